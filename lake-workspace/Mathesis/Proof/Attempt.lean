@@ -1,0 +1,82 @@
+module
+public import Mathesis.Protocol
+public import Mathesis.Proof.State
+public import Mathesis.Proof.Audit
+import Mathesis.Compat
+import Mathesis.Deadline
+import Mathesis.Proof.Branch
+import Mathesis.Proof.Spelling
+
+/-! Runs one tactic on a saved state and decides what it really achieved. -/
+
+open Lean Meta Elab
+namespace Mathesis
+
+def maxGoals := 24
+
+/-- The terms built so far for `goal`, and the metavariables still open in them. -/
+partial def partialProof (goal : MVarId) : StateRefT (Array Expr × Std.HashSet MVarId) MetaM Unit := do
+  let term ← instantiateMVars (.mvar goal)
+  modify fun (terms, unsolved) => (terms.push term, unsolved)
+  for mvar in (term.collectMVars {}).result do
+    match ← getDelayedMVarAssignment? mvar with
+    | some delayed => partialProof delayed.mvarIdPending
+    | none => modify fun (terms, unsolved) => (terms, unsolved.insert mvar)
+
+/-- Tactics report many errors only in the log, and a message would be noise in the user's file. -/
+def throwIfLogged (allowInfo : Bool) : CoreM Unit := do
+  for message in (← Core.getMessageLog).toList do
+    unless message.isSilent || (allowInfo && message.severity == .information) do
+      throw <| .error .missing message.data
+
+def collectSuggestions : MetaM (Array String) := do
+  let found := (← getInfoTrees).foldl (init := #[]) fun found tree =>
+    tree.foldInfo (init := found) fun _ info found => found ++ (Compat.suggestionIn? info).toArray
+  found.mapM qualifyNames
+
+structure Progress where
+  goals : List MVarId
+  assumptions : Array String
+  suggestions : Array String
+  snapshot : Snapshot
+
+def execute (auditor : Auditor) (state : ProofState) (attempt : Attempt) (stx : Syntax) :
+    TermElabM Progress := state.goal.withContext do
+  let before ← getMCtx
+  enableInfoTree attempt.suggest
+  let goals ← withSaveInfoContext <| Tactic.run state.goal <| Tactic.withoutRecover do
+    Tactic.appendGoals state.linked
+    Tactic.evalTactic stx
+    Term.synthesizeSyntheticMVarsNoPostponing
+  throwIfLogged (allowInfo := attempt.suggest)
+  if goals.length > maxGoals then throwError "the tactic leaves more than {maxGoals} goals"
+  let (_, terms, unsolved) ← ((state.goal :: state.linked).forM partialProof).run (#[], {})
+  if terms.any (·.hasSyntheticSorry) then throwError "the tactic has an error hidden in it"
+  if unsolved.any fun mvar => !goals.contains mvar && (before.findDecl? mvar).isNone then
+    throwError "the tactic leaves metavariables that are not goals"
+  if attempt.certify && !goals.isEmpty then throwError "the proof leaves goals"
+  let assumptions ← if attempt.certify then auditor.certify (← state.goal.getType) (.mvar state.goal)
+    else auditor.assumptions terms
+  return { goals, assumptions, suggestions := ← collectSuggestions, snapshot := ← Snapshot.take }
+
+/-- Also gives the microseconds that the tactic itself took. `store` saves a state. -/
+public def runAttempt (auditor : Auditor) (store : Branch × ProofState → IO Branch)
+    (state : ProofState) (attempt : Attempt) : IO (Outcome × Nat) := do
+  let (stx, fileMap) ← match ← state.runIO (Compat.parseTactics attempt.tactic) with
+    | .ok parsed => pure parsed
+    | .error message => return (.parseError message, 0)
+  let snapshot := { state.snapshot with coreContext.fileMap := fileMap, coreContext.ref := stx }
+  let started ← IO.monoNanosNow
+  let (result, expired) ← withDeadline attempt.millis fun cancel =>
+    snapshot.run (execute auditor state attempt stx) cancel
+  let micros := ((← IO.monoNanosNow) - started) / 1000
+  match result with
+  | .ok progress =>
+    let branches ← (← progress.snapshot.runIO (mkBranches progress.goals)).mapM store
+    return (.success branches progress.assumptions progress.suggestions, micros)
+  | .error exception =>
+    if expired then return (.timeout attempt.millis, micros)
+    let message ← if attempt.explain then exception.toMessageData.toString else pure ""
+    return (.failure message, micros)
+
+end Mathesis

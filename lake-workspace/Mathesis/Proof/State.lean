@@ -1,0 +1,55 @@
+module
+public import Lean
+
+/-! Saved elaborator states. -/
+
+public section
+open Lean Elab
+namespace Mathesis
+
+/--
+Everything that the elaborator knows at one point. Unlike Lean's own saved states it includes the
+name generator, so each branch continues with a fork of it.
+-/
+structure Snapshot where
+  coreContext : Core.Context
+  coreState : Core.State
+  metaContext : Meta.Context
+  metaState : Meta.State
+  termContext : Term.Context
+  termState : Term.State
+
+def Snapshot.take : TermElabM Snapshot :=
+  return {
+    coreContext := ← readThe Core.Context
+    coreState := { ← getThe Core.State with
+      messages := {}, infoState := { enabled := false }, traceState := {}, snapshotTasks := #[] }
+    metaContext := ← readThe Meta.Context
+    metaState := ← getThe Meta.State
+    termContext := { ← readThe Term.Context with errToSorry := false, tacSnap? := none }
+    termState := ← getThe Term.State }
+
+/-- Runs `action` with the file's own heartbeat limit, counted from now. -/
+def Snapshot.run {α : Type} (s : Snapshot) (action : TermElabM α)
+    (cancel : Option IO.CancelToken := none) : BaseIO (Except Exception α) := do
+  let context := { s.coreContext with cancelTk? := cancel, initHeartbeats := ← IO.getNumHeartbeats }
+  action.run' s.termContext s.termState |>.run' s.metaContext s.metaState
+    |>.run' context s.coreState |>.toBaseIO
+
+def Snapshot.runIO {α : Type} (s : Snapshot) (action : TermElabM α) : IO α := do
+  match ← s.run action with
+  | .ok result => return result
+  | .error exception => throw <| .userError (← exception.toMessageData.toString)
+
+/-- Tactics act on `goal`. The `linked` goals share metavariables with it. -/
+structure ProofState where
+  snapshot : Snapshot
+  goal : MVarId
+  linked : List MVarId := []
+  /-- The term behind each entity of the graph of `goal`. -/
+  terms : Array Expr := #[]
+
+def ProofState.runIO {α : Type} (s : ProofState) (action : TermElabM α) : IO α :=
+  s.snapshot.runIO (s.goal.withContext action)
+
+end Mathesis

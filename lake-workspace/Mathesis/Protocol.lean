@@ -1,0 +1,164 @@
+module
+public import Lean
+
+/-! Every type that crosses the wire. `lean_bridge/protocol.py` is the other side. -/
+
+public section
+open Lean
+namespace Mathesis
+
+abbrev StateId := Nat
+abbrev EntityId := Nat
+
+/-- One row of a hypergraph. It refers only to earlier rows. -/
+structure Entity where
+  form : String
+  label : String := ""
+  operands : Array EntityId := #[]
+  type : Option EntityId := none
+  /-- A letter per argument or binder: `e`xplicit, `i`mplicit, `s`trict implicit, `c`lass. -/
+  roles : String := ""
+  /-- Universe levels, as compact JSON. -/
+  levels : String := ""
+  commutes : Bool := false
+  deriving Inhabited
+
+-- Rows are arrays, not objects: graphs are most of the traffic.
+instance : ToJson Entity where
+  toJson e := .arr #[e.form, e.label, toJson e.operands, toJson e.type, e.roles, e.levels, e.commutes]
+
+instance : FromJson Entity where
+  fromJson? row := do
+    let field {α} [FromJson α] (i : Nat) : Except String α := row.getArrVal? i >>= fromJson?
+    return ⟨← field 0, ← field 1, ← field 2, ← field 3, ← field 4, ← field 5, ← field 6⟩
+
+structure Local where
+  entity : EntityId
+  value : Option EntityId
+  unfolded : Option EntityId
+  deriving ToJson, FromJson
+
+structure Graph where
+  entities : Array Entity
+  context : Array Local
+  target : EntityId
+  unfolded : Option EntityId
+  deriving ToJson, FromJson
+
+/-- A saved state. It has several goals only if they share a metavariable. -/
+structure Branch where
+  state : StateId
+  tag : String
+  /-- The arguments of the `rename_i` that the first goal has undergone. -/
+  renamed : Array String
+  /-- One graph per goal, or none at all and a `graphError`. -/
+  graphs : Array Graph
+  graphError : Option String
+  deriving ToJson
+
+structure Attempt where
+  tactic : String
+  millis : Nat
+  /-- Format the error message, which is slow. -/
+  explain : Bool
+  /-- Collect "Try this" suggestions. -/
+  suggest : Bool
+  /-- Demand that no goal is left, and have the kernel check the term. -/
+  certify : Bool
+  deriving FromJson
+
+inductive Outcome where
+  | success (branches : Array Branch) (assumptions suggestions : Array String)
+  | failure (message : String)
+  | parseError (message : String)
+  | timeout (millis : Nat)
+  deriving ToJson
+
+/-- All positions are UTF-8 offsets into the text as it was opened. -/
+structure Diagnostic where
+  start : Nat
+  isError : Bool
+  message : String
+  deriving ToJson, Inhabited
+
+structure Hole where
+  start : Nat
+  stop : Nat
+  place : String
+  declaration : String
+  /-- `goal`, `data`, `unreached` or `broken`. -/
+  kind : String
+  /-- Whether other goals wait behind this one in the tactic block. -/
+  unfocused : Bool := false
+  /-- One per time that Lean reached the hole: `all_goals sorry` has many. -/
+  branches : Array Branch := #[]
+  deriving ToJson
+
+structure CommandReport where
+  last : Bool
+  diagnostics : Array Diagnostic
+  holes : Array Hole
+  deriving ToJson
+
+structure Edit where
+  start : Nat
+  stop : Nat
+  text : String
+  deriving FromJson
+
+structure Verdict where
+  objection : Option String := none
+  assumptions : Array String := #[]
+  deriving ToJson
+
+structure Constant where
+  spelling : String
+  /-- `definition`, `inductive`, `constructor` or `other`. -/
+  kind : String
+  /-- Empty for the open file. -/
+  origin : String
+  recursive : Bool := false
+  /-- Each constructor's name and its number of explicit fields. -/
+  constructors : Array (String × Nat) := #[]
+  deriving ToJson
+
+/-- A role, then the hashes at fixed positions of a term. See `Mathesis.Premise.Pattern`. -/
+abbrev Pattern := Array Nat
+
+structure Premise where
+  name : String
+  patterns : Array Pattern
+  symbols : Array Nat
+  hypotheses : Nat
+  /-- Whether `apply` would leave a variable undetermined. -/
+  loose : Bool
+  deriving ToJson
+
+structure GoalPatterns where
+  /-- Each with the index in the context of the hypothesis it comes from, or none for the target. -/
+  patterns : Array (Option Nat × Pattern)
+  symbols : Array Nat
+  deriving ToJson
+
+inductive Request where
+  | load (header : String) (setup : Json)
+  | openFile (text fileName moduleName : String)
+  | next (millis : Nat) (skip : Bool)
+  | check (edits : Array Edit) (millis : Nat)
+  | accept
+  | run (state : StateId) (attempts : Array Attempt)
+  | free (states : Array StateId)
+  | print (state : StateId)
+  | parses (state : StateId) (tactics : Array String)
+  | spell (state : StateId) (entity : EntityId)
+  | describe (state : StateId) (names : Array String)
+  | statement (state : StateId) (name : String)
+  | restore (state : StateId) (graph : Graph)
+  | equal (state other : StateId)
+  | modules
+  | premises (state : StateId) (moduleIndex : Option Nat)
+  | patterns (state : StateId)
+  | warmLibrarySearch (state : StateId)
+  deriving FromJson
+
+end Mathesis

@@ -1,0 +1,110 @@
+module
+public import Mathesis.Source.Document
+import Mathesis.Graph.Decode
+import Mathesis.Premise.Extract
+import Mathesis.Proof.Attempt
+import Mathesis.Proof.Branch
+import Mathesis.Proof.Spelling
+import Mathesis.Source.Recheck
+
+/-! The request loop. It knows nothing of processes or pipes. -/
+
+open Lean Meta Elab
+namespace Mathesis
+
+structure Session where
+  imported : Option Compat.Imported := none
+  document : Option Document := none
+  /-- The state after the last `check`, which `accept` adopts. -/
+  checked : Option Command.State := none
+  states : Std.HashMap StateId ProofState := {}
+  nextState : StateId := 0
+
+def required {α : Type} (what : String) (value : Option α) : IO α :=
+  value.getDM <| throw <| .userError s!"no {what}"
+
+def store (session : IO.Ref Session) (entry : Branch × ProofState) : IO Branch :=
+  session.modifyGet fun s => ({ entry.1 with state := s.nextState },
+    { s with states := s.states.insert s.nextState entry.2, nextState := s.nextState + 1 })
+
+def statementGoal (name : Name) : MetaM MVarId := withLCtx {} {} do
+  let goal ← mkFreshExprSyntheticOpaqueMVar (← getConstVal name).type
+  return (← goal.mvarId!.introNP (getIntrosSize (← goal.mvarId!.getType))).2
+
+def moduleFiles (imported : Compat.Imported) : IO (Array (String × String)) :=
+  imported.env.header.moduleNames.mapM fun name =>
+    return (name.toString, (← (imported.oleans.find? name).getDM (findOLean name)).toString)
+
+/-- `run` replies once per attempt, so that a crash costs one tactic. The others reply once. -/
+def handle (session : IO.Ref Session) (reply : Json → IO Unit) (request : Request) : IO Unit := do
+  let answer {α} [ToJson α] (value : α) := reply (toJson value)
+  let stateAt id := do required s!"state {id}" (← session.get).states[id]?
+  let imported := do required "header is loaded" (← session.get).imported
+  let document := do required "file is open" (← session.get).document
+  match request with
+  | .load header setup =>
+    if (← session.get).imported.isSome then throw <| .userError "a worker serves one header"
+    let imported ← Compat.importHeader header setup
+    session.modify ({ · with imported })
+    reply .null
+  | .openFile text fileName moduleName =>
+    let document ← Document.open (← imported) text fileName moduleName
+    session.modify ({ · with document, checked := none, states := {} })
+    reply .null
+  | .next millis skip =>
+    session.modify ({ · with checked := none, states := {} })
+    let (document, report) ← (← document).next (store session) millis skip
+    session.modify ({ · with document })
+    answer report
+  | .check edits millis =>
+    let (verdicts, checked) ← (← document).check edits millis
+    session.modify ({ · with checked })
+    answer verdicts
+  | .accept =>
+    let document : Document := { ← document with after.state := ← required "edit was checked" (← session.get).checked }
+    session.modify ({ · with document })
+    reply .null
+  | .run id attempts =>
+    for attempt in attempts do
+      answer (← runAttempt (← document).auditor (store session) (← stateAt id) attempt)
+  | .free ids =>
+    answer (← session.modifyGet fun s =>
+      let states := ids.foldl (·.erase ·) s.states
+      (states.size, { s with states }))
+  | .print id =>
+    let state ← stateAt id
+    answer (← state.runIO do (state.goal :: state.linked).mapM fun goal => toString <$> Meta.ppGoal goal)
+  | .parses id tactics =>
+    answer (← (← stateAt id).runIO <| tactics.mapM fun text => return (← Compat.parseTactics text).isOk)
+  | .spell id entity =>
+    let state ← stateAt id
+    answer (← state.runIO <| spellTerm (← required s!"entity {entity}" state.terms[entity]?))
+  | .describe id names => answer (← (← stateAt id).runIO <| names.mapM (describeConstant ·.toName))
+  | .statement id name =>
+    answer (← store session (← (← stateAt id).runIO do mkBranch (← statementGoal name.toName)))
+  | .restore id graph =>
+    answer (← store session (← (← stateAt id).runIO do mkBranch (← decodeGoal graph)))
+  | .equal id other =>
+    let (state, other) := (← stateAt id, ← stateAt other)
+    let theirs ← other.runIO (closedStatement other.goal)
+    answer (← state.runIO do sameStatement (← closedStatement state.goal) theirs)
+  | .modules => answer (← moduleFiles (← imported))
+  | .premises id moduleIndex =>
+    answer (premisesOf ((← stateAt id).snapshot.coreState.env) moduleIndex)
+  | .patterns id =>
+    let state ← stateAt id
+    answer (← state.runIO (goalPatterns state.goal))
+  | .warmLibrarySearch id =>
+    (← stateAt id).runIO <| withTheReader Core.Context ({ · with maxHeartbeats := 0 }) Compat.buildLibrarySearchIndex
+    reply .null
+
+/-- Answers the JSON requests that `receive` gives with `{"ok": …}` or `{"error": …}`, for ever. -/
+public def serve (receive : IO String) (send : String → IO Unit) : IO Unit := do
+  let session ← IO.mkRef {}
+  let tagged (tag : String) (value : Json) := send (Json.mkObj [(tag, value)]).compress
+  repeat
+    let line ← receive
+    try handle session (tagged "ok") (← IO.ofExcept (Json.parse line >>= fromJson?))
+    catch error => tagged "error" (toString error)
+
+end Mathesis

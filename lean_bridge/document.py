@@ -1,0 +1,164 @@
+"""An open file, walked command by command, that outlives the death of its worker.
+
+The document logs how it got to the current command. When the process is lost, the next request
+starts a new one and replays the log, and each goal state replays itself when it is next used.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from lean_bridge import protocol
+from lean_bridge.errors import MathesisError, RequestError, WorkerLostError
+from lean_bridge.source import Edit, Source
+from lean_bridge.state import GRACE_SECONDS, State
+from lean_bridge.worker import Worker
+
+COMMAND_SECONDS = 300.0
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """An error that Lean reports in a file. Lines count from 1 and columns from 0."""
+
+    file: str
+    line: int
+    column: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}: error: {self.message}"
+
+
+@dataclass(frozen=True)
+class Hole:
+    start: int
+    stop: int
+    place: protocol.Place
+    declaration: str
+    kind: protocol.HoleKind
+    unfocused: bool
+    states: tuple[State, ...]
+
+
+@dataclass(frozen=True)
+class Command:
+    """Its holes' states are valid until the document moves on."""
+
+    errors: tuple[Diagnostic, ...]
+    holes: tuple[Hole, ...]
+
+
+@dataclass
+class _Step:
+    skipped: bool = False
+    accepted: Sequence[Edit] = ()
+
+
+class Document:
+    def __init__(self, worker: Worker, source: Source, module: str) -> None:
+        self.worker = worker
+        self.source = source
+        self.command_seconds = COMMAND_SECONDS
+        self._module = module
+        self._log: list[_Step] = []
+        self._generation = -1
+        self._report: protocol.CommandReport | None = None
+        self.revive()
+
+    def commands(self) -> Iterator[Command]:
+        while self._report is None or not self._report.last:
+            report = self._advance()
+            yield Command(
+                tuple(map(self._diagnostic, report.diagnostics)),
+                tuple(self._hole(hole, index) for index, hole in enumerate(report.holes)),
+            )
+
+    def check(self, edits: Sequence[Edit], seconds: float = 60.0) -> list[protocol.Verdict]:
+        """Elaborates the current command afresh with the edits, which must be in order."""
+        try:
+            self.revive()
+            return self._check(edits, seconds)
+        except WorkerLostError as error:
+            return [protocol.Verdict(objection=str(error))] * len(edits)
+
+    def accept(self, edits: Sequence[Edit]) -> None:
+        """Lets later commands build on the edits, which must be the ones last checked."""
+        self._log[-1].accepted = tuple(edits)
+        try:
+            self.worker.ask("accept", {}, None, self.command_seconds)
+        except WorkerLostError:
+            self.revive()
+
+    def revive(self) -> None:
+        if self.worker.alive and self._generation == self.worker.generation:
+            return
+        with self.worker.warming_up():
+            try:
+                self._replay()
+            except WorkerLostError:  # It may have been killed while idle.
+                self._replay()
+        self._generation = self.worker.generation
+
+    def _replay(self) -> None:
+        source = self.source
+        fields = {"text": source.text, "fileName": source.name, "moduleName": self._module}
+        try:
+            if not self.worker.alive:
+                self.worker.start()
+            self.worker.ask("openFile", fields, None, self.command_seconds)
+        except RequestError as error:
+            raise MathesisError(str(error).strip()) from error
+        except MathesisError as error:
+            raise type(error)(f"{source.name}: {error}") from error
+        for step in self._log:
+            self._next(step)
+            if step.accepted:
+                self._check(step.accepted, self.command_seconds)
+                self.worker.ask("accept", {}, None, self.command_seconds)
+
+    def _advance(self) -> protocol.CommandReport:
+        # A second try tells a command that brings Lean down from a worker that was killed.
+        for step in (_Step(), _Step(), _Step(skipped=True)):
+            self.revive()
+            try:
+                report = self._next(step)
+            except WorkerLostError:
+                if step.skipped:
+                    raise
+            else:
+                break
+        self._log.append(step)
+        return report
+
+    def _next(self, step: _Step) -> protocol.CommandReport:
+        fields = {"skip": step.skipped}
+        self._report = self._ask_within("next", fields, protocol.CommandReport, self.command_seconds)
+        assert self._report is not None
+        return self._report
+
+    def _check(self, edits: Sequence[Edit], seconds: float) -> list[protocol.Verdict]:
+        offset = self.source.byte_of_index
+        sent = [{"start": offset(e.start), "stop": offset(e.stop), "text": e.text} for e in edits]
+        return list(self._ask_within("check", {"edits": sent}, list[protocol.Verdict], seconds))
+
+    def _ask_within(self, request: str, fields: dict[str, Any], reply: Any, seconds: float) -> Any:
+        limited = fields | {"millis": int(seconds * 1000)}
+        return self.worker.ask(request, limited, reply, 2 * seconds + GRACE_SECONDS)
+
+    def _diagnostic(self, found: protocol.Diagnostic) -> Diagnostic:
+        line, column = self.source.position(self.source.index_of_byte(found.start))
+        return Diagnostic(self.source.name, line, column, found.message)
+
+    def _hole(self, hole: protocol.Hole, index: int) -> Hole:
+        states = tuple(
+            State(self.worker, self.revive, branch, partial(self._root, index, visit))
+            for visit, branch in enumerate(hole.branches)
+        )
+        start, stop = map(self.source.index_of_byte, (hole.start, hole.stop))
+        return Hole(start, stop, hole.place, hole.declaration, hole.kind, hole.unfocused, states)
+
+    def _root(self, hole: int, visit: int) -> protocol.Branch:
+        assert self._report is not None
+        return self._report.holes[hole].branches[visit]

@@ -1,0 +1,17 @@
+"""What can go wrong, told apart by who can mend it."""
+
+
+class MathesisError(Exception):
+    """Bad input or set-up. The message names the cause and is meant for the user."""
+
+
+class RequestError(MathesisError):
+    """The worker is healthy and turned a request down."""
+
+
+class WorkerLostError(MathesisError):
+    """The worker crashed, hung or outgrew its memory, and is gone."""
+
+
+class ClosedError(MathesisError):
+    """The pool was closed while the work was under way."""

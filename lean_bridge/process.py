@@ -1,0 +1,91 @@
+"""One worker process: lines in and out, under a deadline and a memory cap."""
+
+import contextlib
+import queue
+import secrets
+import threading
+import time
+from collections import deque
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO
+
+from lean_bridge import system
+from lean_bridge.errors import WorkerLostError
+
+_POLL_SECONDS = 0.2
+
+
+class WorkerProcess:
+    def __init__(
+        self,
+        command: Sequence[str | Path],
+        directory: Path | None,
+        environment: Mapping[str, str],
+        memory_cap: int,
+    ) -> None:
+        self._process = system.spawn(command, directory, environment)
+        self._memory_cap = memory_cap
+        self._next_memory_check = 0.0
+        self._secret = secrets.token_hex(16).encode()
+        self._replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._last_errors: deque[bytes] = deque(maxlen=4)
+        self._killing = threading.Lock()
+        self.alive = True
+        for reader, stream in (
+            (self._read_replies, self._process.stdout),
+            (self._read_errors, self._process.stderr),
+        ):
+            threading.Thread(target=reader, args=(stream,), daemon=True).start()
+        self.send(self._secret)
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    def send(self, line: bytes) -> None:
+        assert self._process.stdin is not None
+        try:
+            self._process.stdin.write(line + b"\n")
+            self._process.stdin.flush()
+        except (OSError, ValueError) as error:
+            raise self._lose("it had exited") from error
+
+    def receive(self, seconds: float) -> bytes:
+        deadline = time.monotonic() + seconds
+        while (now := time.monotonic()) < deadline:
+            if now >= self._next_memory_check:
+                self._next_memory_check = now + _POLL_SECONDS
+                if system.private_memory(self.pid) > self._memory_cap:
+                    raise self._lose(f"it used more than {self._memory_cap >> 20} MiB")
+            with contextlib.suppress(queue.Empty):
+                reply = self._replies.get(timeout=min(_POLL_SECONDS, deadline - now))
+                if reply is None:
+                    last_words = b"".join(self._last_errors).decode(errors="replace").strip()
+                    raise self._lose(f"it crashed. {last_words}".strip())
+                return reply
+        raise self._lose(f"it gave no answer in {seconds:.0f} s")
+
+    def kill(self) -> None:
+        with self._killing:
+            if self.alive:
+                self.alive = False
+                system.kill_group(self._process)
+                assert self._process.stdin is not None
+                with contextlib.suppress(OSError):
+                    self._process.stdin.close()
+
+    def _lose(self, cause: str) -> WorkerLostError:
+        self.kill()
+        return WorkerLostError(f"the Lean worker was stopped: {cause}")
+
+    def _read_replies(self, stream: IO[bytes]) -> None:
+        with stream:
+            for line in stream:
+                if line.startswith(self._secret):  # Anything else was printed by the user's code.
+                    self._replies.put(line[len(self._secret) :])
+        self._replies.put(None)
+
+    def _read_errors(self, stream: IO[bytes]) -> None:
+        with stream:
+            self._last_errors.extend(stream)

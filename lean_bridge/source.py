@@ -1,0 +1,118 @@
+"""A Lean file's text, and the one place where offsets change units.
+
+Lean sees the text without a byte-order mark and with LF line ends, and counts UTF-8 bytes in it.
+Python counts code points in that same text. Editors count lines and UTF-16 units.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+
+from lean_bridge.errors import MathesisError
+from lean_bridge.files import read_text
+from lean_bridge.header import end_of_comment, parse_header
+
+MAX_FILE_BYTES = 4 * 2**20
+MAX_NESTING = 500
+
+BYTE_ORDER_MARK = "\ufeff"
+_LEXEME = re.compile(r"""/-|--[^\n]*|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)'|[(\[{⟨)\]}⟩]|\n(?=\w)""")
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Replaces the code points from `start` to `stop` of `Source.text`."""
+
+    start: int
+    stop: int
+    text: str
+
+
+class Source:
+    def __init__(self, raw: str, name: str, path: Path | None = None) -> None:
+        self.raw = raw
+        self.name = name
+        self.path = path
+        unmarked = raw.removeprefix(BYTE_ORDER_MARK)
+        self.text = unmarked.replace("\r\n", "\n")
+        self._lines = self.text.split("\n")
+        self._starts = _line_starts(len(line) for line in self._lines)
+        self._byte_starts = _line_starts(len(self._encode(line)) for line in self._lines)
+        self._raw_starts = _line_starts(map(len, unmarked.split("\n")), len(raw) - len(unmarked))
+        self._refuse_unreadable()
+        self.header = parse_header(self.text)
+
+    @classmethod
+    def read(cls, path: Path) -> "Source":
+        return cls(read_text(path, MAX_FILE_BYTES), str(path), path)
+
+    def position(self, index: int) -> tuple[int, int]:
+        """The line, from 1, and the column in code points, from 0, as Lean prints them."""
+        line = bisect_right(self._starts, index)
+        return line, index - self._starts[line - 1]
+
+    def utf16_position(self, index: int) -> tuple[int, int]:
+        """The line and the column, both from 0, as editors count them."""
+        line, column = self.position(index)
+        return line - 1, len(self._lines[line - 1][:column].encode("utf-16-le")) // 2
+
+    def index_of_byte(self, offset: int) -> int:
+        row = bisect_right(self._byte_starts, offset) - 1
+        before = self._lines[row].encode()[: offset - self._byte_starts[row]]
+        return self._starts[row] + len(before.decode())
+
+    def byte_of_index(self, index: int) -> int:
+        line, column = self.position(index)
+        return self._byte_starts[line - 1] + len(self._lines[line - 1][:column].encode())
+
+    def edited(self, edits: Iterable[Edit]) -> str:
+        """The raw text with the edits made. New lines end as the line they split does."""
+        pieces, copied = [], 0
+        for edit in sorted(edits, key=lambda edit: edit.start):
+            start = self._raw_index(edit.start)
+            line_end = max(self.raw.find("\n", start), self.raw.rfind("\n", 0, start))
+            newline = "\r\n" if self.raw[line_end - 1 : line_end + 1] == "\r\n" else "\n"
+            pieces += [self.raw[copied:start], edit.text.replace("\n", newline)]
+            copied = self._raw_index(edit.stop)
+        return "".join(pieces) + self.raw[copied:]
+
+    def _raw_index(self, index: int) -> int:
+        line, column = self.position(index)
+        return self._raw_starts[line - 1] + column
+
+    def _encode(self, line: str) -> bytes:
+        try:
+            return line.encode()
+        except UnicodeEncodeError as error:
+            raise MathesisError(f"{self.name}: half of a surrogate pair is not UTF-8") from error
+
+    def _refuse(self, index: int, cause: str) -> MathesisError:
+        return MathesisError(f"{self.name}:{self.position(index)[0]}: {cause}")
+
+    def _refuse_unreadable(self) -> None:
+        if self._byte_starts[-1] - 1 > MAX_FILE_BYTES:
+            raise MathesisError(f"{self.name}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+        if "\0" in self.text:
+            raise self._refuse(self.text.index("\0"), "a NUL byte; save the file as UTF-8")
+        if "\r" in self.text and "\n" not in self.text:
+            raise self._refuse(0, "lines end in a lone CR; Lean needs LF or CRLF")
+        depth = position = 0
+        while lexeme := _LEXEME.search(self.text, position):
+            token, position = lexeme.group(), lexeme.end()
+            if token == "/-":
+                position = end_of_comment(self.text, lexeme.start())
+            elif token in ("(", "[", "{", "⟨"):
+                depth += 1
+            elif token in (")", "]", "}", "⟩"):
+                depth = max(0, depth - 1)
+            elif token == "\n":  # A new command: an unclosed bracket before it is a typo.
+                depth = 0
+            if depth > MAX_NESTING:
+                raise self._refuse(position, f"brackets nest past the limit of {MAX_NESTING}")
+
+
+def _line_starts(lengths: Iterable[int], first: int = 0) -> list[int]:
+    return list(accumulate((length + 1 for length in lengths), initial=first))

@@ -1,0 +1,184 @@
+"""A goal state saved in a worker, and what can be asked of it."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from lean_bridge import protocol
+from lean_bridge.errors import RequestError, WorkerLostError
+from lean_bridge.hypergraph.graph import Hypergraph
+from lean_bridge.protocol import Attempt, Branch, Constant, Failure, GoalPatterns, Premise
+from lean_bridge.worker import WARM_UP_SECONDS, Worker
+
+GRACE_SECONDS = 3.0  # How long past its limit a tactic has to notice that it was cancelled.
+_QUERY_SECONDS = 20.0
+_REPLAY_MILLIS = 60_000
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A tactic's success. `assumptions` names the sorries and axioms that it leans on."""
+
+    states: tuple["State", ...]
+    assumptions: tuple[str, ...]
+    suggestions: tuple[str, ...]
+
+
+class State:
+    def __init__(
+        self,
+        worker: Worker,
+        revive: Callable[[], None],
+        branch: Branch,
+        recreate: Callable[[], Branch],
+    ) -> None:
+        self.worker = worker
+        self.tag = branch.tag
+        self.renamed = branch.renamed
+        self.graphs = branch.graphs
+        self.graph_error = branch.graph_error
+        self._revive = revive
+        self._recreate = recreate
+        self._id = branch.state
+        self._generation = worker.generation
+
+    @property
+    def graph(self) -> Hypergraph | None:
+        """The graph of the goal that tactics act on."""
+        return self.graphs[0] if self.graphs else None
+
+    def run(self, attempt: Attempt) -> Progress | Failure:
+        return self.run_each([attempt])[0]
+
+    def run_each(self, attempts: Sequence[Attempt]) -> list[Progress | Failure]:
+        """One request for all. A tactic that brings the worker down costs only itself."""
+        results: list[Progress | Failure] = []
+        while pending := attempts[len(results) :]:
+            try:
+                sent = [attempt.model_dump() for attempt in pending]
+                self._send("run", {"attempts": sent})
+                for attempt in pending:
+                    results.append(self._result(attempt, self._receive_outcome(attempt)))
+            except WorkerLostError as error:
+                results.append(Failure(kind="crash", message=str(error)))
+        return results
+
+    def printed(self) -> str:
+        return "\n\n".join(self._ask("print", {}, list[str]))
+
+    def parses(self, tactics: Sequence[str]) -> list[bool]:
+        return list(self._ask("parses", {"tactics": tactics}, list[bool]))
+
+    def spell(self, entity: int) -> str | None:
+        """Source text for an entity of `graph`, if there is any that reads back as it."""
+        with contextlib.suppress(RequestError, WorkerLostError):
+            text: str | None = self._ask("spell", {"entity": entity}, str | None)
+            return text
+        return None
+
+    def describe(self, names: Sequence[str]) -> list[Constant | None]:
+        return list(self._ask("describe", {"names": names}, list[Constant | None]))
+
+    def patterns(self) -> GoalPatterns:
+        found: GoalPatterns = self._ask("patterns", {}, GoalPatterns)
+        return found
+
+    def modules(self) -> list[tuple[str, str]]:
+        """Each imported module's name and `.olean` file."""
+        self._revive()
+        return list(self.worker.ask("modules", {}, list[tuple[str, str]], WARM_UP_SECONDS))
+
+    def premises(self, module_index: int | None) -> list[Premise]:
+        """The lemmas of an imported module, or with None, those above this goal in its file."""
+        fields = {"moduleIndex": module_index}
+        return list(self._ask("premises", fields, list[Premise], WARM_UP_SECONDS))
+
+    def warm_library_search(self) -> None:
+        """`exact?` cannot be cancelled while it builds its index, so that is done off the clock."""
+        self._revive()
+        if not self.worker.has_library_search:
+            if self.worker.setup.project is not None:
+                self.worker.notify("Indexing for exact?")
+            with self.worker.warming_up():
+                self._ask("warmLibrarySearch", {}, None, WARM_UP_SECONDS)
+            self.worker.has_library_search = True
+
+    def statement_of(self, theorem: str) -> "State":
+        """A goal that states a theorem of this goal's environment."""
+        return self._derive(partial(self._ask, "statement", {"name": theorem}, Branch))
+
+    def restore(self, graph: Hypergraph) -> "State":
+        """A goal built from `graph` alone, in this goal's environment."""
+        return self._derive(partial(self._ask, "restore", {"graph": graph.wire()}, Branch))
+
+    def equals(self, other: "State") -> bool:
+        """Whether the two goals, contexts included, are definitionally equal."""
+        return bool(self._ask("equal", {"other": other._live_id()}, bool))
+
+    def free(self, states: Iterable["State"]) -> int:
+        """Frees states of this worker and says how many it still holds."""
+        if not self.worker.alive:
+            return 0
+        ids = []
+        for state in states:
+            if state._generation == self.worker.generation:
+                ids.append(state._id)
+                state._generation = -1
+        with contextlib.suppress(WorkerLostError):
+            return int(self.worker.ask("free", {"states": ids}, int, _QUERY_SECONDS))
+        return 0
+
+    def _live_id(self) -> int:
+        self._revive()
+        if self._generation != self.worker.generation:
+            with self.worker.warming_up():
+                self._id = self._recreate().state
+            self._generation = self.worker.generation
+        return self._id
+
+    def _send(self, request: str, fields: dict[str, Any]) -> None:
+        self.worker.send(request, {"state": self._live_id(), **fields})
+
+    def _ask(
+        self, request: str, fields: dict[str, Any], reply: Any, seconds: float = _QUERY_SECONDS
+    ) -> Any:
+        with contextlib.suppress(WorkerLostError):  # It may have been killed from outside.
+            self._send(request, fields)
+            return self.worker.receive(reply, seconds)
+        self._send(request, fields)
+        return self.worker.receive(reply, seconds)
+
+    def _receive_outcome(self, attempt: Attempt) -> protocol.Success | Failure:
+        seconds = attempt.millis / 1000 + GRACE_SECONDS
+        outcome: protocol.Success | Failure
+        started = time.monotonic()
+        try:
+            outcome, micros = self.worker.receive(tuple[protocol.Outcome, int], seconds)
+        except WorkerLostError:
+            self.worker.tactic_seconds += time.monotonic() - started
+            raise
+        self.worker.tactic_seconds += micros / 1e6
+        return outcome
+
+    def _derive(self, create: Callable[[], Branch]) -> "State":
+        return State(self.worker, self._revive, create(), create)
+
+    def _result(self, attempt: Attempt, outcome: protocol.Success | Failure) -> Progress | Failure:
+        if isinstance(outcome, Failure):
+            return outcome
+        states = tuple(
+            State(self.worker, self._revive, branch, partial(self._replay, attempt, index))
+            for index, branch in enumerate(outcome.branches)
+        )
+        return Progress(states, outcome.assumptions, outcome.suggestions)
+
+    def _replay(self, attempt: Attempt, index: int) -> Branch:
+        patient = attempt.model_copy(update={"millis": max(attempt.millis, _REPLAY_MILLIS)})
+        self._send("run", {"attempts": [patient.model_dump()]})
+        outcome = self._receive_outcome(patient)
+        if isinstance(outcome, Failure) or index >= len(outcome.branches):
+            raise WorkerLostError(f"`{attempt.tactic}` did not replay in a new worker")
+        return outcome.branches[index]
