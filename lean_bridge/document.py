@@ -134,7 +134,9 @@ class Document:
 
     def _next(self, step: _Step) -> protocol.CommandReport:
         fields = {"skip": step.skipped}
-        self._report = self._ask_within("next", fields, protocol.CommandReport, self.command_seconds)
+        self._report = self._ask_within(
+            "next", fields, protocol.CommandReport, self.command_seconds
+        )
         assert self._report is not None
         return self._report
 

@@ -17,7 +17,14 @@ def exact_key(graphs: Sequence[Hypergraph]) -> str:
     order follows from the goal, and bound variables' names are all that must be left out.
     """
     rows = [
-        (e.form.value, "" if e.form is Form.BOUND else e.label, e.operands, e.type, e.roles, e.levels)
+        (
+            e.form.value,
+            "" if e.form is Form.BOUND else e.label,
+            e.operands,
+            e.type,
+            e.roles,
+            e.levels,
+        )
         for graph in graphs
         for e in graph.entities
     ]
@@ -37,7 +44,9 @@ def canonical_hash(graph: Hypergraph) -> str:
             value = None if local.value is None else hasher.of(local.value)
             hasher.name(local.entity, _digest("variable", len(declared)))
             declared.append((statement, value))
-    return _digest(declared, sorted({hasher.of(fact) for fact in graph.facts}), hasher.of(graph.target))
+    return _digest(
+        declared, sorted({hasher.of(fact) for fact in graph.facts}), hasher.of(graph.target)
+    )
 
 
 class _Hasher:

@@ -1,0 +1,9 @@
+"""Mathesis from Python. Only the names in `__all__` are public; every submodule is private."""
+
+from assistant.prover import Prover
+from assistant.report import Report
+from assistant.results import Result, Status
+from lean_bridge.document import Diagnostic
+from lean_bridge.errors import MathesisError
+
+__all__ = ["Diagnostic", "MathesisError", "Prover", "Report", "Result", "Status"]

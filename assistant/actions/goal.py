@@ -1,0 +1,132 @@
+"""A goal as the rules read it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+
+from assistant.actions.action import Lemma, Pointer, Text
+from assistant.actions.vocabulary import Vocabulary
+from assistant.premises.origin import is_own
+from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
+from lean_bridge.protocol import Constant
+
+INTEGERS = frozenset({"Nat", "Int"})
+FIELDS = frozenset({"Real", "Rat", "Complex", "NNReal"})
+NUMBERS = INTEGERS | FIELDS
+ORDERS = frozenset({"LE.le", "LT.lt", "GE.ge", "GT.gt"})
+
+
+@dataclass(frozen=True)
+class Fact:
+    proof: Pointer
+    statement: EntityId
+    form: EntityId  # the statement, with a defined predicate at its head unfolded
+
+
+@dataclass(frozen=True)
+class Telescope:
+    """A statement's leading binders, each a variable or a premise, and what follows them."""
+
+    binders: tuple[EntityId, ...]
+    conclusion: EntityId
+
+
+class Goal:
+    def __init__(self, graph: Hypergraph, vocabulary: Vocabulary) -> None:
+        self.graph = graph
+        self.vocabulary = vocabulary
+        self.target = graph.target
+        self.form = graph.target if graph.unfolded is None else graph.unfolded
+        self.facts = [
+            Fact(Pointer(local.entity), fact, fact if local.unfolded is None else local.unfolded)
+            for local, fact in zip(graph.hypotheses, graph.facts, strict=True)
+            if graph[local.entity].roles != "c"
+        ]
+        self.variables = [
+            local.entity
+            for local in graph.context
+            if not graph.is_proof(local.entity) and graph[local.entity].roles != "c"
+        ]
+        self.in_target = list(graph.visible(graph.target))
+        self.subterms = list(graph.visible(graph.target, *(f.statement for f in self.facts[::-1])))
+        self.heads = {graph.head(entity) for entity in self.subterms} - {""}
+        self.target_heads = {graph.head(entity) for entity in self.in_target} - {""}
+        self.types = {self.type_name(entity) for entity in self.subterms} - {""}
+
+    def type_name(self, entity: EntityId) -> str:
+        return self.graph.head(self.graph.type_of(entity))
+
+    def constant(self, name: str) -> Constant | None:
+        if not name:
+            return None
+        self.vocabulary.look_up(self.heads | self.types)
+        return self.vocabulary.constant(name)
+
+    def heads_in(self, entity: EntityId) -> set[str]:
+        return {self.graph.head(subterm) for subterm in self.graph.visible(entity)}
+
+    @cached_property
+    def own_definitions(self) -> tuple[Lemma, ...]:
+        """The user's definitions that the goal mentions, the target's first."""
+        names = dict.fromkeys(self.graph.head(entity) for entity in self.subterms)
+        described = ((name, self.constant(name)) for name in names)
+        return tuple(
+            Lemma(name)
+            for name, c in described
+            if c and c.kind == "definition" and is_own(c.origin)
+        )
+
+    @cached_property
+    def terms_by_type(self) -> dict[EntityId, list[EntityId]]:
+        """The terms that can be named here: variables, the newest first, then other subterms."""
+        graph = self.graph
+        found: dict[EntityId, list[EntityId]] = defaultdict(list)
+        unfolded = graph.visible(self.form)
+        for entity in dict.fromkeys([*self.variables[::-1], *self.subterms, *unfolded]):
+            if not graph.free_bound[entity] and graph[entity].form is not Form.METAVARIABLE:
+                found[graph.type_of(entity)].append(entity)
+        return found
+
+    def sides(self, statement: EntityId) -> tuple[EntityId, EntityId] | None:
+        arguments = self.graph.arguments(statement)
+        is_binary = self.graph[statement].form is Form.APPLY and len(arguments) == 2
+        return (arguments[0], arguments[1]) if is_binary else None
+
+    def carrier(self, statement: EntityId) -> str:
+        """The name of the type that a relation compares."""
+        sides = self.sides(statement)
+        return self.type_name(sides[0]) if sides else ""
+
+    def telescope(self, statement: EntityId) -> Telescope:
+        binders = []
+        while self.graph[statement].form in (Form.FORALL, Form.ARROW):
+            binder, statement = self.graph[statement].operands
+            binders.append(binder)
+        return Telescope(tuple(binders), statement)
+
+    def is_bound(self, entity: EntityId) -> bool:
+        return self.graph[entity].form is Form.BOUND
+
+    def is_variable(self, entity: EntityId) -> bool:
+        return self.graph[entity].form is Form.VARIABLE
+
+    def namer(self) -> "Namer":
+        return Namer({self.graph[local.entity].label for local in self.graph.context})
+
+    def fresh(self, base: str = "h") -> Text:
+        return Text(self.namer()(base))
+
+
+class Namer:
+    """Hands out names that shadow nothing in the context, nor each other."""
+
+    def __init__(self, taken: set[str]) -> None:
+        self._taken = taken
+
+    def __call__(self, base: str) -> str:
+        stem = base.rstrip("0123456789") if base.isidentifier() and base[0] != "_" else "x"
+        names = (stem + (str(suffix) if suffix else "") for suffix in count())
+        name = next(name for name in names if name not in self._taken)
+        self._taken.add(name)
+        return name

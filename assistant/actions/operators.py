@@ -1,0 +1,129 @@
+"""The operator table. It serves rendering, type masks and the check of what Lean can parse.
+
+Names are stable: datasets and weights refer to operators by them.
+"""
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Slot(Enum):
+    """What an operand may be. The value stands in for one when Lean is asked if a tactic exists."""
+
+    HYPOTHESIS = "h"
+    VARIABLE = "x"
+    VARIABLES = "x y"
+    TERM = "t"
+    PROPOSITION = "p"
+    FACT = "f"  # a hypothesis or lemma, perhaps applied to arguments
+    FACTS = "[f]"  # any number of them, in brackets that vanish when there is none
+    DEFINITION = "d"
+    NAME = "a"
+    NAMES = "a b"
+    PATTERN = "⟨a, b⟩"
+    LOCATION = "at h"  # a hypothesis, everywhere, or the target
+
+
+@dataclass(frozen=True)
+class Operator:
+    name: str
+    template: str
+    slots: tuple[Slot, ...]
+    seconds: float  # a typical cost, which search weighs against the action's chance
+
+    @property
+    def probe(self) -> str:
+        return self.template.format(*(slot.value for slot in self.slots))
+
+
+def _table(*rows: tuple[str, str, float, *tuple[Slot, ...]]) -> dict[str, Operator]:
+    return {row[0]: Operator(row[0], row[1], row[3:], row[2]) for row in rows}
+
+
+S = Slot
+OPERATORS = _table(
+    # Closers of core Lean
+    ("assumption", "assumption", 0.001),
+    ("rfl", "rfl", 0.005),
+    ("trivial", "trivial", 0.01),
+    ("contradiction", "contradiction", 0.005),
+    ("ac_rfl", "ac_rfl", 0.01),
+    ("omega", "omega", 0.015),
+    ("decide", "decide", 0.03),
+    ("decide_kernel", "decide +kernel", 0.3),
+    ("grind", "grind {0}", 0.15, S.FACTS),
+    ("solve_by_elim", "solve_by_elim", 0.05),
+    ("library_search", "exact?", 1.0),
+    # Mathlib's closers
+    ("ring", "ring", 0.015),
+    ("abel", "abel", 0.02),
+    ("group", "group", 0.05),
+    ("noncomm_ring", "noncomm_ring", 0.05),
+    ("linarith", "linarith {0}", 0.05, S.FACTS),
+    ("nlinarith", "nlinarith {0}", 0.3, S.FACTS),
+    ("linear_combination", "linear_combination {0}", 0.03, S.FACT),
+    ("positivity", "positivity", 0.015),
+    ("bound", "bound", 0.3),
+    ("tauto", "tauto", 0.1),
+    ("aesop", "aesop", 0.4),
+    ("fun_prop", "fun_prop", 0.05),
+    # Introduction
+    ("intro", "intro {0}", 0.002, S.NAMES),
+    ("constructor", "constructor", 0.002),
+    ("anonymous_constructor", "refine {0}", 0.003, S.PATTERN),
+    ("witness", "refine ⟨{0}, ?_⟩", 0.005, S.TERM),
+    ("unified_witness", "exact ⟨_, {0}⟩", 0.003, S.FACT),
+    ("left", "left", 0.002),
+    ("right", "right", 0.002),
+    ("ext", "ext {0}", 0.005, S.NAMES),
+    ("funext", "funext {0}", 0.003, S.NAMES),
+    ("congr", "congr 1", 0.01),
+    ("gcongr", "gcongr", 0.05),
+    ("symm", "symm", 0.003),
+    ("exfalso", "exfalso", 0.002),
+    ("by_contra", "by_contra! {0}", 0.01, S.NAME),
+    ("by_contra_core", "refine Classical.byContradiction fun {0} => ?_", 0.003, S.NAME),
+    # Elimination
+    ("obtain", "obtain {0} := {1}", 0.004, S.PATTERN, S.FACT),
+    ("subst", "subst {0}", 0.003, S.HYPOTHESIS),
+    ("cases", "cases {0}", 0.005, S.VARIABLE),
+    ("by_cases", "by_cases {0} : {1}", 0.01, S.NAME, S.PROPOSITION),
+    ("split", "split {0}", 0.01, S.LOCATION),
+    ("fin_cases", "fin_cases {0}", 0.05, S.VARIABLE),
+    ("interval_cases", "interval_cases {0}", 0.1, S.VARIABLE),
+    ("induction", "induction {0}", 0.005, S.VARIABLE),
+    ("induction_generalizing", "induction {0} generalizing {1}", 0.005, S.VARIABLE, S.VARIABLES),
+    ("induction_strong", "induction {0} using Nat.strongRecOn", 0.005, S.VARIABLE),
+    (
+        "induction_from",
+        "induction {0}, {1} using Nat.le_induction",
+        0.005,
+        S.VARIABLE,
+        S.HYPOTHESIS,
+    ),
+    ("fun_induction", "fun_induction {0}", 0.03, S.DEFINITION),
+    ("fun_cases", "fun_cases {0}", 0.02, S.DEFINITION),
+    # Using facts
+    ("exact", "exact {0}", 0.003, S.FACT),
+    ("apply", "apply {0}", 0.004, S.FACT),
+    ("have", "have {0} := {1}", 0.005, S.NAME, S.FACT),
+    ("claim", "have {0} : {1} := ?_", 0.005, S.NAME, S.PROPOSITION),
+    ("revert", "revert {0}", 0.002, S.VARIABLES),
+    # Rewriting
+    ("rw", "rw {0} {1}", 0.005, S.FACTS, S.LOCATION),
+    ("simp", "simp {0} {1}", 0.02, S.FACTS, S.LOCATION),
+    ("simp_only", "simp only {0} {1}", 0.01, S.FACTS, S.LOCATION),
+    ("simp_all", "simp_all {0}", 0.05, S.FACTS),
+    ("simpa", "simpa using {0}", 0.02, S.FACT),
+    ("unfold", "unfold {0} {1}", 0.005, S.DEFINITION, S.LOCATION),
+    ("beta", "dsimp only {0}", 0.003, S.LOCATION),
+    ("push_not", "push Not {0}", 0.01, S.LOCATION),
+    ("norm_num", "norm_num {0} {1}", 0.04, S.FACTS, S.LOCATION),
+    ("ring_nf", "ring_nf {0}", 0.03, S.LOCATION),
+    ("field_simp", "field_simp {0}", 0.08, S.LOCATION),
+    # Casts
+    ("push_cast", "push_cast {0}", 0.015, S.LOCATION),
+    ("norm_cast", "norm_cast {0}", 0.03, S.LOCATION),
+    ("exact_mod_cast", "exact_mod_cast {0}", 0.02, S.FACT),
+    ("zify", "zify {0}", 0.03, S.LOCATION),
+)

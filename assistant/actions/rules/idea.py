@@ -1,0 +1,25 @@
+"""What a rule gives: an action, and how much of the search's time it deserves."""
+
+from dataclasses import dataclass
+
+from assistant.actions.action import Action
+
+
+@dataclass(frozen=True)
+class Idea:
+    action: Action
+    weight: float  # for trying it
+    follow: float  # for working on the goals it leaves; zero if it must close the goal
+    safe: bool = False  # it loses nothing, so little else need be tried here
+
+
+def closer(action: Action, weight: float, follow: float = 0.0) -> Idea:
+    return Idea(action, weight, follow)
+
+
+def step(action: Action, weight: float) -> Idea:
+    return Idea(action, weight, weight)
+
+
+def safe(action: Action, weight: float = 1.0) -> Idea:
+    return Idea(action, weight, weight, safe=True)

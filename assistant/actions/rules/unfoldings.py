@@ -1,0 +1,31 @@
+"""The lemmas that compute with a standard notion, which `simp` leaves alone unless told."""
+
+from assistant.actions.action import Lemma
+from assistant.actions.goal import Goal
+
+_UNFOLDINGS: tuple[tuple[set[str], tuple[str, ...]], ...] = (
+    ({"Finset.sum", "Finset.range"}, ("Finset.sum_range_succ",)),
+    ({"Finset.prod", "Finset.range"}, ("Finset.prod_range_succ",)),
+    ({"Finset.sum", "Finset.Icc"}, ("Finset.sum_Icc_succ_top",)),
+    ({"Finset.prod", "Finset.Icc"}, ("Finset.prod_Icc_succ_top",)),
+    ({"Finset.sum", "Finset.univ"}, ("Fin.sum_univ_succ",)),
+    ({"Nat.factorial"}, ("Nat.factorial_succ",)),
+    ({"Nat.ModEq"}, ("Nat.ModEq",)),
+    ({"Int.ModEq"}, ("Int.ModEq",)),
+    ({"Complex.I"}, ("Complex.ext_iff", "pow_succ")),
+    ({"IsLeast"}, ("IsLeast", "lowerBounds")),
+    ({"IsGreatest"}, ("IsGreatest", "upperBounds")),
+    ({"lowerBounds"}, ("lowerBounds",)),
+    ({"upperBounds"}, ("upperBounds",)),
+    ({"abs"}, ("abs_le", "abs_lt", "abs_eq")),
+    ({"Int.floor"}, ("Int.floor_eq_iff",)),
+    ({"Int.ceil"}, ("Int.ceil_eq_iff",)),
+    ({"Real.logb"}, ("Real.logb",)),
+    ({"Even"}, ("Nat.even_iff", "Int.even_iff")),
+    ({"Odd"}, ("Nat.odd_iff", "Int.odd_iff")),
+)
+
+
+def standard_unfoldings(goal: Goal) -> tuple[Lemma, ...]:
+    names = [name for heads, rules in _UNFOLDINGS if heads <= goal.heads for name in rules]
+    return tuple(Lemma(name) for name in dict.fromkeys(names) if goal.vocabulary.constant(name))

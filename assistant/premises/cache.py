@@ -1,0 +1,47 @@
+"""The per-module cache of premise blocks. A rebuilt module is indexed again, and no other."""
+
+import contextlib
+import hashlib
+from pathlib import Path
+
+from assistant.premises.block import Block
+from assistant.premises.index import PremiseIndex
+from assistant.premises.origin import is_own
+from lean_bridge.files import cache_directory, write_atomically
+from lean_bridge.state import State
+
+OWN_MODULE_BONUS = 2.0
+_MODULES_PER_NOTICE = 100
+
+
+def load_library(state: State) -> PremiseIndex:
+    """The index of everything that `state` imports."""
+    worker = state.worker
+    directory = cache_directory("premises", worker.executable.parent.name)
+    modules = state.modules()
+    # A `module` file sees less of each import than another file does.
+    view = str(worker.setup.header.startswith("module"))
+    blocks = []
+    built = 0
+    for index, (_, olean) in enumerate(modules):
+        path = directory / hashlib.sha256((view + olean).encode()).hexdigest()[:32]
+        status = Path(olean).stat()
+        stamp = f"{status.st_size} {status.st_mtime_ns}\n".encode()
+        block = _read(path, stamp)
+        if block is None:
+            if built % _MODULES_PER_NOTICE == 0:
+                worker.notify(f"Indexing lemmas: module {index + 1} of {len(modules)}")
+            built += 1
+            block = Block.of(state.premises(index))
+            write_atomically(path, stamp + block.to_bytes(), durable=False)
+        blocks.append(block)
+    nearness = [OWN_MODULE_BONUS * is_own(name) for name, _ in modules]
+    return PremiseIndex([Block.of([]), *blocks], [0, *nearness])
+
+
+def _read(path: Path, stamp: bytes) -> Block | None:
+    with contextlib.suppress(FileNotFoundError):
+        data = path.read_bytes()
+        if data.startswith(stamp):
+            return Block.from_bytes(data[len(stamp) :])
+    return None

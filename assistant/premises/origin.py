@@ -1,0 +1,23 @@
+"""Tells the user's own modules from the libraries beneath them."""
+
+_LIBRARIES = frozenset(
+    [
+        "Init",
+        "Std",
+        "Lean",
+        "Lake",
+        "Mathlib",
+        "Batteries",
+        "Aesop",
+        "Qq",
+        "Plausible",
+        "ProofWidgets",
+        "ImportGraph",
+        "LeanSearchClient",
+    ]
+)
+
+
+def is_own(module: str) -> bool:
+    """The open file's module is the empty string."""
+    return module.partition(".")[0] not in _LIBRARIES

@@ -1,0 +1,96 @@
+"""The facade that every front end calls."""
+
+import math
+import os
+from collections import defaultdict
+from collections.abc import Callable, Generator
+from pathlib import Path
+from typing import Self
+
+from assistant.filling import Filling
+from assistant.report import Report
+from assistant.results import Result
+from assistant.solver import Imports, Search, Solver
+from lean_bridge.document import Diagnostic, Hole
+from lean_bridge.errors import MathesisError
+from lean_bridge.pool import Pool
+from lean_bridge.project import Setup
+from lean_bridge.source import Source
+
+DEFAULT_TIMEOUT = 10.0
+DEFAULT_MEMORY_GIB = 6.0
+MAX_TIMEOUT = 86_400.0
+
+
+class Prover:
+    """Proves the `sorry`s in Lean files. Up to `workers` threads may use it at once.
+
+    Nothing starts until the first file. Close it, or use it in a `with`, to stop its workers.
+    """
+
+    def __init__(
+        self,
+        project: str | os.PathLike[str] | None = None,
+        *,
+        timeout: float = DEFAULT_TIMEOUT,
+        search: str = "puct",
+        workers: int = 1,
+        memory_gib: float = DEFAULT_MEMORY_GIB,
+        write_conditional: bool = False,
+        notify: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        if not 0 < timeout <= MAX_TIMEOUT:
+            raise MathesisError(
+                f"the timeout must be above 0 and at most {MAX_TIMEOUT:.0f} seconds"
+            )
+        if search not in list(Search):
+            raise MathesisError(f"no search is named {search!r}; choose {' or '.join(Search)}")
+        if workers < 1:
+            raise MathesisError("there must be at least one worker")
+        if not 0 < memory_gib < math.inf:
+            raise MathesisError("the memory cap must be a positive number of GiB")
+        self._timeout = timeout
+        self._search = Search(search)
+        self._write_conditional = write_conditional
+        self._imports: dict[Setup, Imports] = defaultdict(Imports)
+        directory = None if project is None else Path(project)
+        self._pool = Pool(directory, workers, int(memory_gib * 2**30), notify)
+
+    def prove_file(
+        self, path: str | os.PathLike[str], on_result: Callable[[Result], None] = lambda _: None
+    ) -> Report:
+        """Works on every `sorry`, and calls `on_result` as each is settled. Writes nothing."""
+        return self._prove(Source.read(Path(path)), on_result)
+
+    def prove_text(self, text: str, on_result: Callable[[Result], None] = lambda _: None) -> Report:
+        """The same for the text of a Lean file, imports included."""
+        return self._prove(Source(text, "<text>"), on_result)
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _prove(self, source: Source, on_result: Callable[[Result], None]) -> Report:
+        events = []
+        for event in self._events(source):
+            events.append(event)
+            if isinstance(event, Result):
+                on_result(event)
+        return Report(source, events)
+
+    def _events(self, source: Source) -> Generator[Result | Diagnostic, None, None]:
+        """Errors and results in the order of the file."""
+        with self._pool.open(source) as document:
+            imports = self._imports[document.worker.setup]
+
+            def solver_for(hole: Hole) -> Solver:
+                return Solver(hole, imports, self._search, self._timeout)
+
+            for command in document.commands():
+                yield from command.errors
+                yield from Filling(document, command, solver_for, self._write_conditional).results()

@@ -1,0 +1,43 @@
+"""What the prover reports."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from lean_bridge.source import Edit
+
+
+class Status(StrEnum):
+    PROVED = "proved"
+    CONDITIONAL = "conditional"
+    REFUTED = "refuted"
+    UNPROVED = "unproved"
+    ERROR = "error"
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """The fate of one hole. `docs/commands.md` explains each field."""
+
+    name: str
+    status: Status
+    proof: str | None = None
+    counterexample: str | None = None
+    seconds: float = 0.0
+    file: str
+    line: int
+    column: int
+    assumptions: tuple[str, ...] = ()
+    message: str | None = None
+    search_seconds: float = 0.0
+    tactic_seconds: float = 0.0
+    _edit: Edit | None = field(default=None, repr=False)  # set if the proof is to be written
+
+    def to_dict(self) -> dict[str, Any]:
+        """The row that `--json` prints."""
+        return {
+            name: round(value, 3) if isinstance(value, float) else value
+            for name, value in vars(self).items()
+            if not name.startswith("_")
+        }

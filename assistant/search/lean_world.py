@@ -1,0 +1,65 @@
+"""Carries out actions in real Lean, for one hole."""
+
+from collections.abc import Collection, Hashable
+
+from assistant.actions.action import Action
+from assistant.actions.render import Renderer, UnspellableError
+from assistant.actions.vocabulary import Vocabulary
+from assistant.search.proposal import Miss, Step
+from lean_bridge.errors import RequestError, WorkerLostError
+from lean_bridge.hypergraph.keys import canonical_hash, exact_key
+from lean_bridge.protocol import Attempt, Failure
+from lean_bridge.state import State
+
+_MAX_CRASHES_PER_OPERATOR = 1
+
+
+class LeanWorld:
+    def __init__(self, root: State, vocabulary: Vocabulary, banned: Collection[str] = ()) -> None:
+        """`banned` tactics are not run on the root: proofs that began with them were refused."""
+        self.clock = root.worker.clock
+        self.created: list[State] = []
+        self._root = root
+        self._vocabulary = vocabulary
+        self._banned = banned
+        self._renderers: dict[State, Renderer] = {}
+        self._likenesses: dict[State, Hashable] = {}
+        self._crashed: list[str] = []
+
+    def key(self, state: State) -> Hashable:
+        return exact_key(state.graphs) if state.graphs else state
+
+    def likeness(self, state: State) -> Hashable:
+        if state not in self._likenesses:
+            self._likenesses[state] = tuple(map(canonical_hash, state.graphs)) or state
+        return self._likenesses[state]
+
+    def step(self, state: State, action: Action, seconds: float) -> Step[State] | Miss:
+        # What brought the worker down on one goal would do so on the goals beneath it.
+        if self._crashed.count(action.name) >= _MAX_CRASHES_PER_OPERATOR:
+            return Miss.FAILED
+        if state not in self._renderers:
+            self._renderers[state] = Renderer(state, self._vocabulary)
+        try:
+            tactic = self._renderers[state].tactic(action)
+            if action.name == "library_search":
+                state.warm_library_search()
+            return self.run(state, tactic, seconds, action.name)
+        except (UnspellableError, RequestError, WorkerLostError):
+            return Miss.FAILED
+
+    def run(self, state: State, tactic: str, seconds: float, operator: str) -> Step[State] | Miss:
+        if state is self._root and tactic in self._banned:
+            return Miss.FAILED
+        suggest = tactic.endswith("?")
+        result = state.run(Attempt(tactic=tactic, millis=int(seconds * 1000) + 1, suggest=suggest))
+        if isinstance(result, Failure):
+            if result.kind == "crash":
+                self._crashed.append(operator)
+            return Miss.TIMED_OUT if result.kind == "timeout" else Miss.FAILED
+        self.created += result.states
+        if suggest:
+            if not result.suggestions:
+                return Miss.FAILED
+            return self.run(state, " ".join(result.suggestions[0].split()), seconds, operator)
+        return Step(tactic, result.states, result.assumptions)

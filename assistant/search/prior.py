@@ -1,0 +1,107 @@
+"""The rule-based policy and value."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from assistant.actions.action import Action, act, is_well_typed
+from assistant.actions.goal import Goal
+from assistant.actions.rules import closers, hints, induction, logic, quantifiers, rewriting
+from assistant.actions.rules.idea import Idea, closer
+from assistant.actions.rules.lemmas import lemma_uses
+from assistant.actions.vocabulary import Vocabulary
+from assistant.premises.hit import Hit
+from assistant.search.proposal import Deferred, Proposal
+from lean_bridge.errors import RequestError, WorkerLostError
+from lean_bridge.state import State
+
+RULES: tuple[Callable[[Goal], Iterator[Idea]], ...] = (
+    closers.general_closers,
+    closers.arithmetic_closers,
+    logic.introductions,
+    logic.eliminations,
+    logic.case_splits,
+    logic.hypothesis_applications,
+    induction.inductions,
+    induction.bounded_cases,
+    quantifiers.witnesses,
+    quantifiers.instances,
+    rewriting.hypothesis_rewrites,
+    rewriting.unfoldings,
+    rewriting.normal_forms,
+    hints.nonlinear_hints,
+    hints.root_facts,
+    hints.absolute_values,
+)
+
+# Mathesis is never worse than typing one of these, so at the root each gets a long, early turn.
+PROMISED = (act("omega"), act("grind"), act("library_search"))
+
+_CHEAP_SECONDS = 0.15
+_LIMIT_PER_COST = 8.0
+_SHORTEST_LIMIT = 0.4
+_BESIDE_A_SAFE_STEP = 0.06
+_RETRIEVAL_WEIGHT, _RETRIEVAL_SECONDS = 0.35, 0.15
+
+
+class RulePolicy:
+    def __init__(
+        self, vocabulary: Vocabulary, retrieve: Callable[[State], list[Hit]], budget: float
+    ) -> None:
+        self._vocabulary = vocabulary
+        self._retrieve = retrieve
+        self._budget = budget
+
+    def __call__(
+        self, state: State, is_root: bool
+    ) -> Sequence[Proposal[Action] | Deferred[Action]]:
+        if state.graph is None:
+            blind = self._proposals(closers.BLIND_CLOSERS, 1.0)
+            return self._opening(blind) if is_root else blind
+        goal = Goal(state.graph, self._vocabulary)
+        ideas = [idea for rule in RULES for idea in rule(goal)]
+        ideas = [idea for idea in ideas if is_well_typed(idea.action, goal.graph)]
+        scale = _BESIDE_A_SAFE_STEP if any(idea.safe for idea in ideas) else 1.0
+        proposals = self._proposals(ideas, scale)
+
+        def with_lemmas() -> list[Proposal[Action]]:
+            try:
+                return self._proposals(lemma_uses(goal, self._retrieve(state)), scale)
+            except (RequestError, WorkerLostError):
+                return []
+
+        lemmas = Deferred(with_lemmas, _RETRIEVAL_WEIGHT * scale, _RETRIEVAL_SECONDS)
+        return [*(self._opening(proposals) if is_root else proposals), lemmas]
+
+    def _proposals(self, ideas: Iterable[Idea], scale: float) -> list[Proposal[Action]]:
+        found: dict[Action, Proposal[Action]] = {}
+        for idea in sorted(ideas, key=lambda idea: -idea.weight):
+            action = idea.action
+            if action not in found and self._vocabulary.allows(action):
+                factor = 1.0 if idea.safe else scale
+                cost = action.operator.seconds + (0.4 if action.then else 0.0)
+                limit = max(_SHORTEST_LIMIT, _LIMIT_PER_COST * cost)
+                limit = min(limit, max(_SHORTEST_LIMIT, self._budget / 10))
+                found[action] = Proposal(
+                    action, idea.weight * factor, idea.follow * factor, cost, limit
+                )
+        return list(found.values())
+
+    def _opening(self, proposals: list[Proposal[Action]]) -> list[Proposal[Action]]:
+        """At the root, cheap closers go first, so the easiest goals get the plainest proofs."""
+        opening = [
+            replace(p, first=closers.is_closer(p.action) and p.cost <= _CHEAP_SECONDS)
+            for p in proposals
+            if p.action not in PROMISED
+        ]
+        for promised in self._proposals((closer(action, 1.0) for action in PROMISED), 1.0):
+            is_cheap = promised.cost <= _CHEAP_SECONDS
+            opening.append(replace(promised, limit=self._budget / 3, first=is_cheap))
+        return opening
+
+
+def rule_value(state: State) -> float:
+    """Small goals are likelier to fall, and goals tied by a metavariable much less so."""
+    if state.graph is None:
+        return 0.05
+    size = sum(1 for _ in state.graph.visible(state.graph.target, *state.graph.facts))
+    return 0.3 / (1 + size / 60) / len(state.graphs)

@@ -1,0 +1,136 @@
+"""PUCT on an AND/OR graph: the paper's Algorithm 3, with time in place of visit counts.
+
+Each round selects a path from the root, runs one action at its end and backs the result up. At a
+node it takes the choice with the highest Q + c·π·√ΣN / (1 + N). For an edge, N is the time spent
+beneath it. For an untried action, N is the time that it is expected to take, so an action's chance
+is weighed against its cost. Of an edge's open children it takes the one that has had least time.
+An action that runs out of time comes back with a longer limit and a higher cost.
+"""
+
+from bisect import insort
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from math import sqrt
+from typing import Generic
+
+from assistant.search.proof import Proof, extract
+from assistant.search.proposal import A, Deferred, Miss, Policy, Proposal, S, Step, Value, World
+from assistant.search.tree import Edge, Node, settle
+
+EXPLORATION = 8.0
+SECONDS_PER_VISIT = 0.02
+MAX_DEPTH = 40
+_PATIENCE_GROWTH = 4.0
+_RETRY_DISCOUNT = 0.5
+_REPEAT_DISCOUNT = 0.05  # for an edge whose goals are a rewording of goals already at hand
+
+
+def _appeal(weight: float, seconds: float) -> float:
+    return weight / (1 + seconds / SECONDS_PER_VISIT)
+
+
+def _rank(choice: Proposal[A] | Deferred[A]) -> tuple[bool, float]:
+    return choice.first, _appeal(choice.weight, choice.cost)
+
+
+class Puct(Generic[S, A]):
+    def __init__(self, world: World[S, A], policy: Policy[S, A], value: Value[S]) -> None:
+        self._world = world
+        self._policy = policy
+        self._value = value
+        self._nodes: dict[Hashable, Node[S, A]] = {}
+
+    def prove(self, state: S, seconds: float) -> Proof[S] | None:
+        clock = self._world.clock
+        deadline = clock() + seconds
+        root = self._node(state)
+        while root.proof is None and not root.dead and (started := clock()) < deadline:
+            path, leaf = self._select(root)
+            value = self._work(leaf, len(path), deadline - started)
+            settle(leaf)
+            self._back_up(path, leaf, value, clock() - started)
+        return extract(root)
+
+    def _node(self, state: S) -> Node[S, A]:
+        key = self._world.key(state)
+        if key not in self._nodes:
+            self._nodes[key] = Node(state, self._value(state))
+        return self._nodes[key]
+
+    def _select(self, node: Node[S, A]) -> tuple[list[Edge[S, A]], Node[S, A]]:
+        path: list[Edge[S, A]] = []
+        while (edge := self._best_edge(node)) is not None:
+            path.append(edge)
+            node = min(edge.open_children, key=lambda child: child.effort)
+        return path, node
+
+    @staticmethod
+    def _best_edge(node: Node[S, A]) -> Edge[S, A] | None:
+        """None if the node's best untried action beats every edge."""
+        if node.untried is None or (node.untried and node.untried[-1].first):
+            return None
+        scale = EXPLORATION * sqrt(1 + node.effort / SECONDS_PER_VISIT) / node.total_weight
+        best, best_score = None, -1.0
+        if node.untried:
+            best_score = node.value + scale * _rank(node.untried[-1])[1]
+        for edge in node.edges:
+            if edge.is_live:
+                score = edge.value + scale * _appeal(edge.weight, edge.effort)
+                if score > best_score:
+                    best, best_score = edge, score
+        return best
+
+    def _work(self, node: Node[S, A], depth: int, remaining: float) -> float:
+        """Does one piece of work at `node`, and gives the value to back up."""
+        if node.untried is None:
+            node.untried = []
+            if depth < MAX_DEPTH:
+                self._offer(node, self._policy(node.state, depth == 0))
+            return node.value
+        choice = node.untried.pop()
+        if isinstance(choice, Deferred):
+            self._offer(node, choice.find())
+            return node.value
+        outcome = self._world.step(node.state, choice.action, min(choice.limit, remaining))
+        if outcome is Miss.TIMED_OUT:
+            limit = choice.limit * _PATIENCE_GROWTH
+            weight = choice.weight * _RETRY_DISCOUNT
+            retry = replace(choice, weight=weight, cost=limit, limit=limit, first=False)
+            insort(node.untried, retry, key=_rank)
+        if isinstance(outcome, Miss) or (outcome.states and not choice.follow):
+            return 0.0
+        edge = self._connect(node, outcome, choice.follow)
+        return 0.0 if edge is None else edge.value
+
+    @staticmethod
+    def _offer(node: Node[S, A], choices: Sequence[Proposal[A] | Deferred[A]]) -> None:
+        node.untried = sorted([*(node.untried or []), *reversed(choices)], key=_rank)
+        node.total_weight += sum(choice.weight for choice in choices)
+
+    def _connect(self, node: Node[S, A], step: Step[S], weight: float) -> Edge[S, A] | None:
+        children = [self._node(state) for state in step.states]
+        if not set(children).isdisjoint(node.ancestors()):
+            return None
+        for edge in node.edges:
+            if edge.children == children and not edge.step.assumptions:
+                edge.weight = max(edge.weight, weight)
+                return None
+        if children:
+            node.outcomes.add((self._world.likeness(node.state),))
+            outcome = tuple(map(self._world.likeness, step.states))
+            weight *= _REPEAT_DISCOUNT if outcome in node.outcomes else 1
+            node.outcomes.add(outcome)
+        edge = Edge(node, step, children, weight)
+        node.edges.append(edge)
+        for child in children:
+            child.parents.append(edge)
+        return edge
+
+    @staticmethod
+    def _back_up(path: list[Edge[S, A]], leaf: Node[S, A], value: float, seconds: float) -> None:
+        for node in (leaf, *(edge.parent for edge in path)):
+            node.visits += 1
+            node.value += (value - node.value) / node.visits
+            node.effort += seconds
+        for edge in path:
+            edge.effort += seconds

@@ -1,0 +1,73 @@
+"""The AND/OR graph. A node needs one of its edges, and an edge needs all of its children.
+
+Equal states share a node. No edge leads back to an ancestor, so the graph stays acyclic.
+"""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from math import prod
+from typing import Generic
+
+from assistant.search.proposal import A, Deferred, Proposal, S, Step
+
+
+@dataclass(eq=False)
+class Node(Generic[S, A]):
+    state: S
+    value: float  # the mean of the first estimate and of all that was backed up since
+    visits: int = 1
+    effort: float = 0.0  # seconds spent at and beneath this node
+    untried: list[Proposal[A] | Deferred[A]] | None = None  # None until expanded; the best is last
+    total_weight: float = 0.0
+    edges: list["Edge[S, A]"] = field(default_factory=list)
+    parents: list["Edge[S, A]"] = field(default_factory=list)
+    outcomes: set[Hashable] = field(default_factory=set)
+    proof: "Edge[S, A] | None" = None
+    dead: bool = False
+
+    def ancestors(self) -> Iterator["Node[S, A]"]:
+        """This node too."""
+        seen, stack = {self}, [self]
+        while stack:
+            node = stack.pop()
+            yield node
+            fresh = {edge.parent for edge in node.parents} - seen
+            seen |= fresh
+            stack += fresh
+
+
+@dataclass(eq=False)
+class Edge(Generic[S, A]):
+    parent: Node[S, A]
+    step: Step[S]
+    children: list[Node[S, A]]
+    weight: float
+    effort: float = 0.0
+
+    @property
+    def open_children(self) -> list[Node[S, A]]:
+        return [child for child in self.children if child.proof is None]
+
+    @property
+    def value(self) -> float:
+        return prod(child.value for child in self.open_children)
+
+    @property
+    def is_live(self) -> bool:
+        pending = self.open_children
+        return bool(pending) and not any(child.dead for child in pending)
+
+
+def settle(node: Node[S, A]) -> None:
+    """Marks `node` proved or dead if it now is, and then whatever follows above it."""
+    stack = [node]
+    while stack:
+        node = stack.pop()
+        if node.proof is not None or node.dead:
+            continue
+        complete = (e for e in node.edges if not e.open_children and not e.step.assumptions)
+        node.proof = next(complete, None)
+        if node.proof is None:
+            node.dead = node.untried == [] and not any(edge.is_live for edge in node.edges)
+        if node.proof is not None or node.dead:
+            stack += [edge.parent for edge in node.parents]

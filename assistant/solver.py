@@ -1,0 +1,97 @@
+"""From one hole to a tidy script for it."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from assistant.actions.vocabulary import Vocabulary, available_operators
+from assistant.premises.retrieval import Library, Retriever
+from assistant.search.lean_world import LeanWorld
+from assistant.search.portfolio import prove_by_portfolio
+from assistant.search.prior import RulePolicy, rule_value
+from assistant.search.proof import Proof
+from assistant.search.puct import Puct
+from assistant.writing.script import Script
+from assistant.writing.tidy import Tidier, UntidyError
+from lean_bridge.document import Hole
+from lean_bridge.errors import RequestError, WorkerLostError
+from lean_bridge.state import State
+
+_LEAST_TIDY_SECONDS = 5.0
+
+
+class Search(StrEnum):
+    PUCT = "puct"
+    PORTFOLIO = "portfolio"
+
+
+@dataclass
+class Imports:
+    """What is learnt of one import header and shared by all files that have it."""
+
+    library: Library = field(default_factory=Library)
+    operators: frozenset[str] | None = None
+
+
+class Solver:
+    """Each call of `next_scripts` searches anew, with what is left of the budget."""
+
+    def __init__(self, hole: Hole, imports: Imports, search: Search, timeout: float) -> None:
+        self.search_seconds = 0.0
+        self.tactic_seconds = 0.0
+        self.objection: str | None = None  # why the last proof that was found could not be used
+        self._hole = hole
+        self._imports = imports
+        self._search = search
+        self._timeout = timeout
+        self._remaining = dict.fromkeys(hole.states, timeout)
+        self._banned: set[str] = set()
+
+    def next_scripts(self) -> list[Script]:
+        """Ways to write one more proof, or none if no more is found."""
+        scripts = []
+        for state in self._hole.states:
+            if (script := self._solve(state)) is None:
+                return []
+            scripts.append(script)
+        distinct = list(dict.fromkeys(scripts))
+        if len(distinct) == 1:
+            return distinct
+        # Lean runs this hole on several goals. One script may do for all of them.
+        alternatives = "".join(f" | ({script.one_line()})" for script in distinct)
+        return [*distinct[::-1][:3], Script(f"solve{alternatives}")]
+
+    def _solve(self, root: State) -> Script | None:
+        while self._remaining[root] > 0:
+            world = None
+            try:
+                if self._imports.operators is None:
+                    self._imports.operators = available_operators(root)
+                vocabulary = Vocabulary(root, self._imports.operators)
+                world = LeanWorld(root, vocabulary, frozenset(self._banned))
+                if (proof := self._find(root, world, vocabulary)) is None:
+                    return None
+                self._banned.add(proof.step.tactic)
+                return Tidier(proof, max(_LEAST_TIDY_SECONDS, self._timeout / 3)).tidy()
+            except UntidyError as error:
+                self.objection = f"`{error}` could not be turned into `simp only`"
+            except (RequestError, WorkerLostError) as error:
+                self.objection = str(error)
+                return None
+            finally:
+                if world is not None:
+                    root.free(world.created)
+        return None
+
+    def _find(self, root: State, world: LeanWorld, vocabulary: Vocabulary) -> Proof[State] | None:
+        worker, seconds = root.worker, self._remaining[root]
+        started, tactic_seconds = worker.clock(), worker.tactic_seconds
+        if self._search is Search.PORTFOLIO:
+            proof = prove_by_portfolio(world, root, seconds)
+        else:
+            policy = RulePolicy(vocabulary, Retriever(self._imports.library), seconds)
+            proof = Puct(world, policy, rule_value).prove(root, seconds)
+        spent = worker.clock() - started
+        self._remaining[root] -= spent
+        self.search_seconds += spent
+        self.tactic_seconds += worker.tactic_seconds - tactic_seconds
+        return proof

@@ -1,0 +1,40 @@
+"""The little that we need to know of the structure of tactic text."""
+
+import re
+from collections.abc import Iterator
+
+_OPENING, _CLOSING = "([{⟨⦃", ")]}⟩⦄"
+_NAME = re.compile(r"[\w.'!?«»]+")
+
+
+def _top_level(text: str) -> Iterator[tuple[int, str]]:
+    """The characters outside brackets, and the outermost brackets themselves."""
+    depth = 0
+    for index, character in enumerate(text):
+        depth -= character in _CLOSING
+        if depth == 0:
+            yield index, character
+        depth += character in _OPENING
+
+
+def is_atomic(text: str) -> bool:
+    """Whether the term can be an argument without parentheses."""
+    outside = "".join(character for _, character in _top_level(text))
+    return bool(_NAME.fullmatch(text)) or outside in ("()", "[]", "{}", "⟨⟩")
+
+
+def split_list(tactic: str) -> tuple[str, list[str], str] | None:
+    """What comes before a tactic's first bracketed list, the list's items, and what follows."""
+    marks = [(index, character) for index, character in _top_level(tactic) if character in "[]"]
+    if len(marks) < 2 or not tactic[: marks[0][0]].endswith(" "):
+        return None
+    start, stop = marks[0][0], marks[1][0]
+    inside = tactic[start + 1 : stop]
+    commas = [index for index, character in _top_level(inside) if character == ","]
+    bounds = zip([-1, *commas], [*commas, len(inside)], strict=True)
+    items = [inside[left + 1 : right].strip() for left, right in bounds]
+    return tactic[: start - 1], [item for item in items if item], tactic[stop + 1 :]
+
+
+def join_list(before: str, items: list[str], after: str) -> str:
+    return f"{before} [{', '.join(items)}]{after}" if items else before + after

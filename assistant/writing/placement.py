@@ -1,0 +1,124 @@
+"""The ways to write a script into a hole, best first. Lean is the judge of which one fits."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from assistant.writing.brackets import is_atomic
+from assistant.writing.script import Script, bullet, indented
+from lean_bridge.document import Hole
+from lean_bridge.source import Edit
+
+MAX_WIDTH = 100
+_LEADER = re.compile(r"(?: |· |\. )*")
+
+
+@dataclass(frozen=True)
+class Placement:
+    edit: Edit
+    proof: str  # the inserted text without the file's indentation
+
+
+def placements(script: Script, hole: Hole, text: str, earlier: Sequence[Edit]) -> list[Placement]:
+    """`earlier` holds the edits already made above and to the left of the hole."""
+    site = _Site(hole, text, earlier)
+    is_term = hole.place in ("term", "argument")
+    found = _as_term(script, site) if is_term else _as_tactic(script, site)
+    return list(dict.fromkeys(found))
+
+
+class _Site:
+    def __init__(self, hole: Hole, text: str, earlier: Sequence[Edit]) -> None:
+        self.hole = hole
+        line_start = text.rfind("\n", 0, hole.start) + 1
+        line_stop = text.find("\n", hole.stop)
+        self.after = text[hole.stop : line_stop if line_stop >= 0 else None]
+        before, copied = "", line_start
+        for edit in earlier:
+            if line_start <= edit.start < hole.start:
+                before, copied = before + text[copied : edit.start] + edit.text, edit.stop
+        self.before = (before + text[copied : hole.start]).rpartition("\n")[2]
+        leader = _LEADER.match(self.before)
+        self.indent = leader.end() if leader else 0
+        self.starts_line = self.indent == len(self.before)
+
+    def fits(self, line: str) -> bool:
+        return len(self.before + line + self.after) <= MAX_WIDTH
+
+    def here(self, lines: list[str]) -> Placement:
+        """The lines in a column that starts at the hole."""
+        laid_out = "\n".join(_wrapped(indented(lines, len(self.before)))).lstrip()
+        return Placement(Edit(self.hole.start, self.hole.stop, laid_out), "\n".join(lines))
+
+    def inline(self, line: str) -> Placement:
+        return Placement(Edit(self.hole.start, self.hole.stop, line), line)
+
+    def below(self, opening: str, lines: list[str], closing: str = "") -> Placement:
+        """`opening` at the hole and the lines beneath it, with no space left at a line's end."""
+        lines = [*lines[:-1], lines[-1] + closing]
+        block = "\n".join(_wrapped(indented(lines, self.indent + 2)))
+        start = self.hole.start
+        if not opening:
+            start -= len(self.before) - len(self.before.rstrip(" "))
+        proof = [opening, *indented(lines)] if opening else lines
+        return Placement(Edit(start, self.hole.stop, f"{opening}\n{block}"), "\n".join(proof))
+
+
+def _wrapped(lines: list[str]) -> Iterator[str]:
+    for line in lines:
+        leader = _LEADER.match(line)
+        indent = leader.end() if leader else 0
+        if (alternative := line.find(" => ")) > 0 and line[indent] == "|" and len(line) > MAX_WIDTH:
+            yield line[: alternative + 3]
+            yield from _wrapped(indented([line[alternative + 4 :]], indent + 2))
+            continue
+        yield from textwrap.wrap(
+            line,
+            MAX_WIDTH,
+            subsequent_indent=" " * (indent + 2),
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+
+
+def _as_tactic(script: Script, site: _Site) -> Iterator[Placement]:
+    lines = script.lines()
+    is_single = len(lines) == 1
+    compact = lines[0] if is_single and "<;>" not in lines[0] else f"({script.one_line()})"
+    if site.hole.place == "operand":
+        if site.fits(compact):
+            yield site.inline(compact)
+        yield site.below("(", lines, ")")
+    elif site.starts_line:
+        is_step_among_goals = site.hole.unfocused and site.hole.place == "step"
+        yield site.here(bullet(lines) if is_step_among_goals else lines)
+        yield site.here(lines)
+    else:
+        if is_single and site.fits(lines[0]):
+            yield site.inline(lines[0])
+        if site.hole.place == "block":
+            yield site.below("", lines)
+        elif site.fits(compact):
+            yield site.inline(compact)
+        yield site.here(lines)
+        yield site.below("(", lines, ")")
+    yield site.inline(compact)
+
+
+def _as_term(script: Script, site: _Site) -> Iterator[Placement]:
+    lines = script.lines()
+    needs_parentheses = site.hole.place == "argument"
+    if len(lines) == 1:
+        terms = [f"by {lines[0]}"]
+        if lines[0].startswith("exact ") and "<;>" not in lines[0]:
+            terms.insert(0, lines[0].removeprefix("exact "))
+        for term in terms:
+            term = f"({term})" if needs_parentheses and not is_atomic(term) else term
+            if site.fits(term):
+                yield site.inline(term)
+    if not needs_parentheses:
+        yield site.below("by", lines)
+    yield site.below("(by", lines, ")")
+    yield site.here(["(by", *indented([*lines[:-1], lines[-1] + ")"])])
+    yield site.inline(f"(by {script.one_line()})")

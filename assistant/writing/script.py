@@ -1,0 +1,73 @@
+"""A tactic proof as a tree, and its text."""
+
+import re
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Case:
+    tag: str
+    names: tuple[str, ...]  # for the inaccessible names that the tactic above brought in
+    script: "Script"
+
+
+@dataclass(frozen=True)
+class Script:
+    tactic: str
+    cases: tuple[Case, ...] = ()
+    structured: bool = False  # written as `tactic with | tag names => …`
+    bulleted: bool = False  # it closes the first of several goals, and its one case is the rest
+
+    def lines(self) -> list[str]:
+        if self.structured:
+            alternatives = (line for case in self.cases for line in _alternative(case))
+            return [f"{self.tactic} with", *alternatives]
+        blocks = [_block(case) for case in self.cases]
+        if len(blocks) == 1:
+            return [("· " if self.bulleted else "") + self.tactic, *blocks[0]]
+        return [self.tactic, *(line for block in blocks for line in bullet(block))]
+
+    def text(self) -> str:
+        return "\n".join(self.lines())
+
+    def mentions(self, name: str) -> bool:
+        return re.search(rf"(?<![\w.']){re.escape(name)}(?![\w'])", self.text()) is not None
+
+    def one_line(self) -> str:
+        """The same proof for a place where lines cannot be broken."""
+        if self.structured:
+            alternatives = (f"{_pattern(case)} ({case.script.one_line()})" for case in self.cases)
+            return " ".join([self.tactic, "with", *alternatives])
+        blocks = ["; ".join([*renaming(case.names), case.script.one_line()]) for case in self.cases]
+        if len(blocks) > 1:
+            blocks = [f"({block})" for block in blocks]
+        return "; ".join([self.tactic, *blocks])
+
+
+def bullet(lines: list[str]) -> list[str]:
+    return ["· " + lines[0], *indented(lines[1:])]
+
+
+def indented(lines: list[str], by: int = 2) -> list[str]:
+    return [" " * by + line for line in lines]
+
+
+def renaming(names: tuple[str, ...]) -> list[str]:
+    """`rename_i` counts from the end, so leading blanks can go."""
+    while names[:1] == ("_",):
+        names = names[1:]
+    return [f"rename_i {' '.join(names)}"] if names else []
+
+
+def _block(case: Case) -> list[str]:
+    return renaming(case.names) + case.script.lines()
+
+
+def _pattern(case: Case) -> str:
+    names = case.names if set(case.names) != {"_"} else ()
+    return " ".join(["|", case.tag, *names, "=>"])
+
+
+def _alternative(case: Case) -> list[str]:
+    body = case.script.lines()
+    return [f"{_pattern(case)} {body[0]}"] if len(body) == 1 else [_pattern(case), *indented(body)]

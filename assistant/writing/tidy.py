@@ -1,0 +1,139 @@
+"""Turns what search found into what a person would have written.
+
+The proof is rewritten from its leaves up. Each change is kept only if Lean still accepts the
+changed part from the goal at that point, so tidying can shorten a proof but never break one.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from assistant.search.proof import Proof
+from assistant.writing.brackets import join_list, split_list
+from assistant.writing.script import Case, Script, renaming
+from lean_bridge.protocol import Attempt
+from lean_bridge.state import Progress, State
+
+_BARE_SIMP = re.compile(r"(simp|simp_all)(?![\w?]| only)")
+_OPTIONAL_ARGUMENTS = re.compile(r"simp|norm_num|n?linarith|grind")
+_HAS_ALTERNATIVES = re.compile(r"(fun_)?(induction|cases) ")
+_LEAST_TRIAL_SECONDS = 1.0
+
+
+class UntidyError(Exception):
+    """The proof has a `simp` in the middle that cannot be pinned down to its lemmas."""
+
+
+def as_found(proof: Proof[State]) -> Script:
+    return _script(proof, [as_found(child) for child in proof.children])
+
+
+def _script(proof: Proof[State], below: list[Script]) -> Script:
+    states = proof.step.states
+    cases = tuple(Case(s.tag, s.renamed, script) for s, script in zip(states, below, strict=True))
+    goals_left = sum(len(state.graphs) for state in states)
+    return Script(proof.step.tactic, cases, bulleted=0 < goals_left < len(proof.state.graphs))
+
+
+def _assumptions(proof: Proof[State]) -> set[str]:
+    return set(proof.step.assumptions).union(*map(_assumptions, proof.children))
+
+
+class Tidier:
+    def __init__(self, proof: Proof[State], seconds: float) -> None:
+        self._proof = proof
+        self._clock = proof.state.worker.clock
+        self._seconds = seconds
+        self._deadline = self._clock() + seconds
+        self._allowed = _assumptions(proof)
+
+    def tidy(self) -> Script:
+        """The script for the hole's goal as it stands in the file, inaccessible names and all."""
+        root = self._proof.state
+        script = self._tidy(self._proof)
+        for line in renaming(_used_names(root.renamed, script)):
+            return Script(line, (Case("", (), script),))
+        return script
+
+    def _tidy(self, proof: Proof[State]) -> Script:
+        state = proof.state
+        script = _script(proof, [self._tidy(child) for child in proof.children])
+        for case in script.cases:
+            if self._works(state, case.script):
+                return case.script
+        script = self._without_unused_arguments(state, script)
+        script = next((s for s in _shortenings(script) if self._works(state, s)), script)
+        if script.cases and _BARE_SIMP.match(script.tactic):
+            script = self._squeezed(state, script)
+        return next((s for s in _stylings(script) if self._works(state, s)), script)
+
+    def _closes(self, state: State, script: Script, seconds: float) -> bool:
+        result = state.run(Attempt(tactic=script.text(), millis=int(seconds * 1000)))
+        if not isinstance(result, Progress):
+            return False
+        state.free(result.states)
+        return not result.states and self._allowed.issuperset(result.assumptions)
+
+    def _works(self, state: State, script: Script) -> bool:
+        remaining = self._deadline - self._clock()
+        seconds = max(_LEAST_TRIAL_SECONDS, remaining / 3)
+        return remaining > 0 and self._closes(state, script, seconds)
+
+    def _without_unused_arguments(self, state: State, script: Script) -> Script:
+        parts = split_list(script.tactic)
+        if parts is None or not _OPTIONAL_ARGUMENTS.search(parts[0]):
+            return script
+        before, kept, after = parts
+
+        def keeping(items: list[str]) -> Script:
+            return replace(script, tactic=join_list(before, items, after))
+
+        if len(kept) > 1 and self._works(state, keeping([])):
+            return keeping([])
+        for item in kept[::-1]:
+            fewer = [other for other in kept if other != item]
+            if self._works(state, keeping(fewer)):
+                kept = fewer
+        return keeping(kept)
+
+    def _squeezed(self, state: State, script: Script) -> Script:
+        """This is a promise and not a polish, so it is done even when time is up."""
+        query = _BARE_SIMP.sub(r"\1?", script.tactic, count=1)
+        result = state.run(Attempt(tactic=query, millis=int(self._seconds * 1000), suggest=True))
+        if isinstance(result, Progress):
+            state.free(result.states)
+            for suggestion in result.suggestions:
+                squeezed = replace(script, tactic=" ".join(suggestion.split()))
+                if self._closes(state, squeezed, self._seconds):
+                    return squeezed
+        raise UntidyError(script.tactic)
+
+
+def _used_names(names: tuple[str, ...], script: Script) -> tuple[str, ...]:
+    return tuple(name if script.mentions(name) else "_" for name in names)
+
+
+def _shortenings(script: Script) -> Iterator[Script]:
+    if len(script.cases) > 1 and not any(case.script.cases for case in script.cases):
+        for closer in dict.fromkeys(case.script.tactic for case in script.cases[::-1]):
+            yield Script(f"{script.tactic} <;> {closer}")
+    if len(script.cases) != 1 or script.cases[0].names:
+        return
+    following = script.cases[0].script
+    if script.tactic.startswith("intro ") and following.tactic.startswith("intro "):
+        yield replace(following, tactic=script.tactic + following.tactic.removeprefix("intro"))
+    first, second = split_list(script.tactic), split_list(following.tactic)
+    if first and second and first[0] == second[0] == "rw" and first[2] == second[2]:
+        yield replace(following, tactic=join_list("rw", first[1] + second[1], first[2]))
+    if not following.cases and (witness := re.fullmatch(r"refine (⟨.*, )\?_⟩", script.tactic)):
+        proof = following.tactic
+        term = proof.removeprefix("exact ") if proof.startswith("exact ") else f"by {proof}"
+        yield Script(f"exact {witness[1]}{term}⟩")
+
+
+def _stylings(script: Script) -> Iterator[Script]:
+    cases = tuple(replace(c, names=_used_names(c.names, c.script)) for c in script.cases)
+    if cases and _HAS_ALTERNATIVES.match(script.tactic) and all(case.tag for case in cases):
+        yield replace(script, cases=cases, structured=True)
+    if cases != script.cases:
+        yield replace(script, cases=cases)

@@ -1,0 +1,90 @@
+import os
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from assistant import Prover
+from lean_bridge.pool import Pool
+from lean_bridge.source import Source
+from lean_bridge.toolchain import find_toolchain
+
+
+@pytest.fixture(scope="session")
+def toolchain():
+    return find_toolchain(None, print)
+
+
+@pytest.fixture(scope="session")
+def mathlib_project():
+    project = os.environ.get("MATHESIS_MATHLIB")
+    if not project:
+        pytest.skip("set MATHESIS_MATHLIB to a built Lake project that has Mathlib")
+    return Path(project)
+
+
+@pytest.fixture(scope="session")
+def pool():
+    pool = Pool(size=3)
+    yield pool
+    pool.close()
+
+
+@pytest.fixture(scope="session")
+def mathlib_pool(mathlib_project):
+    pool = Pool(mathlib_project, size=3)
+    yield pool
+    pool.close()
+
+
+def _opener(pool):
+    with ExitStack() as stack:
+
+        def open_at_hole(text):
+            stack.close()
+            document = stack.enter_context(pool.open(Source(text, "Test.lean")))
+            command = next(command for command in document.commands() if command.holes)
+            return document, command.holes[0]
+
+        yield open_at_hole
+
+
+@pytest.fixture
+def hole_in(pool):
+    """Opens a text and gives the document and its first hole. Each call closes the last one."""
+    yield from _opener(pool)
+
+
+@pytest.fixture
+def mathlib_hole_in(mathlib_pool):
+    yield from _opener(mathlib_pool)
+
+
+@pytest.fixture
+def goal_in(hole_in):
+    """The state at a text's first hole."""
+    return lambda text: hole_in(text)[1].states[0]
+
+
+@pytest.fixture
+def mathlib_goal_in(mathlib_hole_in):
+    return lambda text: mathlib_hole_in(text)[1].states[0]
+
+
+@pytest.fixture(scope="session")
+def prover():
+    with Prover(timeout=20) as prover:
+        yield prover
+
+
+@pytest.fixture(scope="session")
+def hasty_prover():
+    """For goals that are expected to stay open."""
+    with Prover(timeout=1) as prover:
+        yield prover
+
+
+@pytest.fixture(scope="session")
+def mathlib_prover(mathlib_project):
+    with Prover(mathlib_project, timeout=30) as prover:
+        yield prover
