@@ -133,12 +133,11 @@ class Document:
         return report
 
     def _next(self, step: _Step) -> protocol.CommandReport:
-        fields = {"skip": step.skipped}
-        self._report = self._ask_within(
-            "next", fields, protocol.CommandReport, self.command_seconds
+        report: protocol.CommandReport = self._ask_within(
+            "next", {"skip": step.skipped}, protocol.CommandReport, self.command_seconds
         )
-        assert self._report is not None
-        return self._report
+        self._report = report
+        return report
 
     def _check(self, edits: Sequence[Edit], seconds: float) -> list[protocol.Verdict]:
         offset = self.source.byte_of_index

@@ -52,6 +52,7 @@ def _inline_tag(variant: Any) -> Any:
 
 
 Outcome = Annotated[Success | Failure, Field(discriminator="kind"), BeforeValidator(_inline_tag)]
+TimedOutcome = tuple[Outcome, int]  # with the microseconds that the tactic itself took
 
 
 class Diagnostic(Message):

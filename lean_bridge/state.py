@@ -153,13 +153,13 @@ class State:
 
     def _receive_outcome(self, attempt: Attempt) -> protocol.Success | Failure:
         seconds = attempt.millis / 1000 + GRACE_SECONDS
-        outcome: protocol.Success | Failure
         started = time.monotonic()
         try:
-            outcome, micros = self.worker.receive(tuple[protocol.Outcome, int], seconds)
+            reply: protocol.TimedOutcome = self.worker.receive(protocol.TimedOutcome, seconds)
         except WorkerLostError:
             self.worker.tactic_seconds += time.monotonic() - started
             raise
+        outcome, micros = reply
         self.worker.tactic_seconds += micros / 1e6
         return outcome
 

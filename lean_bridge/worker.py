@@ -85,7 +85,7 @@ class Worker:
         message = {request: fields} if fields else request
         self._process.send(json.dumps(message, ensure_ascii=False).encode())
 
-    def receive(self, reply_type: Any, seconds: float) -> Any:
+    def receive(self, reply_type: object, seconds: float) -> Any:
         assert self._process is not None
         try:
             reply = json.loads(self._process.receive(seconds))

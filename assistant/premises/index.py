@@ -108,7 +108,7 @@ class PremiseIndex:
         rows: Indices = start + np.flatnonzero(fits)
         deep = self._patterns[rows, _SECOND_ARGUMENT + 1 :]
         wanted = np.array(pattern[_SECOND_ARGUMENT + 1 :], np.uint16)
-        return rows[((deep == 0) | (deep == wanted)).all(axis=1)]
+        return rows.compress(((deep == 0) | (deep == wanted)).all(axis=1))
 
     @staticmethod
     def _best(use: Use, place: int | None, lemmas: Indices, scores: Scores) -> list["_Found"]:

@@ -24,10 +24,6 @@ class UntidyError(Exception):
     """The proof has a `simp` in the middle that cannot be pinned down to its lemmas."""
 
 
-def as_found(proof: Proof[State]) -> Script:
-    return _script(proof, [as_found(child) for child in proof.children])
-
-
 def _script(proof: Proof[State], below: list[Script]) -> Script:
     states = proof.step.states
     cases = tuple(Case(s.tag, s.renamed, script) for s, script in zip(states, below, strict=True))
@@ -62,10 +58,14 @@ class Tidier:
             if self._works(state, case.script):
                 return case.script
         script = self._without_unused_arguments(state, script)
-        script = next((s for s in _shortenings(script) if self._works(state, s)), script)
+        script = self._first_that_works(state, _plainer_tactics(script), script)
+        script = self._first_that_works(state, _shortenings(script), script)
         if script.cases and _BARE_SIMP.match(script.tactic):
             script = self._squeezed(state, script)
-        return next((s for s in _stylings(script) if self._works(state, s)), script)
+        return self._first_that_works(state, _stylings(script), script)
+
+    def _first_that_works(self, state: State, options: Iterator[Script], default: Script) -> Script:
+        return next((option for option in options if self._works(state, option)), default)
 
     def _closes(self, state: State, script: Script, seconds: float) -> bool:
         result = state.run(Attempt(tactic=script.text(), millis=int(seconds * 1000)))
@@ -113,6 +113,17 @@ def _used_names(names: tuple[str, ...], script: Script) -> tuple[str, ...]:
     return tuple(name if script.mentions(name) else "_" for name in names)
 
 
+def _plainer_tactics(script: Script) -> Iterator[Script]:
+    tactic = script.tactic
+    if tactic.endswith(" at *"):
+        yield replace(script, tactic=tactic.removesuffix(" at *"))
+    if " generalizing " in tactic and "<;>" not in tactic:
+        yield replace(script, tactic=tactic.partition(" generalizing ")[0])
+    if tactic.startswith("apply ") and not script.cases:
+        for blanks in range(3):
+            yield Script(tactic.replace("apply", "exact", 1) + " _" * blanks)
+
+
 def _shortenings(script: Script) -> Iterator[Script]:
     if len(script.cases) > 1 and not any(case.script.cases for case in script.cases):
         for closer in dict.fromkeys(case.script.tactic for case in script.cases[::-1]):
@@ -127,13 +138,16 @@ def _shortenings(script: Script) -> Iterator[Script]:
         yield replace(following, tactic=join_list("rw", first[1] + second[1], first[2]))
     if not following.cases and (witness := re.fullmatch(r"refine (⟨.*, )\?_⟩", script.tactic)):
         proof = following.tactic
-        term = proof.removeprefix("exact ") if proof.startswith("exact ") else f"by {proof}"
-        yield Script(f"exact {witness[1]}{term}⟩")
+        if proof.startswith("exact ") or proof == "rfl":
+            yield Script(f"exact {witness[1]}{proof.removeprefix('exact ')}⟩")
+        yield Script(f"exact {witness[1]}by {proof}⟩")
 
 
 def _stylings(script: Script) -> Iterator[Script]:
     cases = tuple(replace(c, names=_used_names(c.names, c.script)) for c in script.cases)
     if cases and _HAS_ALTERNATIVES.match(script.tactic) and all(case.tag for case in cases):
         yield replace(script, cases=cases, structured=True)
+        explicit = tuple(replace(c, tag=f"@{c.tag}") if set(c.names) - {"_"} else c for c in cases)
+        yield replace(script, cases=explicit, structured=True)
     if cases != script.cases:
         yield replace(script, cases=cases)

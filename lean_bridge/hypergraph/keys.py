@@ -35,7 +35,7 @@ def exact_key(graphs: Sequence[Hypergraph]) -> str:
 def canonical_hash(graph: Hypergraph) -> str:
     """Also ignores names, the order and repetition of hypotheses, and commuting operands' order."""
     hasher = _Hasher(graph)
-    declared = []
+    declared: list[tuple[str, str | None]] = []
     for local in graph.context:
         statement = hasher.of(graph.type_of(local.entity))
         if graph.is_proof(local.entity):

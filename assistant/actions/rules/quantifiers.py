@@ -19,7 +19,8 @@ def witnesses(goal: Goal) -> Iterator[Idea]:
     scope = graph.scope(goal.form)
     if scope is None or graph.head(goal.form) != "Exists":
         return
-    for proof in (Lemma("rfl"), *(fact.proof for fact in goal.facts[-4:])):
+    proofs: list[Operand] = [Lemma("rfl"), *(fact.proof for fact in goal.facts[-4:])]
+    for proof in proofs:
         yield closer(act("unified_witness", proof), 0.1)
     for term, weight in _choices(goal, scope.variable, scope.body):
         yield step(act("witness", term), 0.4 * weight)

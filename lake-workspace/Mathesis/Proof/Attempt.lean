@@ -72,7 +72,8 @@ public def runAttempt (auditor : Auditor) (store : Branch × ProofState → IO B
   let micros := ((← IO.monoNanosNow) - started) / 1000
   match result with
   | .ok progress =>
-    let branches ← (← progress.snapshot.runIO (mkBranches progress.goals)).mapM store
+    let branches := mkBranches progress.goals (afterInduction := attempt.tactic.startsWith "induction")
+    let branches ← (← progress.snapshot.runIO branches).mapM store
     return (.success branches progress.assumptions progress.suggestions, micros)
   | .error exception =>
     if expired then return (.timeout attempt.millis, micros)

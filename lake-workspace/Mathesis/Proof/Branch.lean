@@ -8,13 +8,15 @@ import Mathesis.Graph.Encode
 open Lean Meta Elab
 namespace Mathesis
 
-def baseName (decl : LocalDecl) : MetaM String := do
+/-- Induction on `Nat` does not mark its hypothesis by name, so the caller says if `decl` is it. -/
+def baseName (decl : LocalDecl) (endsInduction : Bool) : MetaM String := do
   let given := decl.userName.eraseMacroScopes.toString
-  if ← isProp decl.type then return if (given.splitOn "ih").length > 1 then "ih" else "h"
+  if ← isProp decl.type then
+    return if endsInduction || (given.splitOn "ih").length > 1 then "ih" else "h"
   return if given.all (·.isAlphanum) && given.front.isAlpha then given else "x"
 
 /-- Does what `rename_i` would do with the returned arguments. -/
-def nameInaccessibles (goal : MVarId) : MetaM (Array String) := goal.withContext do
+def nameInaccessibles (goal : MVarId) (afterInduction : Bool) : MetaM (Array String) := goal.withContext do
   let mut context ← getLCtx
   let hidden := context.foldl (init := #[]) fun found decl =>
     let shadowed := (context.findFromUserName? decl.userName).any (·.fvarId != decl.fvarId)
@@ -26,7 +28,7 @@ def nameInaccessibles (goal : MVarId) : MetaM (Array String) := goal.withContext
     if (← isClass? decl.type).isSome then
       unless names.isEmpty do names := names.push "_"
       continue
-    let base ← baseName decl
+    let base ← baseName decl (afterInduction && hidden.back?.any (·.fvarId == decl.fvarId))
     let mut name := base
     let mut suffix := 0
     while context.usesUserName (.mkSimple name) || (tokens.find? name).isSome do
@@ -47,16 +49,19 @@ def areIndependent (goals : List MVarId) : MetaM Bool := do
   return true
 
 /-- The branch's `state` is filled in when it is stored. -/
-public def mkBranch (goal : MVarId) (linked : List MVarId := []) : TermElabM (Branch × ProofState) := do
-  let renamed ← nameInaccessibles goal
+public def mkBranch (goal : MVarId) (linked : List MVarId := []) (afterInduction := false) :
+    TermElabM (Branch × ProofState) := do
+  let renamed ← nameInaccessibles goal afterInduction
   let tag := match (← goal.getTag).eraseMacroScopes with | .str _ last => last | _ => ""
   let (graphs, terms, graphError) ← tryCatchRuntimeEx
     (do let (graphs, terms) ← withCurrHeartbeats (encodeGoals (goal :: linked)); return (graphs, terms, none))
     fun exception => return (#[], #[], some (← exception.toMessageData.toString))
   return ({ state := 0, tag, renamed, graphs, graphError }, { snapshot := ← Snapshot.take, goal, linked, terms })
 
-public def mkBranches (goals : List MVarId) : TermElabM (Array (Branch × ProofState)) := do
+public def mkBranches (goals : List MVarId) (afterInduction : Bool) :
+    TermElabM (Array (Branch × ProofState)) := do
   let first :: rest := goals | return #[]
-  if ← areIndependent goals then goals.toArray.mapM mkBranch else return #[← mkBranch first rest]
+  if ← areIndependent goals then goals.toArray.mapM (mkBranch · [] afterInduction)
+  else return #[← mkBranch first rest afterInduction]
 
 end Mathesis

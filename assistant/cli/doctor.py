@@ -1,0 +1,48 @@
+"""`mathesis doctor`."""
+
+import platform
+from pathlib import Path
+
+from assistant.cli import options
+from assistant.cli.terminal import say
+from assistant.prover import Prover
+from lean_bridge.errors import MathesisError
+from lean_bridge.files import cache_directory
+from lean_bridge.project import find_project, set_up
+from lean_bridge.toolchain import TESTED_VERSION, Toolchain, find_toolchain
+from lean_bridge.worker_build import worker_executable
+
+_SAMPLE = "example (a b : Nat) (h : a < b) : a + 1 ≤ b := by\n  sorry\n"
+
+
+def doctor(project: options.Project = None) -> None:
+    """Check the set-up, from finding Lean to proving a small goal."""
+    _show("python", f"{platform.python_version()} on {platform.system()} {platform.machine()}")
+    _show("cache", cache_directory())
+    project = find_project(Path(), project)
+    _show("project", project or "none: plain Lean")
+    toolchain = find_toolchain(project, say)
+    version = toolchain.version()
+    caveat = "" if version == TESTED_VERSION else f" (only {TESTED_VERSION} is tested)"
+    _show("lean", f"{version} in {toolchain.prefix}{caveat}")
+    _show("worker", worker_executable(toolchain, say))
+    if project is not None:
+        _show("mathlib", _mathlib_state(toolchain, project))
+    with Prover(project) as prover:
+        report = prover.prove_text(_SAMPLE)
+    if report.errors or not report.all_proved:
+        raise MathesisError(f"a sample goal was not proved: {report.errors or report.results}")
+    _show("proof", f"a sample goal was proved by `{report.results[0].proof}`")
+
+
+def _mathlib_state(toolchain: Toolchain, project: Path) -> str:
+    set_up(toolchain, project, "", None)
+    try:
+        setup, _ = set_up(toolchain, project, "import Mathlib.Init\n", None)
+    except MathesisError:
+        return "not built"
+    return "found" if '"Mathlib.Init"' in setup.lake_json else "not a dependency"
+
+
+def _show(subject: str, finding: object) -> None:
+    print(f"{subject:<8} {finding}", flush=True)

@@ -1,0 +1,59 @@
+"""`mathesis graph`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from assistant.cli import options
+from assistant.cli.terminal import say
+from assistant.picture.svg import as_html, as_svg
+from lean_bridge.document import Document, Hole
+from lean_bridge.errors import MathesisError
+from lean_bridge.files import write_atomically
+from lean_bridge.pool import Pool
+from lean_bridge.source import Source
+
+
+def graph(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A Lean file with a sorry.")],
+    line: Annotated[int, typer.Option(metavar="N", help="Draw the first sorry from here on.")] = 1,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A .svg or .html file. Else SVG is printed.")
+    ] = None,
+    project: options.Project = None,
+) -> None:
+    """Draw the hypergraph of the goal at a sorry."""
+    if out is not None and out.suffix.lower() not in (".svg", ".html"):
+        raise MathesisError(f"{out}: the picture's name must end in .svg or .html")
+    source = Source.read(file)
+    pool = Pool(project, notify=say)
+    try:
+        with pool.open(source) as document:
+            hole = _first_goal(document, line)
+            state = hole.states[0]
+            printed = state.printed()
+    finally:
+        pool.close()
+    if state.graph is None:
+        raise MathesisError(f"the goal has no graph: {state.graph_error}")
+    picture = as_svg(state.graph)
+    if out is None:
+        print(picture)
+        return
+    if out.suffix.lower() == ".html":
+        picture = as_html(hole.declaration, printed, picture)
+    write_atomically(out, picture.encode())
+
+
+def _first_goal(document: Document, line: int) -> Hole:
+    source = document.source
+    for command in document.commands():
+        for hole in command.holes:
+            if source.position(hole.start)[0] < line:
+                continue
+            if hole.kind == "goal":
+                return hole
+            if hole.kind == "broken" and command.errors:
+                raise MathesisError(str(command.errors[0]))
+    raise MathesisError(f"{source.name} has no sorry with a goal at or after line {line}")

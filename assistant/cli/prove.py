@@ -1,0 +1,75 @@
+"""`mathesis prove`."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from assistant.cli import options
+from assistant.cli.terminal import progress_bar, say, say_status
+from assistant.prover import DEFAULT_MEMORY_GIB, DEFAULT_TIMEOUT, Prover
+from assistant.report import Report
+from assistant.results import Result
+from assistant.solver import Search
+from lean_bridge.document import Diagnostic
+from lean_bridge.source import Source
+
+
+def prove(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Lean files.")],
+    project: options.Project = None,
+    timeout: options.Timeout = DEFAULT_TIMEOUT,
+    write: Annotated[bool, typer.Option("--write", help="Apply the diff.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a row per hole, no diff.")] = False,
+    conditional: Annotated[
+        bool, typer.Option("--conditional", help="Also use proofs that rest on a sorry or axiom.")
+    ] = False,
+    search: options.SearchName = Search.PUCT,
+    memory: options.Memory = DEFAULT_MEMORY_GIB,
+) -> None:
+    """Work on every sorry, and print the proofs as a diff."""
+    sources = [Source.read(file) for file in {file.resolve(): file for file in files}.values()]
+    reports = []
+    with Prover(
+        project,
+        timeout=timeout,
+        search=search,
+        memory_gib=memory,
+        write_conditional=conditional,
+        notify=say,
+    ) as prover:
+        for source in sources:
+            reports.append(_prove_one(prover, source, as_json))
+            if not as_json:
+                print(reports[-1].diff(), end="", flush=True)
+    # Writing waits until now: a bad file leaves all untouched, and no import goes out of date.
+    if write:
+        for report in [report for report in reports if report._check_writable()]:
+            report.write()
+    counts = Counter(result.status for report in reports for result in report.results)
+    say(", ".join(f"{count} {status}" for status, count in counts.items()) or "No sorry found.")
+    raise typer.Exit(0 if all(report.all_proved for report in reports) else 1)
+
+
+def _prove_one(prover: Prover, source: Source, as_json: bool) -> Report:
+    events = []
+    with progress_bar(source.name, source.text.count("\n") + 1) as bar:
+        for event in prover._events(source):
+            events.append(event)
+            bar.move_to(event.line)
+            if isinstance(event, Diagnostic):
+                say(str(event))
+                continue
+            subject = f"{event.file}:{event.line} {event.name} ({event.seconds:.1f} s)"
+            say_status(event.status, subject, _detail(event))
+            if as_json:
+                print(json.dumps(event.to_dict(), ensure_ascii=False), flush=True)
+    return Report(source, events)
+
+
+def _detail(result: Result) -> str | None:
+    if result.assumptions:
+        return f"{result.proof}\nrests on {', '.join(result.assumptions)}"
+    return result.proof or result.message
