@@ -88,7 +88,7 @@ class Solver:
         if self._search is Search.PORTFOLIO:
             proof = prove_by_portfolio(world, root, seconds)
         else:
-            policy = RulePolicy(vocabulary, Retriever(self._imports.library), seconds)
+            policy = RulePolicy(vocabulary, Retriever(self._imports.library), world.costs, seconds)
             proof = Puct(world, policy, rule_value).prove(root, seconds)
         spent = worker.clock() - started
         self._remaining[root] -= spent

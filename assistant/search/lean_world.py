@@ -5,6 +5,7 @@ from collections.abc import Collection, Hashable
 from assistant.actions.action import Action
 from assistant.actions.render import Renderer, UnspellableError
 from assistant.actions.vocabulary import Vocabulary
+from assistant.search.costs import Costs
 from assistant.search.proposal import Miss, Step
 from lean_bridge.errors import RequestError, WorkerLostError
 from lean_bridge.hypergraph.keys import canonical_hash, exact_key
@@ -19,6 +20,7 @@ class LeanWorld:
         """`banned` tactics are not run on the root: proofs that began with them were refused."""
         self.clock = root.worker.clock
         self.created: list[State] = []
+        self.costs = Costs()
         self._root = root
         self._vocabulary = vocabulary
         self._banned = banned
@@ -44,7 +46,10 @@ class LeanWorld:
             tactic = self._renderers[state].tactic(action)
             if action.name == "library_search":
                 state.warm_library_search()
-            return self.run(state, tactic, seconds, action.name)
+            started = self.clock()
+            outcome = self.run(state, tactic, seconds, action.name)
+            self.costs.record(action, self.clock() - started)
+            return outcome
         except (UnspellableError, RequestError, WorkerLostError):
             return Miss.FAILED
 

@@ -10,7 +10,9 @@ from assistant.actions.rules.idea import Idea, closer
 from assistant.actions.rules.lemmas import lemma_uses
 from assistant.actions.vocabulary import Vocabulary
 from assistant.premises.hit import Hit
+from assistant.search.costs import Costs, typical_seconds
 from assistant.search.proposal import Deferred, Proposal
+from assistant.search.puct import SECONDS_PER_GOAL
 from lean_bridge.errors import RequestError, WorkerLostError
 from lean_bridge.state import State
 
@@ -45,10 +47,15 @@ _RETRIEVAL_WEIGHT, _RETRIEVAL_SECONDS = 0.35, 0.15
 
 class RulePolicy:
     def __init__(
-        self, vocabulary: Vocabulary, retrieve: Callable[[State], list[Hit]], budget: float
+        self,
+        vocabulary: Vocabulary,
+        retrieve: Callable[[State], list[Hit]],
+        costs: Costs,
+        budget: float,
     ) -> None:
         self._vocabulary = vocabulary
         self._retrieve = retrieve
+        self._costs = costs
         self._budget = budget
 
     def __call__(
@@ -78,9 +85,9 @@ class RulePolicy:
             action = idea.action
             if action not in found and self._vocabulary.allows(action):
                 factor = 1.0 if idea.safe else scale
-                cost = action.operator.seconds + (0.4 if action.then else 0.0)
-                limit = max(_SHORTEST_LIMIT, _LIMIT_PER_COST * cost)
-                limit = min(limit, max(_SHORTEST_LIMIT, self._budget / 10))
+                limit = min(_LIMIT_PER_COST * typical_seconds(action), self._budget / 10)
+                limit = max(_SHORTEST_LIMIT, limit)
+                cost = self._costs.expected(action) + (0 if idea.may_close else SECONDS_PER_GOAL)
                 found[action] = Proposal(
                     action, idea.weight * factor, idea.follow * factor, cost, limit
                 )
@@ -102,6 +109,6 @@ class RulePolicy:
 def rule_value(state: State) -> float:
     """Small goals are likelier to fall, and goals tied by a metavariable much less so."""
     if state.graph is None:
-        return 0.05
+        return 0.01
     size = sum(1 for _ in state.graph.visible(state.graph.target, *state.graph.facts))
-    return 0.3 / (1 + size / 60) / len(state.graphs)
+    return 0.08 / (1 + size / 60) / len(state.graphs)

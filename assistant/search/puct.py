@@ -19,6 +19,7 @@ from assistant.search.tree import Edge, Node, settle
 
 EXPLORATION = 8.0
 SECONDS_PER_VISIT = 0.02
+SECONDS_PER_GOAL = 0.2  # what a new goal takes to look into, and so what an edge starts with
 MAX_DEPTH = 40
 _PATIENCE_GROWTH = 4.0
 _RETRY_DISCOUNT = 0.5
@@ -75,7 +76,7 @@ class Puct(Generic[S, A]):
             best_score = node.value + scale * _rank(node.untried[-1])[1]
         for edge in node.edges:
             if edge.is_live:
-                score = edge.value + scale * _appeal(edge.weight, edge.effort)
+                score = edge.value + scale * _appeal(edge.weight, edge.effort + SECONDS_PER_GOAL)
                 if score > best_score:
                     best, best_score = edge, score
         return best

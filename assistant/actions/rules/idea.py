@@ -10,11 +10,12 @@ class Idea:
     action: Action
     weight: float  # for trying it
     follow: float  # for working on the goals it leaves; zero if it must close the goal
+    may_close: bool = False
     safe: bool = False  # it loses nothing, so little else need be tried here
 
 
 def closer(action: Action, weight: float, follow: float = 0.0) -> Idea:
-    return Idea(action, weight, follow)
+    return Idea(action, weight, follow, may_close=True)
 
 
 def step(action: Action, weight: float) -> Idea:

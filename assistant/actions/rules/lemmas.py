@@ -26,12 +26,14 @@ def lemma_uses(goal: Goal, hits: Sequence[Hit]) -> Iterator[Idea]:
         if hit.place is not None:
             place = Pointer(goal.graph.context[hit.place].entity)
         if hit.use is Use.APPLY:
-            yield Idea(act("apply", lemma), weight, weight * (0.1 if hit.loose else 0.8))
+            yield closer(
+                act("apply", lemma), 0.5 * weight, follow=weight * (0.1 if hit.loose else 1)
+            )
         elif hit.use is Use.FORWARD:
-            yield Idea(act("have", goal.fresh(), applied(lemma, place)), weight, 0.5 * weight)
+            yield Idea(act("have", goal.fresh(), applied(lemma, place)), 3 * weight, weight)
         else:
             rule = lemma if hit.use is Use.REWRITE else backwards(lemma)
-            yield Idea(act("rw", (rule,), place), weight, 0.5 * weight)
+            yield Idea(act("rw", (rule,), place), 3 * weight, weight)
     for use, operators in ((Use.REWRITE, ("simp_all", "grind")), (Use.HINT, ("grind",))):
         best = tuple(Lemma(hit.name) for hit in hits if hit.use is use)[:_MAX_HINTS]
         for operator in operators if best else ():

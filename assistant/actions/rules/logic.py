@@ -36,7 +36,7 @@ def introductions(goal: Goal) -> Iterator[Idea]:
         yield step(act("gcongr"), 0.08)
     elif head != "Exists" and (constant := goal.constant(head)) and constant.constructors:
         for constructor, _ in constant.constructors[:8]:
-            yield step(act("apply", Lemma(constructor)), 0.6)
+            yield closer(act("apply", Lemma(constructor)), 0.2, follow=0.6)
     if head not in ("False", "Not", "Ne", "And", "Iff") and not telescope.binders:
         by_contra = "by_contra" if "by_contra" in goal.vocabulary.operators else "by_contra_core"
         yield step(act(by_contra, goal.fresh()), 0.12)
@@ -148,8 +148,8 @@ def hypothesis_applications(goal: Goal) -> Iterator[Idea]:
     for fact in goal.facts:
         telescope = goal.telescope(fact.form)
         if telescope.binders and graph.head(telescope.conclusion) in wanted:
-            yield Idea(act("apply", fact.proof), 0.5, 0.4)
+            yield closer(act("apply", fact.proof), 0.2, follow=0.5)
         elif telescope.binders and graph.head(telescope.conclusion) in ("Not", "Ne", "False"):
-            yield Idea(act("apply", fact.proof), 0.1, 0.1)
+            yield step(act("apply", fact.proof), 0.1)
         elif not telescope.binders and graph.head(fact.statement) in wanted:
             yield closer(act("simpa", fact.proof), 0.03)

@@ -40,10 +40,10 @@ def _general_equation(goal: Goal, fact: Fact, left: EntityId, right: EntityId) -
     subjects = {entity for entity in graph.visible(left) if goal.is_variable(entity)}
     is_definition = bool(subjects) and not subjects & set(graph.visible(right))
     if is_definition:
-        yield Idea(act("simp_only", (fact.proof,), EVERYWHERE), 1.0, 1.0)
+        yield step(act("simp_only", (fact.proof,), EVERYWHERE), 1.5)
         yield closer(act("norm_num", (fact.proof,)), 0.3, follow=0.15)
-    yield Idea(act("rw", (fact.proof,)), 0.3, 0.25)
-    yield Idea(act("rw", (backwards(fact.proof),)), 0.05, 0.05)
+    yield step(act("rw", (fact.proof,)), 0.25)
+    yield step(act("rw", (backwards(fact.proof),)), 0.05)
 
 
 def unfoldings(goal: Goal) -> Iterator[Idea]:

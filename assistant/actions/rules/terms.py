@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import combinations, permutations
 
 from assistant.actions.action import Operand, Pointer, Text, applied, built
-from assistant.actions.goal import FIELDS, NUMBERS, Goal
+from assistant.actions.goal import FIELDS, NUMBERS, ORDERS, Goal
 from lean_bridge.hypergraph.graph import EntityId, Form
 
+_ARITHMETIC = ORDERS | {"HAdd.hAdd", "HMul.hMul", "HSub.hSub", "OfNat.ofNat"}
 _MAX_SUBTERMS = 6
 _MAX_COMBINED = 4
 
@@ -66,7 +67,11 @@ def candidate_terms(goal: Goal, variable: EntityId) -> Iterator[tuple[Operand, f
             for argument in goal.terms_by_type.get(signature.operands[0], [])[:2]:
                 yield applied(Pointer(function), Pointer(argument)), 0.15
     if goal.type_name(variable) in NUMBERS:
-        yield from _numbers(goal, variable, [Pointer(v) for v in variables[:_MAX_COMBINED]])
+        known = [Pointer(term) for term in variables[:_MAX_COMBINED]]
+        forms = graph.visible(goal.form, *(fact.form for fact in goal.facts))
+        is_arithmetic = any(graph.head(entity) in _ARITHMETIC for entity in forms)
+        for number, weight in _numbers(goal, variable, known):
+            yield number, weight if is_arithmetic else 0.1 * weight
 
 
 def _numbers(

@@ -52,7 +52,8 @@ def execute (auditor : Auditor) (state : ProofState) (attempt : Attempt) (stx : 
   if goals.length > maxGoals then throwError "the tactic leaves more than {maxGoals} goals"
   let (_, terms, unsolved) ← ((state.goal :: state.linked).forM partialProof).run (#[], {})
   if terms.any (·.hasSyntheticSorry) then throwError "the tactic has an error hidden in it"
-  if unsolved.any fun mvar => !goals.contains mvar && (before.findDecl? mvar).isNone then
+  let isOurs mvar := (state.goal :: state.linked).contains mvar || (before.findDecl? mvar).isNone
+  if unsolved.any fun mvar => isOurs mvar && !goals.contains mvar then
     throwError "the tactic leaves metavariables that are not goals"
   if attempt.certify && !goals.isEmpty then throwError "the proof leaves goals"
   let assumptions ← if attempt.certify then auditor.certify (← state.goal.getType) (.mvar state.goal)

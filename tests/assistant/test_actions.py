@@ -1,0 +1,82 @@
+import pytest
+
+from assistant.actions.action import Lemma, Pointer, act, applied, built, is_well_typed
+from assistant.actions.goal import Goal
+from assistant.actions.operators import OPERATORS
+from assistant.actions.render import Renderer
+from assistant.actions.vocabulary import Vocabulary, available_operators
+from assistant.search.prior import RULES
+from lean_bridge.protocol import Attempt, Failure
+
+DEFINITIONS = """def half : Nat → Nat
+  | 0 | 1 => 0
+  | n + 2 => half n + 1
+inductive Path : Nat → Prop | start : Path 0 | hop {n} : Path n → Path (n + 3)
+"""
+
+
+def tools(state):
+    vocabulary = Vocabulary(state, available_operators(state))
+    return Goal(state.graph, vocabulary), Renderer(state, vocabulary)
+
+
+@pytest.mark.parametrize(
+    ("statement", "tactic"),
+    [
+        ("(p : Prop) : ∀ n : Nat, n = n → p", "intro n h"),
+        ("(p : Nat → Prop) (h : ∃ n, p n ∧ 0 < n) : False", "obtain ⟨n, h1, h2⟩ := h"),
+        ("(p q : Prop) (h : p ∨ q) : False", "obtain h1 | h1 := h"),
+        ("(m n : Nat) : half m ≤ n", "induction m generalizing n"),
+        ("(n : Nat) : half n ≤ n", "fun_induction half"),
+        ("(n : Nat) : half n ≤ n", "unfold half"),
+        ("(n : Nat) (h : Path n) : 3 ∣ n", "induction h"),
+        (": Path 3", "apply Path.hop"),
+        ("(f : Nat → Nat) (h : ∀ x, x < f x) : f (2 + 3) ≠ 0", "have h1 := h (2 + 3)"),
+        ("(m n : Nat) : ∃ k, m ≤ k ∧ n ≤ k", "refine ⟨max m n, ?_⟩"),
+        ("(a b : Nat) (h : half a = b) : half a < 3", "rw [h]"),
+        ("(f g : Nat → Nat) : f = g", "funext x"),
+        ("(a : Nat) : a < 2 ∨ 1 < a", "by_cases h : a < 2"),
+        ("(a b : Nat) (h : (a : Int) < b) : a < b", "exact_mod_cast h"),
+    ],
+)
+def test_the_rules_offer_the_everyday_step_and_lean_takes_it(goal_in, statement, tactic):
+    state = goal_in(f"{DEFINITIONS}example {statement} := by sorry")
+    goal, renderer = tools(state)
+    actions = [idea.action for rule in RULES for idea in rule(goal)]
+    usable = [a for a in actions if goal.vocabulary.allows(a) and is_well_typed(a, goal.graph)]
+    assert tactic in map(renderer.tactic, usable)
+    assert not isinstance(state.run(Attempt(tactic=tactic)), Failure)
+
+
+def test_plain_lean_masks_mathlibs_operators(goal_in):
+    available = available_operators(goal_in("example : True := sorry"))
+    assert {"omega", "grind", "obtain", "fun_induction", "simp_only"} <= available
+    assert not available & {"ring", "linarith", "norm_num", "interval_cases", "by_contra"}
+
+
+def test_every_operator_parses_with_mathlib(mathlib_goal_in):
+    tactics = "Linarith LinearCombination IntervalCases FinCases FieldSimp Group NoncommRing Bound"
+    modules = [*tactics.split(), "FunProp", "Zify"]
+    header = "".join(f"import Mathlib.Tactic.{module}\n" for module in modules)
+    assert available_operators(mathlib_goal_in(header + "example : True := sorry")) == set(
+        OPERATORS
+    )
+
+
+def test_the_type_mask(goal_in):
+    graph = goal_in("example (n : Nat) (h : n = 1) : ∃ k, k < n := sorry").graph
+    n, h = (Pointer(local.entity) for local in graph.context)
+    under_binder = Pointer(graph.scope(graph.target).body)
+    assert is_well_typed(act("subst", h), graph) and is_well_typed(act("witness", n), graph)
+    for action in (act("subst", n), act("rw", (n,)), act("witness", under_binder), act("cases")):
+        assert not is_well_typed(action, graph)
+
+
+def test_names_and_terms_are_spelt_so_that_they_read_back(goal_in):
+    text = "theorem clash : True := trivial\nnamespace N\ntheorem clash : True := trivial\n"
+    state = goal_in(text + "example (a : Int) : a < 2 - 3 := sorry")
+    goal, renderer = tools(state)
+    difference = Pointer(goal.sides(goal.target)[1])
+    assert renderer.tactic(act("exact", Lemma("clash"))) == "exact _root_.clash"
+    term = applied(Lemma("Int.natAbs"), built("{} / {}", difference, difference))
+    assert "Int.natAbs ((2 - 3 : Int) / (2 - 3 : Int))" in renderer.tactic(act("witness", term))

@@ -1,0 +1,82 @@
+import pytest
+
+from assistant.search.proof import Proof
+from assistant.search.proposal import Step
+from assistant.writing.brackets import is_atomic, split_list
+from assistant.writing.placement import placements
+from assistant.writing.script import Script
+from assistant.writing.tidy import Tidier
+from lean_bridge.protocol import Attempt
+
+DOUBLE = "def double : Nat → Nat\n  | 0 => 0\n  | n + 1 => double n + 2\n"
+
+
+def replay(state, tactic, *below):
+    """`below` has the steps for each goal that the tactic leaves."""
+    states = state.run(Attempt(tactic=tactic, explain=True)).states
+    children = tuple(replay(s, *steps) for s, steps in zip(states, below, strict=True))
+    return Proof(state, Step(tactic, states), children)
+
+
+@pytest.mark.parametrize(
+    ("statement", "steps", "expected"),
+    [
+        (
+            "(a b : Nat) (h : a < b) : a ≤ b",
+            ("have k := Nat.le_refl b", ("by_cases c : a = 0", ("omega",), ("omega",))),
+            "omega",
+        ),
+        (": double 1 = 2", ("simp [Nat.mul_comm, double, Nat.add_comm]",), "simp [double]"),
+        (
+            "(p : Nat → Prop) (n : Nat) (h : ∀ k, p k) : p (n * 1) ∧ True",
+            ("simp", ("exact h n",)),
+            "simp only [Nat.mul_one, and_true]\nexact h n",
+        ),
+        (
+            ": ∀ p q : Prop, p → p",
+            ("intro p q", ("intro h", ("apply h",))),
+            "intro p q h\nexact h",
+        ),
+        (
+            "(n : Nat) : double n = 2 * n",
+            ("induction n", ("rfl",), ("rw [double]", ("rw [ih]", ("rfl",)))),
+            "induction n with\n| zero => rfl\n| succ _ ih =>\n  rw [double, ih]\n  rfl",
+        ),
+        (
+            "(n : Nat) : double n = 2 * n",
+            ("induction n", ("rfl",), ("grind [double]",)),
+            "induction n <;> grind [double]",
+        ),
+    ],
+    ids=["steps", "arguments", "squeeze", "intros", "alternatives", "one closer for all"],
+)
+def test_tidying(goal_in, statement, steps, expected):
+    state = goal_in(f"{DOUBLE}example {statement} := by sorry")
+    assert Tidier(replay(state, *steps), 60).tidy().text() == expected
+
+
+def test_squeezed_names_are_qualified(goal_in):
+    state = goal_in(
+        "open List\nexample (p : Nat → Prop) (xs : List Nat) (h : ∀ k, p k) :\n"
+        "  p xs.reverse.length ∧ True := by sorry"
+    )
+    proof = replay(state, "simp", ("exact h xs.length",))
+    assert "List.length_reverse" in Tidier(proof, 60).tidy().text()
+
+
+def test_a_long_tactic_is_wrapped_and_still_parses(hole_in):
+    document, hole = hole_in("example (a b c : Nat) : a + b = b + a := by sorry")
+    script = Script(f"first | omega | simp only [{', '.join(['Nat.add_assoc'] * 12)}]")
+    edit = placements(script, hole, document.source.text, [])[0].edit
+    assert max(map(len, document.source.edited([edit]).splitlines())) <= 100
+    assert "unexpected" not in (document.check([edit])[0].objection or "")
+
+
+def test_brackets():
+    assert split_list("simp only [f [a, b], ⟨c, d⟩] at h") == (
+        "simp only",
+        ["f [a, b]", "⟨c, d⟩"],
+        " at h",
+    )
+    assert split_list("exact xs[0]") is None
+    assert [is_atomic(t) for t in ("h.1", "(a + b)", "(a) + (b)", "f x")] == [1, 1, 0, 0]

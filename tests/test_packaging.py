@@ -1,0 +1,41 @@
+"""Installed outside the checkout, Mathesis proves a file."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+def run(*command, **options):
+    return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout
+
+
+def wheel(tmp_path):
+    run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", ROOT)
+    return next((tmp_path / "dist").glob("*.whl"))
+
+
+def git_url(tmp_path):
+    copy = tmp_path / "repository"
+    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "runs"))
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for arguments in (["init"], ["add", "."], [*identity, "commit", "-m", "Test"]):
+        run("git", *arguments, cwd=copy)
+    return f"git+{copy.as_uri()}"
+
+
+@pytest.mark.parametrize("package", [wheel, git_url])
+def test_an_installed_copy_proves_a_file(tmp_path, package):
+    site = tmp_path / "site"
+    run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, package(tmp_path))
+    (tmp_path / "T.lean").write_text("example (n : Nat) : n < n + 1 := sorry\n")
+    outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
+    where = "import lean_bridge.worker_build as w; print(w._workspace())"
+    assert Path(run(sys.executable, "-c", where, **outside).strip()).is_relative_to(site)
+    run(site / "bin" / "mathesis", "prove", "T.lean", "--write", **outside)
+    assert "sorry" not in (tmp_path / "T.lean").read_text()
