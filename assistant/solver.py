@@ -1,5 +1,6 @@
 """From one hole to a tidy script for it."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -33,7 +34,7 @@ class Imports:
 
 
 class Solver:
-    """Each call of `next_scripts` searches anew, with what is left of the budget."""
+    """Each call of `next_scripts` searches anew, without the closing steps of earlier proofs."""
 
     def __init__(self, hole: Hole, imports: Imports, search: Search, timeout: float) -> None:
         self.search_seconds = 0.0
@@ -44,7 +45,7 @@ class Solver:
         self._search = search
         self._timeout = timeout
         self._remaining = dict.fromkeys(hole.states, timeout)
-        self._banned: set[str] = set()
+        self._banned: dict[State, set[tuple[Hashable, str]]] = {s: set() for s in hole.states}
 
     def next_scripts(self) -> list[Script]:
         """Ways to write one more proof, or none if no more is found."""
@@ -67,10 +68,14 @@ class Solver:
                 if self._imports.operators is None:
                     self._imports.operators = available_operators(root)
                 vocabulary = Vocabulary(root, self._imports.operators)
-                world = LeanWorld(root, vocabulary, frozenset(self._banned))
+                world = LeanWorld(root, vocabulary, frozenset(self._banned[root]))
                 if (proof := self._find(root, world, vocabulary)) is None:
                     return None
-                self._banned.add(proof.step.tactic)
+                self._banned[root] |= {
+                    (world.key(part.state), part.step.tactic)
+                    for part in proof.parts()
+                    if not part.children
+                }
                 return Tidier(proof, max(_LEAST_TIDY_SECONDS, self._timeout / 3)).tidy()
             except UntidyError as error:
                 self.objection = f"`{error}` could not be turned into `simp only`"

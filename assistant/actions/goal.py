@@ -67,6 +67,11 @@ class Goal:
         return {self.graph.head(subterm) for subterm in self.graph.visible(entity)}
 
     @cached_property
+    def unfolded_heads(self) -> set[str]:
+        forms = self.graph.visible(self.form, *(fact.form for fact in self.facts))
+        return {self.graph.head(entity) for entity in forms}
+
+    @cached_property
     def own_definitions(self) -> tuple[Lemma, ...]:
         """The user's definitions that the goal mentions, the target's first."""
         names = dict.fromkeys(self.graph.head(entity) for entity in self.subterms)

@@ -66,7 +66,9 @@ def _parse(line: str, place: str) -> _Row:
         cause = ": ".join(
             [*map(str, fault["loc"]), fault["msg"].replace("line 1 column", "column")]
         )
-        raise MathesisError(f"{place}: malformed problem: {cause}") from error
+        raise MathesisError(
+            f"{place}: malformed problem: {cause} (one JSON object a line)"
+        ) from error
     if not _FIT_FOR_A_FILE.fullmatch(row.name) or len(row.name.encode()) > _MAX_NAME_BYTES:
         raise MathesisError(f"{place}: the name {row.name!r} cannot be a file's name")
     if not row.formal_statement.strip():

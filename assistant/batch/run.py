@@ -13,6 +13,8 @@ from assistant.results import Result, Status
 from lean_bridge.document import Diagnostic
 from lean_bridge.source import Source
 
+_QUOTED_CHARACTERS = 30
+
 
 def digest(problems: Sequence[Problem]) -> str:
     hasher = hashlib.sha256()
@@ -29,7 +31,8 @@ def attempt(prover: Prover, problem: Problem) -> tuple[Row, str | None]:
     with contextlib.closing(prover._events(source)) as events:
         for event in events:
             if isinstance(event, Diagnostic):
-                results, failure = [], event.message
+                place = source.text.split("\n")[event.line - 1][event.column :][:_QUOTED_CHARACTERS]
+                results, failure = [], f"{event.message}\n(at {place!r})"
                 break
             results.append(event)
     if not results:

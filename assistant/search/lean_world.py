@@ -16,12 +16,13 @@ _MAX_CRASHES_PER_OPERATOR = 1
 
 
 class LeanWorld:
-    def __init__(self, root: State, vocabulary: Vocabulary, banned: Collection[str] = ()) -> None:
-        """`banned` tactics are not run on the root: proofs that began with them were refused."""
+    def __init__(
+        self, root: State, vocabulary: Vocabulary, banned: Collection[tuple[Hashable, str]] = ()
+    ) -> None:
+        """`banned` pairs a state's key with a tactic that was part of a refused proof."""
         self.clock = root.worker.clock
         self.created: list[State] = []
         self.costs = Costs()
-        self._root = root
         self._vocabulary = vocabulary
         self._banned = banned
         self._renderers: dict[State, Renderer] = {}
@@ -54,7 +55,7 @@ class LeanWorld:
             return Miss.FAILED
 
     def run(self, state: State, tactic: str, seconds: float, operator: str) -> Step[State] | Miss:
-        if state is self._root and tactic in self._banned:
+        if self._banned and (self.key(state), tactic) in self._banned:
             return Miss.FAILED
         suggest = tactic.endswith("?")
         result = state.run(Attempt(tactic=tactic, millis=int(seconds * 1000) + 1, suggest=suggest))

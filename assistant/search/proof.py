@@ -1,5 +1,6 @@
 """Reads a proof off a finished search."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Generic
 
@@ -14,6 +15,11 @@ class Proof(Generic[S]):
     state: S
     step: Step[S]
     children: tuple["Proof[S]", ...] = ()
+
+    def parts(self) -> Iterator["Proof[S]"]:
+        yield self
+        for child in self.children:
+            yield from child.parts()
 
 
 def extract(root: Node[S, A]) -> Proof[S] | None:

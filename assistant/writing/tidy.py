@@ -31,17 +31,13 @@ def _script(proof: Proof[State], below: list[Script]) -> Script:
     return Script(proof.step.tactic, cases, bulleted=0 < goals_left < len(proof.state.graphs))
 
 
-def _assumptions(proof: Proof[State]) -> set[str]:
-    return set(proof.step.assumptions).union(*map(_assumptions, proof.children))
-
-
 class Tidier:
     def __init__(self, proof: Proof[State], seconds: float) -> None:
         self._proof = proof
         self._clock = proof.state.worker.clock
         self._seconds = seconds
         self._deadline = self._clock() + seconds
-        self._allowed = _assumptions(proof)
+        self._allowed = {name for part in proof.parts() for name in part.step.assumptions}
 
     def tidy(self) -> Script:
         """The script for the hole's goal as it stands in the file, inaccessible names and all."""

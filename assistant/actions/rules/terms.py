@@ -68,10 +68,8 @@ def candidate_terms(goal: Goal, variable: EntityId) -> Iterator[tuple[Operand, f
                 yield applied(Pointer(function), Pointer(argument)), 0.15
     if goal.type_name(variable) in NUMBERS:
         known = [Pointer(term) for term in variables[:_MAX_COMBINED]]
-        forms = graph.visible(goal.form, *(fact.form for fact in goal.facts))
-        is_arithmetic = any(graph.head(entity) in _ARITHMETIC for entity in forms)
         for number, weight in _numbers(goal, variable, known):
-            yield number, weight if is_arithmetic else 0.1 * weight
+            yield number, weight if goal.unfolded_heads & _ARITHMETIC else 0.1 * weight
 
 
 def _numbers(
@@ -81,7 +79,7 @@ def _numbers(
         yield Text(numeral), weight
     for term in known[:2]:
         yield built("{} + 1", term), 0.4
-    is_index = goal.type_name(variable) == "Nat"
+    is_index = goal.type_name(variable) == "Nat" and goal.unfolded_heads & ORDERS
     for rank, (newer, older) in enumerate(combinations(known, 2)):
         weight = 1.0 if rank == 0 else 0.15
         yield built("max {} {}", older, newer), weight * (1.5 if is_index else 0.3)
