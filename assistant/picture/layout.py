@@ -10,7 +10,7 @@ from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 MAX_DRAWN = 600
 ROW_HEIGHT = 76
 
-_GAP = 16
+_GAP = 28
 _MAX_CAPTION = 24
 _NOTATION = {
     **{"Eq": "=", "Ne": "≠", "LE.le": "≤", "LT.lt": "<", "GE.ge": "≥", "GT.gt": ">"},

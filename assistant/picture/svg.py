@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from html import escape
+from itertools import cycle
 
 from assistant.picture.layout import ROW_HEIGHT, Box, lay_out
 from lean_bridge.hypergraph.graph import Hypergraph, Kind
@@ -14,6 +15,7 @@ _FILLS = {
     Kind.CONNECTIVE: "#fde2e2",
     Kind.QUANTIFIER: "#ede9fe",
 }
+_LINK_COLOURS = ("#2563eb", "#dc2626", "#059669", "#d97706", "#7c3aed", "#475569")  # by source
 _NODES = (Kind.VARIABLE, Kind.CONSTANT, Kind.COMPOUND)
 _TOP, _HALF_HEIGHT, _LEGEND_STEP = 48, 18, 104
 
@@ -28,8 +30,8 @@ def as_svg(graph: Hypergraph) -> str:
         'font-family="monospace" font-size="14" text-anchor="middle" role="img">',
         '<rect width="100%" height="100%" fill="white"/>',
     ]
-    for box in boxes.values():
-        parts += _links(box, [boxes[operand] for operand in box.operands])
+    for box, colour in zip(boxes.values(), cycle(_LINK_COLOURS)):
+        parts += _links(box, [boxes[operand] for operand in box.operands], colour)
     for entity, box in boxes.items():
         parts += _shape(box, graph.kind(entity))
     return "\n".join([*parts, *_legend(height - 24), "</svg>"])
@@ -47,14 +49,14 @@ def _y(box: Box) -> float:
     return _TOP + box.row * ROW_HEIGHT
 
 
-def _links(box: Box, operands: list[Box]) -> Iterator[str]:
+def _links(box: Box, operands: list[Box], colour: str) -> Iterator[str]:
     """Operands leave the box in their order, from left to right."""
     for index, operand in enumerate(operands):
         x = box.x + box.width * ((index + 1) / (len(operands) + 1) - 0.5)
         top, bottom = _y(box) + _HALF_HEIGHT, _y(operand) - _HALF_HEIGHT
         yield (
             f'<path d="M{x:.0f} {top} C{x:.0f} {top + 28} {operand.x:.0f} {bottom - 28} '
-            f'{operand.x:.0f} {bottom}" fill="none" stroke="#94a3b8"/>'
+            f'{operand.x:.0f} {bottom}" fill="none" stroke="{colour}"/>'
         )
 
 

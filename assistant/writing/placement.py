@@ -11,6 +11,8 @@ from lean_bridge.document import Hole
 from lean_bridge.source import Edit
 
 MAX_WIDTH = 100
+# Lines that continue a tactic must lie to the right of it, so a long one starts a line of its own.
+_OPENS_A_BLOCK = re.compile(r"(?:\| .*? =>|(?:have|obtain) .*? := by)(?= )")
 _LEADER = re.compile(r"(?: |· |\. )*")
 
 
@@ -69,9 +71,9 @@ def _wrapped(lines: list[str]) -> Iterator[str]:
     for line in lines:
         leader = _LEADER.match(line)
         indent = leader.end() if leader else 0
-        if (alternative := line.find(" => ")) > 0 and line[indent] == "|" and len(line) > MAX_WIDTH:
-            yield line[: alternative + 3]
-            yield from _wrapped(indented([line[alternative + 4 :]], indent + 2))
+        if len(line) > MAX_WIDTH and (opening := _OPENS_A_BLOCK.match(line, indent)):
+            yield from _wrapped([line[: opening.end()]])
+            yield from _wrapped(indented([line[opening.end() + 1 :]], indent + 2))
             continue
         yield from textwrap.wrap(
             line,
