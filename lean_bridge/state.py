@@ -110,6 +110,10 @@ class State:
         """A goal that states a theorem of this goal's environment."""
         return self._derive(partial(self._ask, "statement", {"name": theorem}, Branch))
 
+    def negated(self) -> "State":
+        """The goal `¬ ∀ context, target`, in an empty context."""
+        return self._derive(partial(self._ask, "negate", {}, Branch))
+
     def restore(self, graph: Hypergraph) -> "State":
         """A goal built from `graph` alone, in this goal's environment."""
         return self._derive(partial(self._ask, "restore", {"graph": graph.wire()}, Branch))

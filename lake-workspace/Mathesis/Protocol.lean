@@ -153,6 +153,7 @@ inductive Request where
   | spell (state : StateId) (entity : EntityId)
   | describe (state : StateId) (names : Array String)
   | statement (state : StateId) (name : String)
+  | negate (state : StateId)
   | restore (state : StateId) (graph : Graph)
   | equal (state other : StateId)
   | modules

@@ -31,6 +31,14 @@ def statementGoal (name : Name) : MetaM MVarId := withLCtx {} {} do
   let goal ← mkFreshExprSyntheticOpaqueMVar (← getConstVal name).type
   return (← goal.mvarId!.introNP (getIntrosSize (← goal.mvarId!.getType))).2
 
+/-- A counterexample in the lowest universe refutes a statement about all universes. -/
+def negationGoal (goal : MVarId) : MetaM MVarId := do
+  let closed ← closedStatement goal
+  unless closed.numMVars == 0 do throwError "a goal with metavariables has no negation"
+  let levels := (collectLevelParams {} closed.expr).params
+  let statement := closed.expr.instantiateLevelParamsArray levels (levels.map fun _ => .zero)
+  withLCtx {} {} do return (← mkFreshExprSyntheticOpaqueMVar (mkNot statement)).mvarId!
+
 def moduleFiles (imported : Compat.Imported) : IO (Array (String × String)) :=
   imported.env.header.moduleNames.mapM fun name =>
     return (name.toString, (← (imported.oleans.find? name).getDM (findOLean name)).toString)
@@ -82,6 +90,9 @@ def handle (session : IO.Ref Session) (reply : Json → IO Unit) (request : Requ
   | .describe id names => answer (← (← stateAt id).runIO <| names.mapM (describeConstant ·.toName))
   | .statement id name =>
     answer (← store session (← (← stateAt id).runIO do mkBranch (← statementGoal name.toName)))
+  | .negate id =>
+    let state ← stateAt id
+    answer (← store session (← state.runIO do mkBranch (← negationGoal state.goal)))
   | .restore id graph =>
     answer (← store session (← (← stateAt id).runIO do mkBranch (← decodeGoal graph)))
   | .equal id other =>

@@ -1,0 +1,61 @@
+"""The one interface of the engines: lift a goal, give an energy, and at zero a witness."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from assistant.actions.vocabulary import Vocabulary
+from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
+from lean_bridge.state import State
+
+
+class DeclinedError(Exception):
+    """The goal is outside what the engine understands, past its caps, or out of time."""
+
+
+@dataclass(frozen=True)
+class Query:
+    """A goal and its environment. Engines may ask Lean about names, but run no tactic."""
+
+    state: State
+    graph: Hypergraph
+    vocabulary: Vocabulary
+    deadline: float  # on `time.monotonic`
+
+    @property
+    def has_mathlib(self) -> bool:
+        return {"linarith", "linear_combination", "positivity"} <= self.vocabulary.operators
+
+    def remaining(self) -> float:
+        """Seconds left. Raises `DeclinedError` if there are none, so loops can poll it."""
+        if (seconds := self.deadline - time.monotonic()) <= 0:
+            raise DeclinedError("out of time")
+        return seconds
+
+    def spell(self, entity: EntityId) -> str:
+        """Source text for an entity, without outer parentheses."""
+        if self.graph[entity].form is Form.VARIABLE:
+            return self.graph[entity].label
+        if (text := self.state.spell(entity)) is None:
+            raise DeclinedError("a term cannot be written down")
+        return text
+
+
+@dataclass(frozen=True)
+class Witness:
+    """Tactics of one line each, to be run in order. Only Lean says whether they work."""
+
+    steps: tuple[str, ...]
+    closes: bool = True  # if not, search goes on with the goals that the steps leave
+    weight: float = 1.0  # the chance that it leads to a proof
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`energy` lies in [0, 1], does not change when the goal is scaled, and is 0 at a certificate."""
+
+    energy: float
+    witnesses: tuple[Witness, ...] = ()
+
+
+Engine = Callable[[Query], Reading]  # raises `DeclinedError`
