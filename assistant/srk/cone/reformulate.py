@@ -1,0 +1,155 @@
+"""Other forms of a problem, with fewer unknowns or more structure. Each new fact is derived."""
+
+from collections.abc import Callable
+from itertools import combinations
+from math import lcm
+
+from assistant.srk.cone import algebra
+from assistant.srk.cone.algebra import ONE, UNKNOWNS, ZERO, degree, divide, summands, unknowns_of
+from assistant.srk.cone.atoms import Atoms
+from assistant.srk.cone.facts import Fact, Problem, Sign, Term, derive, total
+from assistant.srk.cone.solver import MAX_PIVOT_TERMS, side_fact
+from assistant.srk.cone.space import MAX_DEGREE
+
+MAX_CLEARED_TERMS = 20 * MAX_PIVOT_TERMS
+
+
+def _mapped(problem: Problem, change: Callable[[Fact], Fact], dropped: list[Fact]) -> Problem:
+    others = [change(fact) for fact in problem.others if fact not in dropped]
+    return problem.having(change(problem.pivot), others)
+
+
+def _reduced(fact: Fact, equations: dict[int, Fact]) -> Fact:
+    """Lowers the powers of each unknown by its equation, outermost unknown first."""
+    poly, terms = fact.poly, [Term(ONE, (fact,))]
+    for unknown in sorted(equations, reverse=True):
+        quotient, poly = divide(poly, equations[unknown].poly, unknown)
+        terms.append(Term(-quotient, (equations[unknown],)))
+    return fact if poly == fact.poly else derive(fact.sign, terms)
+
+
+def without_fractions(problem: Problem, atoms: Atoms) -> Problem:
+    def clear(fact: Fact) -> Fact:
+        poly, scales, ideal = fact.poly, list[Fact](), list[Term]()
+        for unknown, (equation, scale, power) in sorted(atoms.reciprocals.items(), reverse=True):
+            if (count := -(-int(poly.degrees()[unknown]) // power)) > 0:
+                problem.remaining()
+                factor = scale.poly**count
+                if len(poly) * len(factor) > MAX_CLEARED_TERMS:
+                    return fact
+                quotient, poly = divide(poly * factor, equation.poly, unknown)
+                ideal = [term.times(factor) for term in ideal] + [Term(-quotient, (equation,))]
+                scales += [scale] * count
+        if not scales:
+            return fact
+        if fact.sign is Sign.ZERO:
+            first = Term(algebra.product(scale.poly for scale in scales), (fact,))
+        else:
+            first = Term(ONE, (*scales, fact))
+        return derive(fact.sign, [first, *ideal])
+
+    signs = [UNKNOWNS[unknown] for unknown in atoms.reciprocals]
+    dropped = [reciprocal.equation for reciprocal in atoms.reciprocals.values()]
+    return _mapped(problem, clear, dropped + [f for f in problem.others if f.poly in signs])
+
+
+def without_roots(problem: Problem, atoms: Atoms) -> Problem | None:
+    """Raises both sides of the pivot to a power, where a side is one product of roots."""
+    pivot = problem.pivot
+    rooted = [term for term in summands(pivot.poly) if unknowns_of(term) & atoms.roots.keys()]
+    signs = {term.leading_coefficient() > 0 for term in rooted}
+    if not rooted or len(signs) < len(rooted) or (len(rooted) == 2 and len(pivot.poly) > 2):
+        return None
+    order = lcm(*(atoms.roots[i].order for i in unknowns_of(pivot.poly) & atoms.roots.keys()))
+    side = rooted[0]
+    lower = side - pivot.poly if side.leading_coefficient() > 0 else -side
+    upper = pivot.poly + lower
+    if order < 2 or len(pivot.poly) ** min(order, 4) > MAX_CLEARED_TERMS or order > MAX_DEGREE:
+        return None
+    if (floor := side_fact(problem, lower, Sign.NONNEGATIVE)) is None:
+        return None
+    gap = Fact(pivot.poly, pivot.sign, terms=(Term(ONE, (pivot,)),), sides=(lower, upper))
+    proof: tuple[str | Fact, ...] = ("pow_le_pow_left₀ ", floor, " ", gap, f" {order}")
+    if pivot.strict:
+        proof = ("pow_lt_pow_left₀ ", gap, " ", floor, f" (n := {order}) (by decide)")
+    raised = Fact(upper**order - lower**order, pivot.sign, proof, from_zero=False)
+    raised = _reduced(raised, {unknown: root.equation for unknown, root in atoms.roots.items()})
+    gone = atoms.roots.keys() - unknowns_of(raised.poly)
+    return problem.having(raised, [f for f in problem.others if not unknowns_of(f.poly) & gone])
+
+
+def substituted(problem: Problem) -> Problem:
+    """Eliminates the unknowns that an equation defines, unless it serves to homogenise."""
+    for equation in problem.equations:
+        if len(problem.equations) == 1 and homogenised(problem) is not problem:
+            break
+        for unknown in sorted(unknowns_of(equation.poly), reverse=True):
+            if equation.poly.derivative(unknown).is_constant():
+                others = [
+                    _reduced(fact, {unknown: equation})
+                    for fact in (problem.pivot, *problem.others)
+                    if fact is not equation
+                ]
+                return substituted(problem.having(others[0], others[1:]))
+    return problem
+
+
+def homogenised(problem: Problem) -> Problem:
+    """With a constraint `form = 1`, pads terms of low degree with powers of the form."""
+    if len(problem.equations) != 1:
+        return problem
+    (equation,) = problem.equations
+    offset = sum((term for term in summands(equation.poly) if term.is_constant()), ZERO)
+    if offset.is_zero() or not algebra.is_homogeneous(form := (offset - equation.poly) / offset):
+        return problem
+    changed = {}
+    for fact in problem.inequalities:
+        gaps = [(term, degree(fact.poly) - degree(term)) for term in summands(fact.poly)]
+        if any(gap % degree(form) for _, gap in gaps):
+            return problem
+        padded = sum((term * form ** (gap // degree(form)) for term, gap in gaps), ZERO)
+        terms = [Term(ONE, (fact,)), Term((padded - fact.poly) / equation.poly, (equation,))]
+        changed[fact] = fact if total(terms) == fact.poly else derive(fact.sign, terms)
+    positive = derive(Sign.POSITIVE, [Term(ONE, ()), Term(-ONE / offset, (equation,))])
+    result = _mapped(problem, changed.__getitem__, [equation])
+    if side_fact(result, form, Sign.POSITIVE):
+        return result
+    return result.having(result.pivot, [*result.others, positive])
+
+
+def pruned(problem: Problem) -> Problem:
+    """Drops inequalities that are sums of two others or products of signs: they add no term."""
+    kept = list(problem.inequalities[1:])
+    for fact in reversed(problem.inequalities[1:]):
+        rest = [other for other in kept if other is not fact]
+        shape = fact.poly / algebra.content(fact.poly)
+        signs = {str(f.poly) for f in rest if f.strict or not fact.strict}
+        evident = min(fact.poly.coeffs()) > 0 and all(
+            str(UNKNOWNS[unknown]) in signs for unknown in unknowns_of(fact.poly)
+        )
+        if evident or any(
+            (a.strict or b.strict or not fact.strict)
+            and shape == (a.poly + b.poly) / algebra.content(a.poly + b.poly)
+            for a, b in combinations(rest, 2)
+        ):
+            kept = rest
+    return problem.having(problem.pivot, [*kept, *problem.equations])
+
+
+def integral(problem: Problem) -> Problem:
+    """Over the integers, what is positive is at least 1."""
+
+    def sharpen(fact: Fact) -> Fact:
+        if not fact.strict or not fact.proof:
+            return fact
+        proof = ("Int.add_one_le_of_lt ", fact)
+        return Fact(fact.poly - 1, Sign.NONNEGATIVE, proof, from_zero=False)
+
+    return _mapped(problem, sharpen, [])
+
+
+def forms(problem: Problem, atoms: Atoms) -> list[Problem]:
+    """The forms worth solving over a field, the most promising first."""
+    starts = [start for start in (without_roots(problem, atoms), problem) if start]
+    found = [homogenised(substituted(without_fractions(start, atoms))) for start in starts]
+    return [pruned(form) for form in found]

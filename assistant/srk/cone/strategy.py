@@ -1,0 +1,122 @@
+"""The order of attack: cheap programs on every form of a problem first, then dear ones."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from assistant.srk.cone import reformulate
+from assistant.srk.cone.algebra import UNKNOWNS, degree, unknowns_of
+from assistant.srk.cone.atoms import Atoms, Split
+from assistant.srk.cone.facts import Certificate, Fact, Problem, Sign
+from assistant.srk.cone.solver import Method, Solver, fits
+
+MAX_SPLITS = 4
+
+Stage = tuple[Method, int]  # with the slack in degree
+_L, _S = Method.LINEAR, Method.SEMIDEFINITE
+CHEAP: tuple[Stage, ...] = ((Method.GLANCE, 0), (_L, 0), (_L, 1))
+MIDDLE: tuple[Stage, ...] = ((_S, 0), (_L, 2), (_S, 1))
+DEAR: tuple[Stage, ...] = ((_S, 2), (_L, 3), (_S, 3), (_L, 4), (_S, 4))
+
+
+@dataclass(frozen=True)
+class Cases:
+    tactic: str
+    branches: tuple["Proof", ...]
+
+
+Proof = Certificate | Cases
+
+
+@dataclass
+class Strategy:
+    atoms: Atoms
+    is_field: bool
+    has_mathlib: bool
+    name: Callable[[int], str]
+    fresh: Callable[[], str]
+    energy: float | None = None  # of the whole goal, once a linear program has measured it
+
+    def prove(self, problem: Problem, thorough: bool) -> Proof | None:
+        solvers = self._solvers(problem)
+        found: Proof | None = _first(solvers, CHEAP[:1])
+        self.energy = min((solver.energy for solver in solvers), default=None)
+        splits = [s for i, s in self.atoms.splits.items() if i in problem.unknowns]
+        found = found or _first(solvers, CHEAP[1:])
+        if not found and 0 < len(splits) <= MAX_SPLITS:
+            found = self._by_cases(problem, splits)
+        if found or not thorough:
+            return found
+        return (
+            _first(solvers, MIDDLE)
+            or _first(solvers[:1], DEAR[:1])
+            or self._by_order(problem, solvers)
+            or _first(solvers[1:], DEAR[:1])
+            or _first(solvers, DEAR[1:])
+        )
+
+    def _solvers(self, problem: Problem) -> list[Solver]:
+        if not self.is_field:
+            forms = [problem, reformulate.integral(problem)]
+        elif self.has_mathlib:
+            forms = reformulate.forms(problem, self.atoms)
+            if self.atoms.reciprocals:
+                forms.append(problem)  # A square over a divisor is the Cauchy–Schwarz inequality.
+        else:
+            forms = [problem]
+        return [Solver(form) for form in forms if fits(form)]
+
+    def _by_cases(self, problem: Problem, splits: Sequence[Split]) -> Proof | None:
+        if not splits:
+            return _first(self._solvers(problem), CHEAP + MIDDLE)
+        branches = []
+        for case in splits[0].cases:
+            narrowed = _assuming(problem, *case)
+            branch = _first(self._solvers(narrowed), CHEAP[:1]) if len(splits) > 1 else None
+            if (branch := branch or self._by_cases(narrowed, splits[1:])) is None:
+                return None
+            branches.append(branch)
+        return Cases(splits[0].tactic, tuple(branches))
+
+    def _by_order(self, problem: Problem, solvers: list[Solver]) -> Proof | None:
+        """Once symmetric unknowns are in order, products of their gaps often suffice."""
+        for solver in solvers[:1]:
+            moved = sorted({i for g in solver.group for i, j in g.unknowns.items() if i != j})
+            if self.has_mathlib and 2 <= len(moved) <= 3 and not solver.hopeless:
+                return self._ordered(problem, list(combinations(moved, 2)), set())
+        return None
+
+    def _ordered(
+        self, problem: Problem, pairs: list[tuple[int, int]], known: set[tuple[int, int]]
+    ) -> Proof | None:
+        known = known | {(a, d) for a, b in known for c, d in known if b == c}
+        pairs = [(a, b) for a, b in pairs if not {(a, b), (b, a)} & known]
+        if not pairs:
+            return _first(self._solvers(problem)[:1], CHEAP + MIDDLE[:1])
+        label, branches = self.fresh(), []
+        for low, high in (pairs[0], pairs[0][::-1]):
+            gap = Fact(UNKNOWNS[high] - UNKNOWNS[low], Sign.NONNEGATIVE, (label,), from_zero=False)
+            branch = self._ordered(_assuming(problem, gap), pairs, known | {(low, high)})
+            if branch is None:
+                return None
+            branches.append(branch)
+        left, right = map(self.name, pairs[0])
+        return Cases(f"rcases le_total {left} {right} with {label} | {label}", tuple(branches))
+
+
+def _assuming(problem: Problem, *facts: Fact) -> Problem:
+    return problem.having(problem.pivot, [*problem.others, *facts])
+
+
+def _first(solvers: list[Solver], stages: Sequence[Stage]) -> Certificate | None:
+    for method, slack in stages:
+        for solver in solvers:
+            if found := solver.attempt(method, slack):
+                return found
+    return None
+
+
+def likeliest_pivot(facts: Sequence[Fact]) -> Fact | None:
+    """For the goal `False`: the richest inequality, and among equals the latest."""
+    inequalities = [fact for fact in reversed(facts) if fact.sign is not Sign.ZERO]
+    return max(inequalities, key=lambda f: (degree(f.poly), len(unknowns_of(f.poly))), default=None)
