@@ -1,0 +1,69 @@
+"""A term that divides a number takes one of a few values."""
+
+from collections.abc import Iterator
+
+from assistant.srk.arithmetic.evaluation import divisors
+from assistant.srk.arithmetic.problem import (
+    CASE_FINISHER,
+    MAX_OPEN_CASES,
+    Problem,
+    alternatives,
+    by_evaluation,
+)
+from assistant.srk.engine import Witness
+from assistant.srk.expression import Op, carrier, relation, view
+from lean_bridge.hypergraph.graph import EntityId
+
+MAX_DIVIDEND = 4000
+MAX_DIVISORS = 36
+
+
+def split_on_divisors(problem: Problem) -> Iterator[Witness]:
+    for proof, fact in problem.facts:
+        for term, number, reason in _divisions(problem, proof, fact):
+            if problem.is_integer(term) and problem.variables(term):
+                is_signed = carrier(problem.graph, term) == "Int"
+                yield from divisor_cases(problem, problem.argument(term), is_signed, number, reason)
+
+
+def _divisions(problem: Problem, proof: str, fact: EntityId) -> Iterator[tuple[EntityId, int, str]]:
+    """A term, a number, and a proof that the one divides the other."""
+    graph, at = problem.graph, problem.evaluator.at
+    head, inner = graph.head(fact), graph.arguments(fact)
+    if head == "Dvd.dvd" and isinstance(number := at(inner[1]), int):
+        if graph.numeral(inner[1]) is None:
+            proof = f"{by_evaluation(f'{problem.argument(inner[1])} = {number}')} ▸ {proof}"
+        yield inner[0], number, proof
+    elif head == "Nat.ModEq" and None not in (pair := (at(inner[1]), at(inner[2]))):
+        ordered = proof if pair[0] <= pair[1] else f"{proof}.symm"
+        if problem.knows("Nat.modEq_iff_dvd'"):
+            yield inner[0], abs(pair[0] - pair[1]), f"(Nat.modEq_iff_dvd' (by decide)).mp {ordered}"
+    elif (found := relation(graph, fact)) and found.symbol == "=":
+        for side, other in (found[1:], found[:0:-1]):
+            op, factors = view(graph, side)
+            if op is Op.MUL and problem.is_nonlinear(side) and isinstance(number := at(other), int):
+                yield factors[0], number, f"⟨{problem.argument(factors[1])}, by omega⟩"
+
+
+def divisor_cases(
+    problem: Problem, term: str, is_signed: bool, number: int, reason: str
+) -> Iterator[Witness]:
+    size = abs(number)
+    if not 0 < size <= MAX_DIVIDEND or len(values := divisors(size)) > MAX_DIVISORS:
+        return
+    namer = problem.namer()
+    divides, case, bound = namer("h"), namer("h"), namer("d")
+    steps = [f"have {divides} : {term} ∣ {number} := {reason}"]
+    table = f"∀ {bound} ≤ {size}, {bound} ∣ {size} → {alternatives(bound, values)}"
+    if is_signed:
+        divides = f"(Int.natAbs_dvd_natAbs.mpr {divides})"
+    size_of = f"(Int.natAbs {term})" if is_signed else term
+    cases = f"{by_evaluation(table)} {size_of} (Nat.le_of_dvd (by decide) {divides}) {divides}"
+    split = f"obtain {' | '.join(case for _ in values)} := {cases}"
+    if is_signed:
+        split += f" <;> obtain {case} | {case} := Int.natAbs_eq_iff.mp {case}"
+    elif term.isidentifier():
+        split = f"obtain {' | '.join('rfl' for _ in values)} := {cases}"
+    yield Witness((*steps, f"{split} <;> {CASE_FINISHER}"), weight=0.5)
+    if not is_signed and term.isidentifier() and len(values) <= MAX_OPEN_CASES:
+        yield Witness((*steps, split), closes=False, weight=0.1)

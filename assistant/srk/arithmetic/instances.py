@@ -1,0 +1,157 @@
+"""Instances of `∀`-hypotheses at the points where they speak of terms that the goal has.
+
+An instance is worth most when all its calls are known ones, for it then relates them. On ℕ, calls
+between known ones count too, which steps a recurrence. Small points serve when nothing matches.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice, product
+
+from assistant.srk.arithmetic.evaluation import Number, Point
+from assistant.srk.arithmetic.problem import Problem
+from assistant.srk.arithmetic.rules import Rule, apply, belongs, is_call, numeral, preimage, rules
+from assistant.srk.engine import Witness
+from assistant.srk.expression import Op, carrier, view
+from assistant.srk.ideal.facts import argument
+from lean_bridge.hypergraph.graph import EntityId, Form
+
+MAX_INSTANCES = 24
+MAX_CANDIDATES = 200
+MAX_HYPOTHESES = 20  # more, and instances have probably been added already
+_SMALL = (0, 1, -1, 2, -2, 3, 4)
+
+_Call = tuple[EntityId, tuple[Number | None, ...]]  # a function, and its arguments' values
+
+
+@dataclass(frozen=True)
+class _Instance:
+    proof: str
+    folds: bool  # whether it has arithmetic on numerals left to do
+
+
+def instantiate(problem: Problem) -> Iterator[Witness]:
+    found = list(rules(problem))
+    if not found or len(problem.facts) > MAX_HYPOTHESES:
+        return
+    matcher = _Matcher(problem, found)
+    matcher.saturate()
+    matched = list(matcher.instances)
+    if matched:
+        yield from _witnesses(problem, matched, 0.5)
+    if seeds := [rule for rule in found if len(rule.calls) != 1 or not matched]:
+        matcher.seed(seeds)
+        matcher.saturate()
+        if len(matcher.instances) > len(matched):
+            yield from _witnesses(problem, list(matcher.instances), 0.2 if matched else 0.4)
+
+
+def _witnesses(problem: Problem, instances: list[_Instance], weight: float) -> Iterator[Witness]:
+    namer = problem.namer()
+    named = [(namer("h"), instance) for instance in instances]
+    steps = [f"have {name} := {instance.proof}" for name, instance in named]
+    folded = [name for name, instance in named if instance.folds]
+    if folded and problem.has("norm_num"):
+        yield Witness((*steps, f"norm_num at {' '.join(folded)}"), closes=False, weight=weight)
+        weight /= 2
+    yield Witness(tuple(steps), closes=False, weight=weight)
+
+
+class _Matcher:
+    def __init__(self, problem: Problem, found: list[Rule]) -> None:
+        self.instances: dict[_Instance, None] = {}
+        self._problem = problem
+        self._graph = problem.graph
+        self._rules = found
+        self._ground = [e for e in problem.subterms if is_call(problem, e)]
+        self._known = dict.fromkeys(self._call(e, {}) for e in self._ground)
+        self._tactic = "norm_num" if problem.has("norm_num") else "grind"
+
+    def _call(self, entity: EntityId, point: Point) -> _Call:
+        function, *inner = self._graph.arguments(entity)
+        return function, tuple(self._problem.evaluator.at(e, point) for e in inner)
+
+    def saturate(self) -> None:
+        for rule in self._rules:
+            self._match_terms(rule)
+        count = -1
+        while count < len(self._known) and len(self.instances) < MAX_INSTANCES:
+            count = len(self._known)
+            for rule in self._rules:
+                for point in list(islice(self._points(rule, {}), MAX_CANDIDATES)):
+                    self._problem.query.remaining()
+                    if self._is_useful(rule, point):
+                        self._add(rule, point)
+
+    def seed(self, seeds: list[Rule]) -> None:
+        for rule in seeds:
+            wanted = len(self.instances) + (4 if len(rule.variables) == 1 else 9)
+            grid = product(_SMALL, repeat=len(rule.variables))
+            for values in sorted(grid, key=lambda values: max(map(_SMALL.index, values))):
+                point = dict(zip(rule.variables, values, strict=True))
+                fits = all(belongs(self._problem, v, value) for v, value in point.items())
+                if fits and len(self.instances) < wanted:
+                    self._add(rule, point)
+
+    def _match_terms(self, rule: Rule) -> None:
+        """A call on the bare variables matches any call, whatever its arguments."""
+        graph = self._graph
+        for call, ground in product(rule.calls, self._ground):
+            (function, *patterns), (other, *terms) = graph.arguments(call), graph.arguments(ground)
+            is_bare = sorted(patterns) == sorted(rule.variables) and len(terms) == len(patterns)
+            is_symbolic = (
+                any(self._problem.variables(t) for t in terms) or None in self._call(ground, {})[1]
+            )
+            if function == other and is_bare and is_symbolic:
+                texts = dict(zip(patterns, map(self._problem.argument, terms), strict=True))
+                self._keep(apply(self._problem, rule, {}, texts, self._tactic), folds=False)
+
+    def _points(self, rule: Rule, point: dict[EntityId, Number]) -> Iterator[Point]:
+        """Variable by variable, the values at which some argument of a call becomes a known one."""
+        if len(point) == len(rule.variables):
+            yield point
+            return
+        variable, values = rule.variables[len(point)], []
+        for call, (function, known) in product(rule.calls, self._known):
+            head, *patterns = self._graph.arguments(call)
+            for pattern, value in zip(patterns, known, strict=False):
+                if head == function and value is not None:
+                    values.append(preimage(self._problem, pattern, variable, point, value))
+        for value in dict.fromkeys(values):
+            if value is not None:
+                yield from self._points(rule, {**point, variable: value})
+
+    def _is_useful(self, rule: Rule, point: Point) -> bool:
+        calls = [self._call(call, point) for call in rule.calls]
+        functions = [function for function, _ in calls]
+        if len(set(functions)) == len(functions):
+            return any(call in self._known for call in calls)
+        are_known = (self._is_within_reach(*pair) for pair in zip(rule.calls, calls, strict=True))
+        return len(set(calls)) > 1 and all(are_known)
+
+    def _is_within_reach(self, entity: EntityId, call: _Call) -> bool:
+        function, (index, *rest) = call
+        if rest or index is None or carrier(self._graph, self._graph.arguments(entity)[1]) != "Nat":
+            return call in self._known
+        known = [values[0] for f, values in self._known if f == function and values[0] is not None]
+        near = [other for other in known if -MAX_INSTANCES <= other - index <= MAX_INSTANCES]
+        return bool(near) and min(near) <= index <= max(near)
+
+    def _add(self, rule: Rule, point: Point) -> None:
+        graph = self._graph
+        texts = {variable: argument(numeral(value)) for variable, value in point.items()}
+        folds = any(
+            graph[e].form is Form.APPLY
+            and view(graph, e)[0] in (Op.ADD, Op.SUB, Op.MUL, Op.POW)
+            and graph.free_bound[e]
+            and self._problem.evaluator.at(e, point) is not None
+            for e in graph.visible(rule.conclusion)
+        )
+        if self._keep(apply(self._problem, rule, point, texts, self._tactic), folds):
+            self._known.update(dict.fromkeys(self._call(call, point) for call in rule.calls))
+
+    def _keep(self, proof: str | None, folds: bool) -> bool:
+        if proof is None or len(self.instances) >= MAX_INSTANCES:
+            return False
+        self.instances[_Instance(proof, folds)] = None
+        return True
