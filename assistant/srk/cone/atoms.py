@@ -11,6 +11,7 @@ from assistant.srk.cone.lifting import ConeLifter
 from assistant.srk.cone.solver import side_fact
 from assistant.srk.engine import Query
 from assistant.srk.expression import Op, carrier, constant, view
+from assistant.writing.brackets import is_atomic
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_ROOT_ORDER = 12
@@ -185,7 +186,7 @@ class AtomReader:
         text = self._query.spell(entity)
         if constant(self._query.graph, entity) is not None:
             return f"({text} : {self._query.spell(self._lifter.domain)})"
-        return text if text.isidentifier() else f"({text})"
+        return text if is_atomic(text) else f"({text})"
 
 
 def weakened(fact: Fact) -> tuple[str | Fact, ...]:

@@ -22,7 +22,10 @@ def read(query: Query) -> Reading:
     query.remaining()
     graph = query.graph
     goal = relation(graph, graph.target)
-    attack = _Attack(query, _domain(graph, goal))
+    domain = _domain(graph, goal)
+    if graph.head(domain) == "Real" and not query.has_mathlib:
+        raise DeclinedError("Mathlib's tactics are not imported")
+    attack = _Attack(query, domain)
     try:
         steps = attack.steps(goal)
     except DeclinedError:
@@ -59,6 +62,10 @@ class _Attack:
         self._lifter = ConeLifter(query, domain)
         self._taken = {e.label for e in query.graph.entities if e.form is Form.VARIABLE}
         self._strategies: list[Strategy] = []
+        mentioned = set(query.graph.visible(query.graph.target))
+        for local in query.graph.context:  # Unknowns are numbered, and so written, in this order.
+            if local.entity in mentioned and query.graph.type_of(local.entity) == domain:
+                self._lifter.lift(local.entity)
 
     @property
     def energy(self) -> float | None:

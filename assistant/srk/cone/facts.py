@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
-from assistant.srk.cone.algebra import ONE, ZERO, Poly, degree, product, unknowns_of
+from assistant.srk.cone.algebra import ONE, ZERO, Poly, content, degree, product, unknowns_of
 
 
 class Sign(StrEnum):
@@ -77,8 +77,16 @@ def is_refutation(terms: Certificate) -> bool:
 
 
 def derive(sign: Sign, terms: Iterable[Term]) -> Fact:
-    kept = tuple(term for term in terms if not term.weight.is_zero())
-    return Fact(total(kept), sign, terms=kept)
+    """The sum, scaled to integer coefficients. A sum within it needs no step of its own."""
+    flat: list[Term] = []
+    for term in terms:
+        inner = term.factors[0] if len(term.factors) == 1 and term.base == ONE else None
+        if inner and inner.terms and not (inner.claim or inner.sides):
+            flat += [part.times(term.weight) for part in inner.terms]
+        else:
+            flat.append(term)
+    scale = 1 / content(poly := total(flat))
+    return Fact(poly * scale, sign, terms=tuple(t.times(scale) for t in flat if t.value))
 
 
 def solved_for(negation: Fact, refutation: Certificate) -> Certificate | None:

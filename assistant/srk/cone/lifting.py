@@ -7,6 +7,7 @@ from assistant.srk.engine import DeclinedError, Query
 from assistant.srk.expression import Op, Relation, assumptions, constant, relation, view
 from assistant.srk.lift import Lifter, Quotient
 from assistant.srk.polynomial import Polynomial
+from assistant.writing.brackets import is_atomic
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 
 MAX_FACTS = 24
@@ -36,7 +37,7 @@ class ConeLifter(Lifter):
             return super().name(unknown)
         divisor = self.reciprocals[unknown]
         text = divisor.text(self.name)
-        return f"{text}⁻¹" if text.isidentifier() else f"({text})⁻¹"
+        return f"{text}⁻¹" if is_atomic(text) else f"({text})⁻¹"
 
     def poly(self, entity: EntityId) -> Poly:
         return algebra.from_lifted(self.lift(entity).numerator)

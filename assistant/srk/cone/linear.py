@@ -52,7 +52,7 @@ class LinearProgram:
         support = np.flatnonzero(np.abs(weights) > 1e-11)
         if len(support) > MAX_TERMS:
             return None
-        return _exact(self._space, [self._term(index) for index in support])
+        return _exact(self._space, [self._term(index) for index in support.tolist()])
 
     def energy(self) -> float:
         """The least 1-norm that is left over. Columns have norm 1, so scale plays no part."""

@@ -2,10 +2,19 @@
 
 from collections.abc import Callable
 from itertools import combinations
-from math import lcm
+from math import comb, lcm
 
 from assistant.srk.cone import algebra
-from assistant.srk.cone.algebra import ONE, UNKNOWNS, ZERO, degree, divide, summands, unknowns_of
+from assistant.srk.cone.algebra import (
+    ONE,
+    UNKNOWNS,
+    ZERO,
+    Poly,
+    degree,
+    divide,
+    summands,
+    unknowns_of,
+)
 from assistant.srk.cone.atoms import Atoms
 from assistant.srk.cone.facts import Fact, Problem, Sign, Term, derive, total
 from assistant.srk.cone.solver import MAX_PIVOT_TERMS, side_fact
@@ -19,7 +28,7 @@ def _mapped(problem: Problem, change: Callable[[Fact], Fact], dropped: list[Fact
     return problem.having(change(problem.pivot), others)
 
 
-def _reduced(fact: Fact, equations: dict[int, Fact]) -> Fact:
+def reduced(fact: Fact, equations: dict[int, Fact]) -> Fact:
     """Lowers the powers of each unknown by its equation, outermost unknown first."""
     poly, terms = fact.poly, [Term(ONE, (fact,))]
     for unknown in sorted(equations, reverse=True):
@@ -63,19 +72,34 @@ def without_roots(problem: Problem, atoms: Atoms) -> Problem | None:
     order = lcm(*(atoms.roots[i].order for i in unknowns_of(pivot.poly) & atoms.roots.keys()))
     side = rooted[0]
     lower = side - pivot.poly if side.leading_coefficient() > 0 else -side
-    upper = pivot.poly + lower
-    if order < 2 or len(pivot.poly) ** min(order, 4) > MAX_CLEARED_TERMS or order > MAX_DEGREE:
+    if not 2 <= order <= MAX_DEGREE or (power := raised(problem, lower, order)) is None:
+        return None
+    equations = {unknown: root.equation for unknown, root in atoms.roots.items()}
+    return rid_of(problem, reduced(power, equations), set(equations))
+
+
+def raised(problem: Problem, lower: Poly, order: int) -> Fact | None:
+    """Reads the pivot as `lower < upper`, and raises both sides to a power."""
+    pivot, upper = problem.pivot, problem.pivot.poly + lower
+    if comb(len(pivot.poly) + order - 1, order) > MAX_CLEARED_TERMS:
         return None
     if (floor := side_fact(problem, lower, Sign.NONNEGATIVE)) is None:
         return None
     gap = Fact(pivot.poly, pivot.sign, terms=(Term(ONE, (pivot,)),), sides=(lower, upper))
     proof: tuple[str | Fact, ...] = ("pow_le_pow_left₀ ", floor, " ", gap, f" {order}")
     if pivot.strict:
-        proof = ("pow_lt_pow_left₀ ", gap, " ", floor, f" (n := {order}) (by decide)")
-    raised = Fact(upper**order - lower**order, pivot.sign, proof, from_zero=False)
-    raised = _reduced(raised, {unknown: root.equation for unknown, root in atoms.roots.items()})
-    gone = atoms.roots.keys() - unknowns_of(raised.poly)
-    return problem.having(raised, [f for f in problem.others if not unknowns_of(f.poly) & gone])
+        proof = ("pow_lt_pow_left₀ ", gap, " ", floor, f" (by decide : {order} ≠ 0)")
+    return Fact(upper**order - lower**order, pivot.sign, proof, from_zero=False)
+
+
+def rid_of(problem: Problem, pivot: Fact, atoms: set[int]) -> Problem:
+    """A new pivot, without the facts about those atoms that nothing else mentions any more."""
+    needed = unknowns_of(pivot.poly)
+    for equation in reversed(problem.equations):
+        if (mentioned := unknowns_of(equation.poly) & atoms) and max(mentioned) in needed:
+            needed |= mentioned
+    gone = atoms - needed
+    return problem.having(pivot, [f for f in problem.others if not unknowns_of(f.poly) & gone])
 
 
 def substituted(problem: Problem) -> Problem:
@@ -86,7 +110,7 @@ def substituted(problem: Problem) -> Problem:
         for unknown in sorted(unknowns_of(equation.poly), reverse=True):
             if equation.poly.derivative(unknown).is_constant():
                 others = [
-                    _reduced(fact, {unknown: equation})
+                    reduced(fact, {unknown: equation})
                     for fact in (problem.pivot, *problem.others)
                     if fact is not equation
                 ]
@@ -148,8 +172,5 @@ def integral(problem: Problem) -> Problem:
     return _mapped(problem, sharpen, [])
 
 
-def forms(problem: Problem, atoms: Atoms) -> list[Problem]:
-    """The forms worth solving over a field, the most promising first."""
-    starts = [start for start in (without_roots(problem, atoms), problem) if start]
-    found = [homogenised(substituted(without_fractions(start, atoms))) for start in starts]
-    return [pruned(form) for form in found]
+def polynomial_form(problem: Problem, atoms: Atoms) -> Problem:
+    return pruned(homogenised(substituted(without_fractions(problem, atoms))))

@@ -85,7 +85,7 @@ class Script:
         """`positivity` sees a sum of products of signs, if it is not written as a difference."""
         claim = self._claim(fact)
         signs = [factor for term in fact.terms for factor in term.factors]
-        plain = all(len(term.base) == 1 for term in fact.terms) and all(map(_is_sign, signs))
+        plain = all(term.base == ONE for term in fact.terms) and all(map(_is_sign, signs))
         if plain and claim.startswith(("0 ", "(0 :")) and not set("-/⁻") & set(claim):
             for sign in signs:
                 self._show(sign)
@@ -112,9 +112,11 @@ class Script:
         """Puts a sign in the context, where `positivity` looks for it."""
         if fact not in self._visible:
             self._visible.add(fact)
-            if not ((proof := self._proof(fact)).isidentifier() and fact.from_zero):
+            proof = self._proof(fact)
+            if set(proof) & set(".(") or not fact.from_zero:
                 stated = proof if fact.from_zero else f"by linear_combination {proof}"
-                self._have(self._claim(fact), stated)
+                name = self._have(self._claim(fact), stated)
+                self._proofs[fact] = name if fact.from_zero else proof
 
     def _text(self, poly: Poly) -> str:
         return algebra.expanded_text(poly, self._setting.name)

@@ -32,8 +32,9 @@ def refutation(space: Space) -> Certificate | None:
     sizes = [len(basis) for _, basis in faces]
     if max(sizes, default=0) > MAX_GRAM or sum(n * (n + 1) // 2 for n in sizes) > MAX_ENTRIES:
         raise TooLargeError
+    grams: list[Floats] = []
     for turn in range(REDUCTIONS + 1):
-        if not faces or (grams := _solve(space, faces)) is None:
+        if not faces or not (grams := _solve(space, faces)):
             return None
         noise = _noise_level(grams)
         cut = [
@@ -53,7 +54,8 @@ def refutation(space: Space) -> Certificate | None:
     return None
 
 
-def _solve(space: Space, faces: list[Face]) -> list[Floats] | None:
+def _solve(space: Space, faces: list[Face]) -> list[Floats]:
+    """A Gram matrix for each face, or none at all. The residual decides, not the status."""
     parts = [unit_columns(space.plain_columns)]
     for block, basis in faces:
         space.problem.remaining()
@@ -81,7 +83,7 @@ def _solve(space: Space, faces: list[Face]) -> list[Floats] | None:
     answer = clarabel.DefaultSolver(quadratic, np.zeros(count), matrix, target, cones, settings)
     entries = np.array(answer.solve().x)
     if not np.abs(matrix[: rows + 1] @ entries - target[: rows + 1]).max() < 1e-6:
-        return None
+        return []
     grams, start = [], plain
     for _, basis in faces:
         i, j = np.tril_indices(len(basis))
@@ -89,7 +91,7 @@ def _solve(space: Space, faces: list[Face]) -> list[Floats] | None:
         gram[i, j] = gram[j, i] = entries[start : start + len(i)] / np.where(i == j, 1, np.sqrt(2))
         grams.append(gram)
         start += len(i)
-    return grams if min(np.linalg.eigvalsh(gram)[0] for gram in grams) > -1e-6 else None
+    return grams if min(np.linalg.eigvalsh(gram)[0] for gram in grams) > -1e-6 else []
 
 
 def _noise_level(grams: list[Floats]) -> float:

@@ -9,7 +9,7 @@ from assistant.srk.cone.facts import Certificate, Fact, Problem, Sign, Term, sol
 from assistant.srk.cone.linear import LinearProgram
 from assistant.srk.cone.space import MAX_DEGREE, MAX_UNKNOWNS, Space, TooLargeError
 from assistant.srk.cone.squares import simple_squares
-from assistant.srk.cone.symmetry import rotations
+from assistant.srk.cone.symmetry import identity, rotations
 from assistant.srk.cone.zeros import Landscape
 
 MAX_PIVOT_TERMS = 1500
@@ -80,13 +80,13 @@ def side_fact(known: Problem, poly: Poly, sign: Sign, claim: str = "") -> Fact |
     """`0 sign poly`, if it follows from `known.others` with no multiplier and little work."""
     negation = Fact(-poly, Sign.NONNEGATIVE if sign is Sign.POSITIVE else Sign.POSITIVE)
     if not degree(poly):
-        holds = not poly.is_zero() and poly.leading_coefficient() > 0
+        holds = bool(poly) and poly.leading_coefficient() > 0
         return Fact(poly, sign, terms=(Term(poly, ()),), claim=claim) if holds else None
     signs = [fact for fact in known.others if len(fact.poly) == 1 and fact.sign is not Sign.ZERO]
     for facts in (signs, known.others):
         problem = known.having(negation, facts)
         with suppress(TooLargeError):
-            program = _simple_program(Space(problem, 0, rotations(problem)[:1], ()))
+            program = _simple_program(Space(problem, 0, [identity(problem)], ()))
             if terms := solved_for(negation, program.refutation() or ()):
                 return Fact(poly, sign, terms=terms, claim=claim)
     return None

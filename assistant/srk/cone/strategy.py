@@ -7,10 +7,12 @@ from itertools import combinations
 from assistant.srk.cone import reformulate
 from assistant.srk.cone.algebra import UNKNOWNS, degree, unknowns_of
 from assistant.srk.cone.atoms import Atoms, Split
+from assistant.srk.cone.estimates import estimates
 from assistant.srk.cone.facts import Certificate, Fact, Problem, Sign
 from assistant.srk.cone.solver import Method, Solver, fits
 
 MAX_SPLITS = 4
+BULKY_TERMS = 60
 
 Stage = tuple[Method, int]  # with the slack in degree
 _L, _S = Method.LINEAR, Method.SEMIDEFINITE
@@ -39,31 +41,45 @@ class Strategy:
 
     def prove(self, problem: Problem, thorough: bool) -> Proof | None:
         solvers = self._solvers(problem)
-        found: Proof | None = _first(solvers, CHEAP[:1])
+        self.energy = 1.0 if solvers else None
+        # Clearing many fractions gives a huge program, so then the estimates go first.
+        bulky = any(len(solver.problem.pivot.poly) > BULKY_TERMS for solver in solvers)
+        early = self._estimates(problem) if bulky else []
+        found: Proof | None = _first(early, CHEAP) or _first(solvers, CHEAP[:1])
         self.energy = min((solver.energy for solver in solvers), default=None)
         splits = [s for i, s in self.atoms.splits.items() if i in problem.unknowns]
-        found = found or _first(solvers, CHEAP[1:])
         if not found and 0 < len(splits) <= MAX_SPLITS:
             found = self._by_cases(problem, splits)
-        if found or not thorough:
+        if found:
             return found
+        weaker = early if bulky else self._estimates(problem)
+        if found := _first(weaker, CHEAP) or _first(solvers, CHEAP[1:]):
+            return found
+        if not thorough:
+            return None
         return (
-            _first(solvers, MIDDLE)
-            or _first(solvers[:1], DEAR[:1])
+            _first(solvers[:1] + weaker, MIDDLE)
+            or _first(solvers[1:], MIDDLE[:1])
+            or _first(solvers[:1] + weaker, DEAR[:1])
             or self._by_order(problem, solvers)
-            or _first(solvers[1:], DEAR[:1])
-            or _first(solvers, DEAR[1:])
+            or _first(solvers[1:], MIDDLE[1:] + DEAR[:1])
+            or _first(solvers + weaker, DEAR[1:])
         )
 
     def _solvers(self, problem: Problem) -> list[Solver]:
         if not self.is_field:
             forms = [problem, reformulate.integral(problem)]
         elif self.has_mathlib:
-            forms = reformulate.forms(problem, self.atoms)
+            starts = (reformulate.without_roots(problem, self.atoms), problem)
+            forms = [reformulate.polynomial_form(start, self.atoms) for start in starts if start]
             if self.atoms.reciprocals:
-                forms.append(problem)  # A square over a divisor is the Cauchy–Schwarz inequality.
+                forms.append(problem)  # Squares over divisors keep the degree low.
         else:
             forms = [problem]
+        return [Solver(form) for form in forms if fits(form)]
+
+    def _estimates(self, problem: Problem) -> list[Solver]:
+        forms = (reformulate.polynomial_form(e, self.atoms) for e in estimates(problem, self.atoms))
         return [Solver(form) for form in forms if fits(form)]
 
     def _by_cases(self, problem: Problem, splits: Sequence[Split]) -> Proof | None:
@@ -72,8 +88,8 @@ class Strategy:
         branches = []
         for case in splits[0].cases:
             narrowed = _assuming(problem, *case)
-            branch = _first(self._solvers(narrowed), CHEAP[:1]) if len(splits) > 1 else None
-            if (branch := branch or self._by_cases(narrowed, splits[1:])) is None:
+            quick = _first(self._solvers(narrowed), CHEAP[:1]) if len(splits) > 1 else None
+            if (branch := quick or self._by_cases(narrowed, splits[1:])) is None:
                 return None
             branches.append(branch)
         return Cases(splits[0].tactic, tuple(branches))

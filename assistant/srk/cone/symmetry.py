@@ -20,9 +20,14 @@ class Symmetry(NamedTuple):
     facts: dict[Fact, tuple[Fact, int]]  # an equation may change sign
 
 
+def identity(problem: Problem) -> Symmetry:
+    facts = {fact: (fact, 1) for fact in (problem.pivot, *problem.others)}
+    return Symmetry({index: index for index in problem.unknowns}, facts)
+
+
 def rotations(problem: Problem) -> list[Symmetry]:
     """The largest cyclic group found. A full group would only make certificates longer."""
-    best = [{index: index for index in problem.unknowns}]
+    best = [identity(problem).unknowns]
     classes = _classes(problem)
     sources = list(chain(*classes))
     for choice in islice(product(*map(permutations, classes)), MAX_PERMUTATIONS):

@@ -48,7 +48,7 @@ class Zero:
 
 
 class Landscape:
-    """The pivot on the set where the other facts hold. If it is ever positive, nothing refutes it."""
+    """The pivot where the other facts hold. If it is ever positive there, nothing refutes it."""
 
     def __init__(self, problem: Problem) -> None:
         self.zeros: list[Zero] = []
@@ -110,9 +110,9 @@ class Landscape:
         for point in points[feasible & level][:MAX_ZEROS]:
             zero = _snapped(point)
             if zero and self._is_zero(zero.point) and len(self.zeros) < MAX_ZEROS:
-                self.add(zero)
+                self._add(zero)
 
-    def add(self, zero: Zero) -> None:
+    def _add(self, zero: Zero) -> None:
         if not any(np.allclose(zero.point, known.point) for known in self.zeros):
             self.zeros.append(zero)
 

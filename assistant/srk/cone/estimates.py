@@ -1,0 +1,141 @@
+"""Classical bounds on sums of fractions or roots, each as the sum of squares that proves it.
+
+They give up some strength for a far lower degree, or for a pivot with no root in it.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from assistant.srk.cone import algebra
+from assistant.srk.cone.algebra import ONE, UNKNOWNS, ZERO, Poly, degree, summands, unknowns_of
+from assistant.srk.cone.atoms import Atoms
+from assistant.srk.cone.facts import Fact, Problem, Sign, Term, derive
+from assistant.srk.cone.reformulate import raised, reduced, rid_of
+from assistant.srk.cone.solver import side_fact
+
+MAX_SUMMANDS = 6
+
+
+class _Summand(NamedTuple):
+    weight: Poly
+    atoms: Poly  # a monomial
+
+
+def estimates(problem: Problem, atoms: Atoms) -> Iterator[Problem]:
+    equations = {i: atom.equation for i, atom in (atoms.roots | atoms.reciprocals).items()}
+    for bound in (_engel, _root_mean_square, _hoelder):
+        for pivot in bound(problem, atoms):
+            yield rid_of(problem, reduced(pivot, equations), set(equations))
+
+
+def _grouped(poly: Poly, unknowns: set[int]) -> tuple[Poly, list[_Summand]]:
+    """The part that is free of `unknowns`, and the rest by monomials in them."""
+    order, groups = sorted(unknowns), dict[tuple[int, ...], Poly]()
+    for term in summands(poly):
+        key = tuple(int(term.degrees()[i]) for i in order)
+        groups[key] = groups.get(key, ZERO) + term / algebra.monomial(key, order)
+    free = groups.pop((0,) * len(order), ZERO)
+    parts = [_Summand(weight, algebra.monomial(key, order)) for key, weight in groups.items()]
+    return free, parts if 2 <= len(parts) <= MAX_SUMMANDS else []
+
+
+def _signs(problem: Problem, polys: list[Poly], sign: Sign = Sign.NONNEGATIVE) -> list[Fact]:
+    """Empty unless all can be shown."""
+    found = []
+    for poly in polys:
+        known = (f for f in problem.inequalities[1:] if f.poly == poly and f.strict)
+        if (fact := next(known, None) or side_fact(problem, poly, sign)) is None:
+            return []
+        found.append(fact)
+    return found
+
+
+def _term(scale: int, factors: list[Fact], base: Poly = ONE) -> Term:
+    numbers = algebra.product(fact.poly for fact in factors if not degree(fact.poly))
+    return Term(numbers * scale, tuple(fact for fact in factors if degree(fact.poly)), base)
+
+
+def _square_part(poly: Poly) -> Poly:
+    return algebra.product(factor ** (power // 2) for factor, power in poly.factor()[1])
+
+
+def _engel(problem: Problem, atoms: Atoms) -> Iterator[Fact]:
+    """`(∑ k s)² ≤ (∑ k d) (∑ k s² / d)`, by Lagrange's identity."""
+    _, parts = _grouped(-problem.pivot.poly, set(atoms.reciprocals))
+    inverses = _signs(problem, [part.atoms for part in parts])
+    if not inverses:
+        return
+    images = list(UNKNOWNS)
+    for unknown, reciprocal in atoms.reciprocals.items():
+        images[unknown] = (1 - reciprocal.equation.poly) / UNKNOWNS[unknown]
+    divisors = [part.atoms.compose(*images) for part in parts]
+    tops = [_lifted(part.weight, d) for part, d in zip(parts, divisors, strict=True)]
+    if not all(tops):
+        return
+    choices = [[_square_part(top) for top in tops], [ONE] * len(tops)]
+    for bases in choices[: 1 + (choices[0] != choices[1])]:
+        weights = _signs(problem, [top / base**2 for top, base in zip(tops, bases, strict=True)])
+        if not weights:
+            continue
+        mass = sum((k.poly * d for k, d in zip(weights, divisors, strict=True)), ZERO)
+        for scale in _signs(problem, [mass], Sign.POSITIVE):
+            squares = [
+                _term(1, [k, m, u, v], s * e - t * d)
+                for (k, u, s, d), (m, v, t, e) in combinations(
+                    zip(weights, inverses, bases, divisors, strict=True), 2
+                )
+            ]
+            yield derive(problem.pivot.sign, [_term(1, [scale, problem.pivot]), *squares])
+
+
+def _lifted(top: Poly, divisor: Poly) -> Poly:
+    """Adds the least multiple of the divisor that leaves no negative coefficient it can mend."""
+    below = dict(divisor.terms())
+    ratios = [-c / below[m] for m, c in top.terms() if c < 0 and below.get(m, 0) > 0]
+    return top + divisor * max(ratios, default=0)
+
+
+def _root_mean_square(problem: Problem, atoms: Atoms) -> Iterator[Fact]:
+    """`(∑ w t)² ≤ (∑ w) (∑ w t²)`, where each `t` is a product of square roots."""
+    roots = _varying_square_roots(atoms)
+    inverses = {i for i in atoms.reciprocals if _inverted(atoms, i) & roots}
+    free, parts = _grouped(problem.pivot.poly, roots | inverses)
+    if not parts or (squared := raised(problem, -free, 2)) is None:
+        return
+    choices = [[ONE] * len(parts), [part.weight for part in parts]]
+    for polys in choices[: 1 + (choices[0] != choices[1])]:
+        if weights := _signs(problem, polys):
+            values = [p.weight / w * p.atoms for p, w in zip(parts, polys, strict=True)]
+            pairs = combinations(zip(weights, values, strict=True), 2)
+            squares = [_term(1, [v, w], s - t) for (v, s), (w, t) in pairs]
+            yield derive(squared.sign, [Term(ONE, (squared,)), *squares])
+
+
+def _hoelder(problem: Problem, atoms: Atoms) -> Iterator[Fact]:
+    """`(∑ k)³ ≤ (∑ k / r)² (∑ k r²)`, from the tangent at the bound that the goal gives."""
+    roots = _varying_square_roots(atoms)
+    inverses = {i for i in atoms.reciprocals if _inverted(atoms, i) & roots}
+    free, parts = _grouped(-problem.pivot.poly, inverses)
+    if not parts or any(degree(part.atoms) != 1 for part in parts):
+        return
+    mass = sum((part.weight for part in parts), ZERO)
+    polys = [mass, -free, *(poly for part in parts for poly in part)]
+    if not (signs := _signs(problem, polys, Sign.POSITIVE)):
+        return
+    total, bound, *rest = signs
+    terms = [_term(2, [total, total, total, problem.pivot])]
+    for weight, inverse in zip(rest[::2], rest[1::2], strict=True):
+        equation = atoms.reciprocals[UNKNOWNS.index(inverse.poly)].equation
+        base = mass - bound.poly * (1 - equation.poly) / inverse.poly
+        terms += [_term(2, [weight, total, inverse], base), _term(1, [weight, bound], base)]
+    yield derive(problem.pivot.sign, terms)
+
+
+def _varying_square_roots(atoms: Atoms) -> set[int]:
+    roots = atoms.roots.items()
+    return {i for i, root in roots if root.order == 2 and unknowns_of(root.equation.poly) != {i}}
+
+
+def _inverted(atoms: Atoms, reciprocal: int) -> set[int]:
+    return unknowns_of(atoms.reciprocals[reciprocal].equation.poly)
