@@ -107,9 +107,8 @@ def _prove_bound(
         if op is Op.POW and carrier(graph, entity) == "Nat" and problem.variables(inner[1]):
             base = problem.evaluator.at(inner[0])
             if base and inner[1] == variable and upper:
-                hints.append(
-                    f"Nat.pow_le_pow_right (show 0 < {base} by decide) (show {bound + 1} ≤ {name} from {denial})"
-                )
+                above = f"(show {bound + 1} ≤ {name} from {denial})"
+                hints.append(f"Nat.pow_le_pow_right (show 0 < {base} by decide) {above}")
             elif base:
                 hints.append(f"Nat.one_le_pow {problem.argument(inner[1])} {base} (by decide)")
     claim = f"{name} ≤ {bound}" if upper else f"{bound} ≤ {name}"
@@ -134,9 +133,9 @@ def _scripts(
 
     everything = list(ranges)
     is_natural = all(carrier(problem.graph, variable) == "Nat" for variable in ranges)
-    if is_natural and math.prod(r.high + 1 for r in ranges.values()) <= MAX_EVALUATED:
-        if last := _evaluate_all(problem, ranges, usable):
-            yield (*proofs(everything), last)
+    is_few = is_natural and math.prod(r.high + 1 for r in ranges.values()) <= MAX_EVALUATED
+    if is_few and (last := _evaluate_all(problem, ranges, usable)):
+        yield (*proofs(everything), last)
     narrow = [variable for variable in ranges if 1 <= ranges[variable].size <= MAX_SPLIT]
     if not narrow or any(ranges[v].size == stated[v].size == 1 for v in narrow):
         return

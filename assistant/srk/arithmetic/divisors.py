@@ -7,7 +7,6 @@ from assistant.srk.arithmetic.problem import (
     CASE_FINISHER,
     MAX_OPEN_CASES,
     Problem,
-    alternatives,
     by_evaluation,
 )
 from assistant.srk.engine import Witness
@@ -54,16 +53,17 @@ def divisor_cases(
     namer = problem.namer()
     divides, case, bound = namer("h"), namer("h"), namer("d")
     steps = [f"have {divides} : {term} ∣ {number} := {reason}"]
-    table = f"∀ {bound} ≤ {size}, {bound} ∣ {size} → {alternatives(bound, values)}"
+    table = f"∀ {bound} ≤ {size}, {bound} ∣ {size} → {bound} ∈ {values}"
     if is_signed:
         divides = f"(Int.natAbs_dvd_natAbs.mpr {divides})"
     size_of = f"(Int.natAbs {term})" if is_signed else term
-    cases = f"{by_evaluation(table)} {size_of} (Nat.le_of_dvd (by decide) {divides}) {divides}"
-    split = f"obtain {' | '.join(case for _ in values)} := {cases}"
+    listed = f"{by_evaluation(table)} {size_of} (Nat.le_of_dvd (by decide) {divides}) {divides}"
+    steps.append(f"have {case} := {listed}")
+    steps.append(f"simp only [List.mem_cons, List.not_mem_nil, or_false] at {case}")
+    pattern = "rfl" if term.isidentifier() and not is_signed else case
+    split = f"obtain {' | '.join(pattern for _ in values)} := {case}"
     if is_signed:
         split += f" <;> obtain {case} | {case} := Int.natAbs_eq_iff.mp {case}"
-    elif term.isidentifier():
-        split = f"obtain {' | '.join('rfl' for _ in values)} := {cases}"
     yield Witness((*steps, f"{split} <;> {CASE_FINISHER}"), weight=0.5)
     if not is_signed and term.isidentifier() and len(values) <= MAX_OPEN_CASES:
         yield Witness((*steps, split), closes=False, weight=0.1)

@@ -47,9 +47,9 @@ def _is_settled(problem: Problem, algebra: Algebra, factor: Expression) -> bool:
     """Whether an earlier split has already made a hypothesis of this factor or of a root of it."""
     for _, equation in algebra.equations:
         unknowns = {s for s in equation.free_symbols if problem.variables(algebra.atom(s))}
-        if unknowns == factor.free_symbols and len(unknowns) == 1:
-            if sympy.degree(equation, *unknowns) == 1:
-                return True
+        is_alone = unknowns == factor.free_symbols and len(unknowns) == 1
+        if is_alone and sympy.degree(equation, *unknowns) == 1:
+            return True
     return False
 
 

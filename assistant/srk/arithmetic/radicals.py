@@ -8,7 +8,6 @@ from assistant.srk.arithmetic.algebra import Algebra, Expression, square_of_surd
 from assistant.srk.arithmetic.problem import Problem, is_special
 from assistant.srk.engine import Witness
 from assistant.srk.expression import Op, constant, relation, view
-from assistant.srk.ideal.facts import argument
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_SPECIAL_TERMS = 12
@@ -156,14 +155,15 @@ class _Valuation:
         if root is None or (value := _simple(root**exponent.p)) is None:
             return
         if self._problem.knows("Real.rpow_natCast_mul", "Real.rpow_natCast"):
-            text, written = (
-                argument(self._algebra.text(root)),
-                self._problem.argument(self._problem.graph.arguments(entity)[1]),
+            e = self._problem.argument(self._problem.graph.arguments(entity)[1])
+            sign = f"(x := {self._algebra.text(root)}) ({self._not_negative(root)})"
+            whole = f"(({exponent.q} : ℕ) : ℝ) * {e} = ({exponent.p} : ℕ)"
+            proof = (
+                f"by have := Real.rpow_natCast_mul {sign} {exponent.q} {e}; "
+                f"rw [show {whole} by grind, Real.rpow_natCast] at this; "
+                f"exact (congrArg (fun b : ℝ => b ^ ({e} : ℝ)) (by grind)).trans "
+                "(this.symm.trans (by grind))"
             )
-            law = f"Real.rpow_natCast_mul (x := {text}) ({self._not_negative(root)}) {exponent.q} {written}"
-            whole = f"show (({exponent.q} : ℕ) : ℝ) * {written} = ({exponent.p} : ℕ) by (push_cast; grind)"
-            same = f"(congrArg (· ^ ({written} : ℝ)) (by grind)).trans (this.symm.trans (by grind))"
-            proof = f"by have := {law}; rw [{whole}, Real.rpow_natCast] at this; exact {same}"
             self._record(entity, value, proof, base, root)
 
     def _logarithm(self, entity: EntityId, base: Expression, number: Expression) -> None:
@@ -178,7 +178,8 @@ class _Valuation:
         if self._problem.knows("Real.logb_eq_iff_rpow_eq"):
             is_literal = all(constant(graph, e) is not None for e in graph.arguments(entity))
             by = "(by norm_num)" if is_literal else "(by grind)"
-            power = f"(show ({self._algebra.text(base)} : ℝ) ^ ({self._algebra.text(value)} : ℝ) = {self._algebra.text(number)} by norm_num)"
+            b, y, x = map(self._algebra.text, (base, value, number))
+            power = f"(show ({b} : ℝ) ^ ({y} : ℝ) = {x} by norm_num)"
             last = by if is_literal else f"(by have := {power}; grind)"
             self._record(entity, value, f"(Real.logb_eq_iff_rpow_eq {by} {by} {by}).mpr {last}")
 

@@ -1,25 +1,13 @@
 """A far term of a recurrence that repeats, or that grows by a fixed amount in each period."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from fractions import Fraction
 
-from assistant.srk.arithmetic.evaluation import Number
 from assistant.srk.arithmetic.problem import Problem
-from assistant.srk.arithmetic.rules import Rule, apply, is_call, numeral, preimage, rules
+from assistant.srk.arithmetic.rules import apply, is_call, numeral
+from assistant.srk.arithmetic.unrolling import MAX_PERIOD, Unrolled, unroll
 from assistant.srk.engine import Witness
-from assistant.srk.expression import MAX_CONSTANT_BITS, carrier, relation
+from assistant.srk.expression import carrier
 from lean_bridge.hypergraph.graph import EntityId
-
-MAX_PERIOD = 16
-TERMS = 4 * MAX_PERIOD
-
-
-@dataclass(frozen=True)
-class _Step:
-    rule: Rule
-    at: int
-    reach: int  # how far back it looks
 
 
 def extrapolate(problem: Problem) -> Iterator[Witness]:
@@ -31,113 +19,94 @@ def extrapolate(problem: Problem) -> Iterator[Witness]:
             if carrier(graph, inner[1]) == "Nat" and index is not None and index > MAX_PERIOD:
                 far.setdefault(inner[0], []).append(index)
     for function, indices in far.items():
-        values, steps = _unroll(problem, function)
-        if len(steps) >= TERMS // 2:
-            yield from _witness(problem, function, indices, values, steps)
+        if (sequence := unroll(problem, function)) and (period := sequence.period()):
+            yield from _Induction(problem, sequence, period).witnesses(indices)
 
 
-def _unroll(problem: Problem, function: EntityId) -> tuple[dict[int, Number], dict[int, _Step]]:
-    graph, at = problem.graph, problem.evaluator.at
-    values: dict[int, Number] = {}
-    for _, fact in problem.facts:
+class _Induction:
+    """States a window of terms after `k` periods, and moves it on by one period."""
+
+    def __init__(self, problem: Problem, sequence: Unrolled, period: int) -> None:
+        self._problem = problem
+        self._sequence = sequence
+        self._period = period
+        self._namer = problem.namer()
+        self._k = self._namer("k")
+        self._name = problem.query.spell(sequence.function)
+        start, values = min(sequence.values), sequence.values
+        reach = (index - min(step.used, default=index) for index, step in sequence.steps.items())
+        self._window = range(start, start + max(period, *reach, 1))
+        self._grows = any(values[i] != values[i + period] for i in range(start, start + period))
+        domain = problem.graph.head(
+            problem.graph[problem.graph.type_of(sequence.function)].operands[-1]
+        )
+        self._check = "decide +kernel" if domain in ("Nat", "Int", "Rat") else "norm_num"
+
+    def witnesses(self, indices: list[int]) -> Iterator[Witness]:
+        window, period, k = self._window, self._period, self._k
+        values, steps = self._sequence.values, self._sequence.steps
+        following = range(window.stop, window.stop + period)
         if (
-            (found := relation(graph, fact))
-            and found.symbol == "="
-            and is_call(problem, found.left)
+            not all(i in steps and i + period in steps for i in following)
+            or min(indices) < window[0]
         ):
-            head, *inner = graph.arguments(found.left)
-            if head == function and None not in (pair := (at(inner[0]), at(found.right))):
-                values[pair[0]] = pair[1]
-    own = [
-        rule
-        for rule in rules(problem)
-        if len(rule.variables) == 1
-        and graph.head(rule.conclusion) == "Eq"
-        and graph.arguments(rule.conclusion)[0] in rule.calls
-        and all(graph.arguments(call)[0] == function for call in rule.calls)
-    ]
-    steps: dict[int, _Step] = {}
-    start = min(values, default=0)
-    for index in range(start, start + TERMS):
-        problem.query.remaining()
-        for rule in own if index not in values else ():
-            if advanced := _advance(problem, rule, index, values):
-                values[index], steps[index] = advanced
-        if index not in values:
-            return {}, {}
-    return values, steps
+            return
+        law, known = self._namer("h"), self._namer("ih")
+        names = {i: self._namer("e") for i in range(window.start, following.stop)}
 
+        def gather(first: int) -> str:
+            parts = (names[i + first] + ".trans (by grind)" * self._grows for i in window)
+            return "exact " + _tuple(list(parts))
 
-def _advance(
-    problem: Problem, rule: Rule, index: int, values: dict[int, Number]
-) -> tuple[Number, _Step] | None:
-    graph, at, (variable,) = problem.graph, problem.evaluator.at, rule.variables
-    left, right = graph.arguments(rule.conclusion)
-    place = preimage(problem, graph.arguments(left)[1], variable, {}, index)
-    if place is None or not all(at(b, {variable: place}) for b in rule.binders if b != variable):
-        return None
-    used = {c: at(graph.arguments(c)[1], {variable: place}) for c in rule.calls if c != left}
-    if not all(earlier in values for earlier in used.values()):
-        return None
-    value = at(right, {variable: place, **{call: values[i] for call, i in used.items()}})
-    if value is None or (value.numerator * value.denominator).bit_length() > MAX_CONSTANT_BITS:
-        return None
-    return value, _Step(rule, int(place), index - min(used.values(), default=index))
+        base = [self._derive(i, names, shifted=False) for i in window] + [gather(0)]
+        step = [f"have {_tuple([names[i] for i in window])} := {known}"]
+        step += [self._derive(i, names, shifted=True) for i in following] + [gather(period)]
+        cases = f"| zero => ({'; '.join(base)}) | succ {k} {known} => ({'; '.join(step)})"
+        claim = " ∧ ".join(self._claim(i, shifted=True) for i in window)
+        lines = [f"have {law} ({k} : Nat) : {claim} := by induction {k} with {cases}"]
+        results = [self._namer("h") for _ in indices]
+        for result, index in zip(results, indices, strict=True):
+            turns, offset = divmod(index - window.start, period)
+            first, second = values[window[offset]], values[window[offset] + period]
+            part = f"({law} {turns})" + ".2" * offset + ".1" * (offset + 1 < len(window))
+            part += f".trans (by {self._check})" * self._grows
+            value = numeral(first + turns * (second - first))
+            lines.append(f"have {result} : {self._name} {index} = {value} := {part}")
+        yield Witness((*lines, f"rw [{', '.join(results)}]"), closes=False, weight=0.7)
 
-
-def _witness(
-    problem: Problem,
-    function: EntityId,
-    indices: list[int],
-    values: dict[int, Number],
-    steps: dict[int, _Step],
-) -> Iterator[Witness]:
-    start = min(values)
-    for period in range(1, MAX_PERIOD + 1):
-        span = range(start, start + TERMS - 2 * period)
-        repeats = all(
-            steps[i].rule == steps[i + period].rule
-            for i in span
-            if i in steps and i + period in steps
-        )
-        if repeats and all(
-            values[i] + values[i + 2 * period] == 2 * values[i + period] for i in span
-        ):
-            break
-    else:
-        return
-    window = range(start, start + max(period, *(step.reach for step in steps.values())))
-    following = range(window.stop, window.stop + period)
-    if not all(i in steps and i + period in steps for i in following) or min(indices) < start:
-        return
-    namer, name = problem.namer(), problem.query.spell(function)
-    law, k = namer("h"), namer("k")
-
-    def instance(index: int, shifted: bool) -> str:
-        step = steps[index]
-        stride = steps[index + period].at - step.at if shifted else 0
-        place = f"({stride} * {k} + {step.at})" if shifted else str(step.at)
-        variable = step.rule.variables[0]
-        return (
-            f"have := {apply(problem, step.rule, {variable: step.at}, {variable: place}, 'grind')}"
-        )
-
-    def term(index: int) -> str:
-        growth = Fraction(values[index + period] - values[index])
+    def _claim(self, index: int, shifted: bool) -> str:
+        values, k = self._sequence.values, self._k
+        if not shifted:
+            return f"{self._name} {index} = {numeral(values[index])}"
+        growth = values[index + self._period] - values[index]
         value = f"{numeral(growth)} * {k} + " * bool(growth) + numeral(values[index])
-        return f"{name} ({period} * {k} + {index}) = {value}"
+        return f"{self._name} ({self._period} * {k} + {index}) = {value}"
 
-    base = "; ".join([*(instance(i, False) for i in window if i in steps), "grind"])
-    step = "; ".join([*(instance(i, True) for i in following), "grind"])
-    claim = " ∧ ".join(map(term, window))
-    lines = [
-        f"have {law} ({k} : Nat) : {claim} := by induction {k} with | zero => ({base}) | succ {k} => ({step})"
-    ]
-    names = [namer("h") for _ in indices]
-    for fresh, index in zip(names, indices, strict=True):
-        turns, offset = divmod(index - start, period)
-        first = values[start + offset]
-        value = numeral(first + turns * (values[start + offset + period] - first))
-        part = f"({law} {turns})" + ".2" * offset + ".1" * (offset + 1 < len(window))
-        lines.append(f"have {fresh} : {name} {index} = {value} := {part}.trans (by grind)")
-    yield Witness((*lines, f"rw [{', '.join(names)}]"), closes=False, weight=0.7)
+    def _derive(self, index: int, names: dict[int, str], shifted: bool) -> str:
+        steps = self._sequence.steps
+        opening = f"have {names[index]} : {self._claim(index, shifted)} := "
+        if index not in steps:
+            return f"{opening}{self._sequence.given[index]}.trans (by {self._check})"
+        rule, at, used = steps[index].rule, steps[index].at, steps[index].used
+        place = (
+            f"({steps[index + self._period].at - at} * {self._k} + {at})" if shifted else str(at)
+        )
+        (variable,) = rule.variables
+        is_linear = {
+            self._problem.graph.head(e) for e in self._problem.graph.visible(*rule.binders)
+        }.isdisjoint(("Even", "Odd"))
+        instance = apply(
+            self._problem,
+            rule,
+            {variable: at},
+            {variable: place},
+            "omega" if is_linear else "grind",
+        )
+        # The indices agree only once they are computed.
+        rewrite = f"rewrite (transparency := .default) [{', '.join(names[i] for i in used)}]; "
+        check = "grind" if shifted and self._grows else self._check
+        return f"{opening}({instance}).trans (by {rewrite * bool(used)}{check})"
+
+
+def _tuple(parts: list[str]) -> str:
+    return f"⟨{', '.join(parts)}⟩" if len(parts) > 1 else parts[0]

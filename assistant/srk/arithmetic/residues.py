@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import product
 
-from assistant.srk.arithmetic.problem import MAX_OPEN_CASES, Problem, alternatives
+from assistant.srk.arithmetic.problem import CASE_FINISHER, MAX_OPEN_CASES, Problem, alternatives
 from assistant.srk.engine import Witness
 from assistant.srk.expression import Op, carrier, relation, view
 from lean_bridge.hypergraph.graph import EntityId
@@ -32,7 +32,7 @@ def split_on_residues(problem: Problem) -> Iterator[Witness]:
         if variables and modulus <= MAX_MODULUS:
             yield from _split(problem, variables, modulus, tables)
         elif tables:
-            yield Witness((*tables, "omega"), weight=0.7)
+            yield Witness((*tables, CASE_FINISHER), weight=0.7)
             yield Witness(tuple(tables), closes=False, weight=0.1)
 
 
@@ -104,10 +104,8 @@ def _power_tables(problem: Problem, powers: list[EntityId], modulus: int) -> lis
                 " ∧ ".join([*when, f"{problem.argument(base)} ^ {index} % {modulus} = {residue}"])
             )
         table = namer("h")
-        cases = f"| zero => decide | succ => rw [{lemma}]; omega"
-        steps.append(
-            f"have {table} ({index} : Nat) : {' ∨ '.join(rows)} := by induction {index} with {cases}"
-        )
+        proof = f"induction {index} with | zero => decide | succ => rw [{lemma}]; omega"
+        steps.append(f"have {table} ({index} : Nat) : {' ∨ '.join(rows)} := by {proof}")
         steps.append(f"specialize {table} {problem.argument(exponent)}")
     return steps
 
@@ -139,9 +137,11 @@ def _split(
         splits.append(f"obtain {pattern} : ∃ {quotient}, {forms} := ⟨{name} / {modulus}, by omega⟩")
     heads = {problem.graph.head(entity) for entity in problem.subterms}
     unfold = [f"simp only [{name}] at *" for name in ("Nat.ModEq", "Int.ModEq") if name in heads]
-    split = (" <;> " if count > 1 else "; ").join(splits)
+    then = " <;> " if count > 1 else "; "
+    split = then.join(splits)
     if problem.has("ring_nf"):
-        yield Witness((*tables, *unfold, f"{split} <;> ring_nf at * <;> omega"), weight=0.7)
+        yield Witness((*tables, *unfold, then.join([split, "ring_nf at *", "omega"])), weight=0.7)
     yield Witness(
-        (*tables, *unfold, f"{split} <;> grind"), weight=0.3 if count <= MAX_OPEN_CASES else 0.1
+        (*tables, *unfold, then.join([split, "grind"])),
+        weight=0.3 if count <= MAX_OPEN_CASES else 0.1,
     )

@@ -47,7 +47,7 @@ def list_members(problem: Problem) -> Iterator[Witness]:
             claim = f"{problem.query.spell(collection)} = {{{', '.join(map(str, members))}}}"
             rules = [proof, *["Finset.mem_insert"] * (len(members) > 1), "Finset.mem_singleton"]
             steps = (
-                f"suffices {listed} : {claim} by rw [{listed}] <;> decide +kernel",
+                f"suffices {listed} : {claim} by rewrite [{listed}]; decide +kernel",
                 f"ext {element}",
                 f"simp only [{', '.join(rules)}]",
                 f"refine ⟨fun {given} => ?_, ?_⟩",

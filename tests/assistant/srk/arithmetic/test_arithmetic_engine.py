@@ -14,13 +14,13 @@ import Mathlib.Tactic.IntervalCases
 FINISHERS = ["grind", "norm_num", "nlinarith"]
 
 
-def goals_left(state, tactic):
-    outcome = state.run(Attempt(tactic=tactic, certify=True, explain=True))
+def goals_left(state, tactic, closes=True):
+    outcome = state.run(Attempt(tactic=tactic, certify=closes, explain=True))
     return outcome.states if isinstance(outcome, Progress) else None
 
 
 def leads_to_a_proof(state, witness):
-    left = goals_left(state, "\n".join(witness.steps))
+    left = goals_left(state, "\n".join(witness.steps), witness.closes)
     if left is None or witness.closes:
         return left == ()
     return all(any(goals_left(goal, tactic) == () for tactic in FINISHERS) for goal in left)

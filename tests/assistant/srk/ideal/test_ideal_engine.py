@@ -17,7 +17,9 @@ def goal(mathlib_goal_in):
 
 
 def run(state, witness):
-    outcome = state.run(Attempt(tactic="\n".join(witness.steps), certify=True, explain=True))
+    outcome = state.run(
+        Attempt(tactic="\n".join(witness.steps), certify=witness.closes, explain=True)
+    )
     assert isinstance(outcome, Progress), (witness.steps, outcome)
     return outcome.states
 
