@@ -12,6 +12,7 @@ from assistant.srk.engine import DeclinedError
 from assistant.srk.polynomial import Polynomial
 
 MAX_ATOMS = 16
+MAX_COEFFICIENT_BITS = 600
 
 Poly: TypeAlias = Any  # an `fmpq_mpoly` of `RING`
 Rational: TypeAlias = Any  # an `fmpq`
@@ -38,6 +39,8 @@ class Shadow(NamedTuple):
 
 
 def shadow(poly: Poly, unknowns: Sequence[int]) -> Shadow:
+    if any(c.height_bits() > MAX_COEFFICIENT_BITS for c in poly.coeffs()):
+        raise DeclinedError("a coefficient is past the range of floats")
     exponents = [[int(powers[i]) for i in unknowns] for powers in poly.monoms()]
     return Shadow(
         np.array(exponents, dtype=np.int64).reshape(len(poly), len(unknowns)),

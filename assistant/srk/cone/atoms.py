@@ -93,7 +93,8 @@ class AtomReader:
 
     def _side(self, poly: Poly, text: str, *signs: Sign) -> Fact | None:
         known = replace(self._known, others=tuple(self.facts))
-        zero = "0" if algebra.degree(poly) else f"(0 : {self._query.spell(self._lifter.domain)})"
+        domain = self._query.spell(self._lifter.domain)
+        zero = "0" if algebra.degree(poly) or text.endswith(f": {domain})") else f"(0 : {domain})"
         for sign in signs:
             for fact in self.facts:
                 if fact.sign is sign and fact.poly == poly and poly in UNKNOWNS and fact.from_zero:

@@ -7,6 +7,7 @@ The rounded Cholesky factors then go to the linear program, which makes the answ
 
 from collections.abc import Iterable
 from itertools import combinations
+from typing import Any
 
 import clarabel
 import flint
@@ -80,8 +81,8 @@ def _solve(space: Space, faces: list[Face]) -> list[Floats]:
     settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = 1e-10
     settings.time_limit = space.problem.remaining()
     quadratic = sparse.csc_matrix((count, count))
-    answer = clarabel.DefaultSolver(quadratic, np.zeros(count), matrix, target, cones, settings)
-    entries = np.array(answer.solve().x)
+    solver = clarabel.DefaultSolver(quadratic, np.zeros(count), matrix, target, cones, settings)
+    entries = _entries(solver, count)
     if not np.abs(matrix[: rows + 1] @ entries - target[: rows + 1]).max() < 1e-6:
         return []
     grams, start = [], plain
@@ -92,6 +93,15 @@ def _solve(space: Space, faces: list[Face]) -> list[Floats]:
         grams.append(gram)
         start += len(i)
     return grams if min(np.linalg.eigvalsh(gram)[0] for gram in grams) > -1e-6 else []
+
+
+def _entries(solver: Any, count: int) -> Floats:
+    try:
+        return np.array(solver.solve().x)
+    except BaseException as error:  # A breakdown in Rust arrives as no ordinary exception.
+        if type(error).__name__ != "PanicException":
+            raise
+        return np.zeros(count)
 
 
 def _noise_level(grams: list[Floats]) -> float:

@@ -126,7 +126,7 @@ class Space:
         if indices == (0,) or not (zeros or (self._homogeneous and room)):
             self.plain.append(Term(ONE, factors))
         few = len(indices) <= MAX_SQUARED_FACTORS or len(poly) == 1
-        if room < 2 or not few or len(set(indices)) < len(indices):
+        if room < 2 or not (few and self.problem.unknowns) or len(set(indices)) < len(indices):
             return
         if self._homogeneous and room % 2:
             return
