@@ -11,6 +11,7 @@ from assistant.srk.arithmetic.problem import (
 )
 from assistant.srk.engine import Witness
 from assistant.srk.expression import Op, carrier, relation, view
+from assistant.srk.lift import Lifter
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_DIVIDEND = 4000
@@ -18,11 +19,36 @@ MAX_DIVISORS = 36
 
 
 def split_on_divisors(problem: Problem) -> Iterator[Witness]:
-    for proof, fact in problem.facts:
-        for term, number, reason in _divisions(problem, proof, fact):
-            if problem.is_integer(term) and problem.variables(term):
-                is_signed = carrier(problem.graph, term) == "Int"
-                yield from divisor_cases(problem, problem.argument(term), is_signed, number, reason)
+    graph = problem.graph
+    found = [d for proof, fact in problem.facts for d in _divisions(problem, proof, fact)]
+    found += [d for term in problem.subterms for d in _common_divisor(problem, term)]
+    for term, number, reason in found:
+        # A power's value says nothing of its exponent to the tactics that finish the cases.
+        if (
+            problem.is_integer(term)
+            and problem.variables(term)
+            and view(graph, term)[0] is not Op.POW
+        ):
+            is_signed = carrier(graph, term) == "Int"
+            yield from divisor_cases(problem, problem.argument(term), is_signed, number, reason)
+
+
+def _common_divisor(problem: Problem, term: EntityId) -> Iterator[tuple[EntityId, int, str]]:
+    """The gcd of two linear forms in one unknown divides their determinant."""
+    if problem.graph.head(term) != "Nat.gcd":
+        return
+    lifter, operands = Lifter(problem.query), problem.graph.arguments(term)
+    forms = [lifter.lift(operand).numerator for operand in operands]
+    if len(lifter.atoms) != 1 or [form.degree for form in forms] != [1, 1]:
+        return
+    weights = [form.terms[(0,)] for form in reversed(forms)]
+    gap = int((forms[0] * weights[0] - forms[1] * weights[1]).value or 0)
+    large, small = (0, 1) if gap > 0 else (1, 0)
+    both = " ".join(map(problem.argument, operands))
+    divides = [f"(Nat.gcd_dvd_{side} {both})" for side in ("left", "right")]
+    part = f"(Nat.dvd_trans {divides[small]} (Nat.dvd_mul_left _ {weights[small]}))"
+    whole = f"(Nat.dvd_trans {divides[large]} ⟨{weights[large]}, by omega⟩)"
+    yield term, abs(gap), f"(Nat.dvd_add_right {part}).mp {whole}"
 
 
 def _divisions(problem: Problem, proof: str, fact: EntityId) -> Iterator[tuple[EntityId, int, str]]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
+from assistant.srk.arithmetic.bijections import cancel_inverses
 from assistant.srk.arithmetic.bounds import bound_and_split
 from assistant.srk.arithmetic.divisors import split_on_divisors
 from assistant.srk.arithmetic.instances import instantiate
@@ -12,12 +13,19 @@ from assistant.srk.arithmetic.recurrence import extrapolate
 from assistant.srk.arithmetic.residues import split_on_residues
 from assistant.srk.arithmetic.sets import least_members, list_members
 from assistant.srk.engine import DeclinedError, Query, Reading, Witness
+from assistant.srk.ideal.lemmas import respell
 
 MAX_WITNESSES = 6
 
 Method = Callable[[Problem], Iterator[Witness]]
 
+_LEMMAS = (
+    *("sq_nonneg", "mul_eq_zero", "le_antisymm", "not_lt", "Real.sqrt_nonneg", "Nat.cast_ofNat"),
+    *("Nat.le_of_dvd", "Nat.one_le_pow", "Nat.pow_le_pow_right", "Nat.dvd_add_right"),
+    *("Int.natAbs_dvd_natAbs", "Int.natAbs_eq_iff", "Finset.mem_singleton"),
+)
 _DISCRETE = (
+    cancel_inverses,
     instantiate,
     extrapolate,
     least_members,
@@ -69,7 +77,8 @@ def _read(problem: Problem, methods: Iterable[Method]) -> Reading:
         with suppress(DeclinedError):
             problem.query.remaining()
             for witness in method(problem):
-                found.setdefault(witness.steps, witness)
+                if spelt := respell(problem.query, witness, _LEMMAS):
+                    found.setdefault(spelt.steps, spelt)
     if not found:
         raise DeclinedError("no arithmetic step applies")
     best = sorted(found.values(), key=lambda witness: -witness.weight)[:MAX_WITNESSES]

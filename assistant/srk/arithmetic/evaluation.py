@@ -13,7 +13,7 @@ MAX_TRIAL_DIVISION = 10**7
 
 Number = int | Fraction
 Point = Mapping[EntityId, Number]  # of variables, or of any other subterms
-_Compiled = Callable[[Point], Any]
+Compiled = Callable[[Point], Any]
 
 
 class _NoValueError(ArithmeticError):
@@ -97,7 +97,7 @@ class Evaluator:
 
     def __init__(self, graph: Hypergraph) -> None:
         self._graph = graph
-        self._compiled: dict[EntityId, _Compiled] = {}
+        self._compiled: dict[EntityId, Compiled] = {}
         self._definitions: dict[EntityId, tuple[EntityId, EntityId]] = {}
         for fact in graph.facts:
             if graph[fact].form is Form.FORALL:
@@ -136,12 +136,12 @@ class Evaluator:
         members = self.at(collection, point)
         return number in members if isinstance(members, list) else None
 
-    def _compile(self, entity: EntityId) -> _Compiled:
+    def _compile(self, entity: EntityId) -> Compiled:
         if entity not in self._compiled:
             self._compiled[entity] = self._structure(entity) or operator.itemgetter(entity)
         return self._compiled[entity]
 
-    def _structure(self, entity: EntityId) -> _Compiled | None:
+    def _structure(self, entity: EntityId) -> Compiled | None:
         graph = self._graph
         head, inner, domain = graph.head(entity), graph.arguments(entity), carrier(graph, entity)
         if domain in ("Fin", "ZMod", "NNReal"):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice, product
 
 from assistant.srk.arithmetic.evaluation import Number, Point
+from assistant.srk.arithmetic.fingerprints import Fingerprints
 from assistant.srk.arithmetic.problem import Problem
 from assistant.srk.arithmetic.rules import Rule, apply, belongs, is_call, numeral, preimage, rules
 from assistant.srk.engine import Witness
@@ -28,6 +29,7 @@ _Call = tuple[EntityId, tuple[Number | None, ...]]  # a function, and its argume
 class _Instance:
     proof: str
     folds: bool  # whether it has arithmetic on numerals left to do
+    fingerprint: Number | None
 
 
 def instantiate(problem: Problem) -> Iterator[Witness]:
@@ -47,8 +49,10 @@ def instantiate(problem: Problem) -> Iterator[Witness]:
 
 
 def _witnesses(problem: Problem, instances: list[_Instance], weight: float) -> Iterator[Witness]:
-    namer = problem.namer()
-    named = [(namer("h"), instance) for instance in instances]
+    namer, fingerprints = problem.namer(), Fingerprints(problem.graph)
+    stated = {0, *(fingerprints.of(fact, {}) for _, fact in problem.facts)} - {None}
+    if not (named := [(namer("h"), i) for i in instances if i.fingerprint not in stated]):
+        return
     steps = [f"have {name} := {instance.proof}" for name, instance in named]
     folded = [name for name, instance in named if instance.folds]
     if folded and problem.has("norm_num"):
@@ -63,6 +67,7 @@ class _Matcher:
         self._problem = problem
         self._graph = problem.graph
         self._rules = found
+        self._fingerprints = Fingerprints(problem.graph)
         self._ground = [e for e in problem.subterms if is_call(problem, e)]
         self._known = dict.fromkeys(self._call(e, {}) for e in self._ground)
         self._tactic = "norm_num" if problem.has("norm_num") else "grind"
@@ -104,7 +109,9 @@ class _Matcher:
             )
             if function == other and is_bare and is_symbolic:
                 texts = dict(zip(patterns, map(self._problem.argument, terms), strict=True))
-                self._keep(apply(self._problem, rule, {}, texts, self._tactic), folds=False)
+                values = dict(zip(patterns, map(self._fingerprints.at, terms), strict=True))
+                fingerprint = self._fingerprints.of(rule.conclusion, values)
+                self._keep(apply(self._problem, rule, {}, texts, self._tactic), False, fingerprint)
 
     def _points(self, rule: Rule, point: dict[EntityId, Number]) -> Iterator[Point]:
         """Variable by variable, the values at which some argument of a call becomes a known one."""
@@ -147,11 +154,12 @@ class _Matcher:
             and self._problem.evaluator.at(e, point) is not None
             for e in graph.visible(rule.conclusion)
         )
-        if self._keep(apply(self._problem, rule, point, texts, self._tactic), folds):
+        proof = apply(self._problem, rule, point, texts, self._tactic)
+        if self._keep(proof, folds, self._fingerprints.of(rule.conclusion, point)):
             self._known.update(dict.fromkeys(self._call(call, point) for call in rule.calls))
 
-    def _keep(self, proof: str | None, folds: bool) -> bool:
+    def _keep(self, proof: str | None, folds: bool, fingerprint: Number | None) -> bool:
         if proof is None or len(self.instances) >= MAX_INSTANCES:
             return False
-        self.instances[_Instance(proof, folds)] = None
+        self.instances[_Instance(proof, folds, fingerprint)] = None
         return True

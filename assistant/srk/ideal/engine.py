@@ -7,6 +7,7 @@ from assistant.actions.goal import Namer
 from assistant.srk.engine import DeclinedError, Query, Reading, Witness
 from assistant.srk.expression import Relation, assumptions, relation
 from assistant.srk.ideal.facts import Facts
+from assistant.srk.ideal.lemmas import respell
 from assistant.srk.ideal.membership import MAX_POWER, find_membership
 from assistant.srk.ideal.script import Script, common_denominator, product_is_nonzero
 from assistant.srk.polynomial import Polynomial
@@ -16,7 +17,10 @@ MAX_CONJUNCTS = 6
 
 _FIELDS = ("Rat", "Real", "Complex")
 _NUMBERS = ("Int", *_FIELDS)
-_LEMMAS = ("mul_left_cancel₀", "mul_inv_cancel₀", "mul_ne_zero", "sub_ne_zero", "pow_eq_zero_iff")
+_LEMMAS = (
+    *("mul_left_cancel₀", "mul_inv_cancel₀", "mul_ne_zero", "div_ne_zero", "pow_ne_zero"),
+    *("ne_of_gt", "sub_ne_zero", "sub_eq_zero", "pow_eq_zero_iff"),
+)
 
 
 @dataclass(frozen=True)
@@ -32,9 +36,12 @@ class _Claim:
 def read(query: Query) -> Reading:
     if "linear_combination" not in query.vocabulary.operators:
         raise DeclinedError("`linear_combination` is not imported")
-    query.vocabulary.look_up(_LEMMAS)
-    if not all(map(query.vocabulary.constant, _LEMMAS)):
-        raise DeclinedError("the lemmas on cancellation are not imported")
+    reading = _read_conjuncts(query)
+    witnesses = (respell(query, witness, _LEMMAS) for witness in reading.witnesses)
+    return Reading(reading.energy, tuple(filter(None, witnesses)))
+
+
+def _read_conjuncts(query: Query) -> Reading:
     graph = query.graph
     parts, rest = [], graph.target
     while graph.head(rest) == "And":

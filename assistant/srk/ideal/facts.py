@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from assistant.srk.engine import Query
-from assistant.srk.expression import Relation, assumptions, relation
+from assistant.srk.expression import Op, Relation, assumptions, carrier, relation, view
 from assistant.srk.ideal.inverses import InverseLifter
 from assistant.srk.polynomial import Polynomial
 from assistant.writing.brackets import is_atomic
 from lean_bridge.hypergraph.graph import EntityId
+
+_KEEPS_NONZERO = {Op.MUL: "mul_ne_zero", Op.DIV: "div_ne_zero", Op.POW: "pow_ne_zero _"}
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,7 @@ class Fact:
     polynomial: Polynomial
     proof: str
     radicand: EntityId | None = None  # the proof still wants to be told that this is not negative
+    term: EntityId | None = None  # the proof says, word for word, that this is not zero
 
 
 def argument(text: str) -> str:
@@ -48,15 +51,15 @@ class Facts:
             return
         if symbol == "=":
             self.zero.append(Fact(gap, proof))
-        elif symbol == "≠":
-            self.nonzero.append(Fact(gap, proof if against_zero else f"sub_ne_zero.mpr {proof}"))
-        elif symbol == "<":
-            differs = f"ne_of_gt {proof}"
-            self.nonzero.append(
-                Fact(gap, differs if against_zero else f"sub_ne_zero.mpr ({differs})")
-            )
-        if symbol in "<≤" and against_zero and left in self.lifter.atoms:
-            self._signs[self.lifter.atoms.index(left)] = (proof, symbol == "<")
+        elif symbol != "≤":
+            differs = proof if symbol == "≠" else f"ne_of_gt {proof}"
+            if against_zero:
+                self.nonzero.append(Fact(gap, differs, term=left))
+            else:
+                self.nonzero.append(Fact(gap, f"sub_ne_zero.mpr {argument(differs)}"))
+        if symbol in "<≤" and against_zero and left in self._opaque():
+            (unknown,) = gap.unknowns
+            self._signs[unknown] = (proof, symbol == "<")
 
     def add_identities(self) -> None:
         """To be called once the target is lifted."""
@@ -90,27 +93,53 @@ class Facts:
 
     def why_nonzero(self, term: EntityId) -> str | None:
         polynomial = self.lifter.lift(term).numerator
+        if (value := polynomial.value) is not None:
+            return "by norm_num" if value else None
         monomial, coefficient = next(iter(polynomial.terms.items()))
         for fact in self.nonzero:
             ratio = fact.polynomial.terms.get(monomial, Fraction()) / coefficient
+            if fact.term == term:
+                return fact.proof
             if polynomial * ratio == fact.polynomial:
                 weight = "" if ratio == 1 else f"({ratio}) * "
                 return f"fun zero => {fact.proof} (by linear_combination {weight}zero)"
-        return self.why_positive(term, strict=True)
+        if reason := self.why_positive(term, strict=True):
+            return reason
+        op, operands = view(self._query.graph, term)
+        if op in _KEEPS_NONZERO and term not in self._opaque():
+            reasons = [self.why_nonzero(part) for part in operands[: 1 if op is Op.POW else 2]]
+            if all(reasons):
+                return " ".join([_KEEPS_NONZERO[op], *(argument(r) for r in reasons if r)])
+        return None
+
+    def _opaque(self) -> set[EntityId]:
+        lifter = self.lifter
+        return {atom for unknown, atom in enumerate(lifter.atoms) if unknown not in lifter.inverted}
 
     def why_positive(self, term: EntityId, strict: bool) -> str | None:
         """A call of `positivity`, if the term is a sum of products of evident sign."""
         graph, lifter = self._query.graph, self.lifter
         polynomial = lifter.lift(term).numerator
         signs = {u: is_strict for u, (_, is_strict) in self._signs.items()}
-        for unknown in polynomial.unknowns - lifter.inverted.keys():
-            if graph.head(atom := lifter.atoms[unknown]) == "Real.sqrt":
+        for unknown in polynomial.unknowns:
+            atom = lifter.atoms[unknown]
+            if unknown in lifter.inverted:
+                if self.why_positive(atom, strict=True):
+                    signs[unknown] = True
+            elif graph.head(atom) == "Real.sqrt":
                 signs[unknown] = bool(self.why_positive(graph.arguments(atom)[0], strict=True))
+            elif (
+                view(graph, atom)[0] is Op.CAST
+                and carrier(graph, graph.arguments(atom)[0]) == "Nat"
+            ):
+                signs.setdefault(unknown, False)
         evident = all(
             coefficient > 0 and all(u in signs or monomial.count(u) % 2 == 0 for u in monomial)
             for monomial, coefficient in polynomial.terms.items()
         )
-        if not evident or (strict and not any(all(map(signs.get, m)) for m in polynomial.terms)):
+        if not evident or carrier(graph, term) not in ("Rat", "Real"):
+            return None
+        if strict and not any(all(map(signs.get, m)) for m in polynomial.terms):
             return None
         # `positivity` does not look inside conjunctions.
         inside = set(graph.visible(term))

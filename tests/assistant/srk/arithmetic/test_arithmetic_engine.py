@@ -40,6 +40,8 @@ def check(read, state, query):
         "(n : Nat) (h : 1 < n) : 6 ^ n % 4 = 0",
         "(n : Nat) (h : n < 300) (k : n * n % 301 = 0) : n = 0",
         "(a b : Nat) (h : a * b = 91) (k : a = b + 6) : b = 7",
+        "(n : Nat) : Nat.gcd (3 * n + 2) (5 * n + 3) = 1",
+        "(n : Nat) : Nat.gcd (n + 9) (2 * n + 3) ≠ 4",
         "(a b : Int) (h : a * b = 7) : a + b ≠ 3",
         "(f : Nat → Nat) (h : ∀ n, f (n + 1) = f n + n) (k : f 9 = 40) : f 2 = 5",
     ],
@@ -58,6 +60,7 @@ def test_without_mathlib(goal_in, query_for, statement):
         "(n : ℤ) (h : n ^ 3 + n = 130) : n = 5",
         "(a b : ℕ) (h : 2 ^ a * 5 ^ b = 200) : a = b + 1",
         "(s : Finset ℕ) (h : ∀ n, n ∈ s ↔ n < 20 ∧ n % 7 = 1) : s.card = 3",
+        "(e : ℝ ≃ ℝ) (h : ∀ x, e.1 x = 2 * x + 1) : e.2 7 = 3",
         ": IsLeast {n : ℕ | 0 < n ∧ n ^ 2 % 23 = 2} 5",
         "(s : Set ℕ) (u : ℕ) (h : ∀ n, n ∈ s ↔ 3 * n % 11 = 1) (k : IsLeast s u) : u = 4",
         "(f : ℝ → ℝ) (h : ∀ x y, f (x + y) = f x + y ^ 2) (k : f 2 = 1) : f 5 = 10",
@@ -107,6 +110,15 @@ def test_symbolic_steps(mathlib_goal_in, query_for, statement):
 def test_declines(goal_in, query_for, read, statement, seconds):
     with pytest.raises(DeclinedError):
         read(query_for(goal_in(f"example {statement} := by sorry"), seconds))
+
+
+def test_instances_are_not_offered_twice(goal_in, query_for):
+    statement = "(f : Int → Int) (a : Int) (h : ∀ x, f x = x + 1) : f 2 < f a"
+    state = goal_in(f"example {statement} := by sorry")
+    (witness,) = read_discrete(query_for(state)).witnesses
+    (after,) = goals_left(state, "\n".join(witness.steps), closes=False)
+    with pytest.raises(DeclinedError):
+        read_discrete(query_for(after))
 
 
 def test_importing_the_engine_does_not_load_sympy():
