@@ -3,44 +3,34 @@
 import math
 from collections.abc import Iterator
 from itertools import product
-from typing import NamedTuple
 
 from assistant.actions.goal import Namer
 from assistant.srk.arithmetic.problem import CASE_FINISHER, Problem, alternatives, by_evaluation
+from assistant.srk.arithmetic.ranges import SCAN_WIDTHS, Range, scanned_ranges, stated_range
 from assistant.srk.engine import Witness
-from assistant.srk.expression import Op, carrier, relation, view
+from assistant.srk.expression import Op, carrier, view
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_SPLIT = 128
 MAX_EVALUATED = 4000
-_SCAN_WIDTHS = {1: 1200, 2: 100, 3: 20}  # by the number of variables
-
-
-class _Range(NamedTuple):
-    low: float  # an integer, or infinite
-    high: float
-
-    @property
-    def size(self) -> float:
-        return self.high - self.low + 1
 
 
 def bound_and_split(problem: Problem) -> Iterator[Witness]:
     hard = [e for e in problem.subterms if problem.is_nonlinear(e)]
     variables = [v for v in problem.variables(*hard) if problem.is_integer(v)]
-    if len(variables) not in _SCAN_WIDTHS:
+    if len(variables) not in SCAN_WIDTHS:
         return
-    stated = {variable: _stated_range(problem, variable) for variable in variables}
+    stated = {variable: stated_range(problem, variable) for variable in variables}
     usable = _usable_facts(problem, variables)
     options = [stated]
     if not all(math.isfinite(r.size) for r in stated.values()) and problem.has("nlinarith"):
-        options += _scanned_ranges(problem, stated, [fact for _, fact in usable])
+        options += scanned_ranges(problem, stated, [fact for _, fact in usable])
     seen = set()
     for rank, ranges in enumerate(options):
         for steps in _scripts(problem, stated, ranges, usable):
             if steps not in seen:
                 seen.add(steps)
-                yield Witness(steps, weight=(0.6, 0.4, 0.3)[rank])
+                yield Witness(steps, weight=(0.6, 0.5, 0.3)[rank])
 
 
 def _usable_facts(problem: Problem, variables: list[EntityId]) -> list[tuple[str, EntityId]]:
@@ -51,48 +41,6 @@ def _usable_facts(problem: Problem, variables: list[EntityId]) -> list[tuple[str
         if set() < set(problem.variables(fact)) <= set(variables)
         and problem.evaluator.at(fact, sample) is not None
     ]
-
-
-def _stated_range(problem: Problem, variable: EntityId) -> _Range:
-    low, high = 0 if carrier(problem.graph, variable) == "Nat" else -math.inf, math.inf
-    for _, fact in problem.facts:
-        if (found := relation(problem.graph, fact)) and found.symbol != "≠":
-            left, right = map(problem.evaluator.at, found[1:])
-            strict, equal = found.symbol == "<", found.symbol == "="
-            if found.left == variable and right is not None:
-                low, high = max(low, right) if equal else low, min(high, right - strict)
-            elif found.right == variable and left is not None:
-                low, high = max(low, left + strict), min(high, left) if equal else high
-    return _Range(low, high)
-
-
-def _scanned_ranges(
-    problem: Problem, stated: dict[EntityId, _Range], facts: list[EntityId]
-) -> list[dict[EntityId, _Range]]:
-    """The box around the solutions, then a looser one, whose proof is often easier."""
-    width, axes = _SCAN_WIDTHS[len(stated)], []
-    for low, high in stated.values():
-        start = int(low if math.isfinite(low) else min(high - width + 1, -(width // 2)))
-        axes.append(range(start, int(min(high + 1, start + width))))
-    solutions = []
-    for values in product(*axes):
-        problem.query.remaining()
-        point = dict(zip(stated, values, strict=True))
-        if all(problem.evaluator.at(fact, point) for fact in facts):
-            solutions.append(values)
-    numerals = (problem.graph.numeral(e) or 0 for e in problem.graph.visible(*facts))
-    slack = max((n for n in numerals if n < MAX_SPLIT), default=0)
-    tight, loose = dict(stated), dict(stated)
-    for place, (variable, (low, high)) in enumerate(stated.items()):
-        taken = [values[place] for values in solutions] or [int(min(max(low, 0), high))]
-        margin = width // 4  # Solutions near the edge of the scan probably go on beyond it.
-        if math.isinf(high) and max(taken) < axes[place].stop - margin:
-            tight[variable] = tight[variable]._replace(high=max(taken))
-            loose[variable] = loose[variable]._replace(high=max(*taken, slack))
-        if math.isinf(low) and min(taken) > axes[place].start + margin:
-            tight[variable] = tight[variable]._replace(low=min(taken))
-            loose[variable] = loose[variable]._replace(low=min(*taken, -slack))
-    return [tight, loose]
 
 
 def _prove_bound(
@@ -118,8 +66,8 @@ def _prove_bound(
 
 def _scripts(
     problem: Problem,
-    stated: dict[EntityId, _Range],
-    ranges: dict[EntityId, _Range],
+    stated: dict[EntityId, Range],
+    ranges: dict[EntityId, Range],
     usable: list[tuple[str, EntityId]],
 ) -> Iterator[tuple[str, ...]]:
     def proofs(variables: list[EntityId]) -> list[str]:
@@ -145,7 +93,7 @@ def _scripts(
     yield (*proofs(narrow), " <;> ".join([*splits, CASE_FINISHER]))
 
 
-def _split(problem: Problem, variable: EntityId, bounds: _Range) -> str:
+def _split(problem: Problem, variable: EntityId, bounds: Range) -> str:
     name = problem.query.spell(variable)
     if problem.has("interval_cases") and bounds.size > 1:
         return f"interval_cases {name}"
@@ -156,7 +104,7 @@ def _split(problem: Problem, variable: EntityId, bounds: _Range) -> str:
 
 
 def _evaluate_all(
-    problem: Problem, ranges: dict[EntityId, _Range], usable: list[tuple[str, EntityId]]
+    problem: Problem, ranges: dict[EntityId, Range], usable: list[tuple[str, EntityId]]
 ) -> str | None:
     """One bounded statement for the kernel to evaluate, if it comes out true here."""
     graph, at, spell = problem.graph, problem.evaluator.at, problem.query.spell

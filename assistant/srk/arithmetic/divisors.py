@@ -23,12 +23,9 @@ def split_on_divisors(problem: Problem) -> Iterator[Witness]:
     found = [d for proof, fact in problem.facts for d in _divisions(problem, proof, fact)]
     found += [d for term in problem.subterms for d in _common_divisor(problem, term)]
     for term, number, reason in found:
-        # A power's value says nothing of its exponent to the tactics that finish the cases.
-        if (
-            problem.is_integer(term)
-            and problem.variables(term)
-            and view(graph, term)[0] is not Op.POW
-        ):
+        # The value of a power or a product says too little to the tactics that finish the cases.
+        is_plain = graph.head(term) == "Nat.gcd" or not problem.is_nonlinear(term)
+        if is_plain and problem.is_integer(term) and problem.variables(term):
             is_signed = carrier(graph, term) == "Int"
             yield from divisor_cases(problem, problem.argument(term), is_signed, number, reason)
 

@@ -95,7 +95,9 @@ class _Matcher:
             for values in sorted(grid, key=lambda values: max(map(_SMALL.index, values))):
                 point = dict(zip(rule.variables, values, strict=True))
                 fits = all(belongs(self._problem, v, value) for v, value in point.items())
-                if fits and len(self.instances) < wanted:
+                # An instance that cannot be recognised would be offered again at every later goal.
+                is_plain = fits and self._fingerprints.of(rule.conclusion, point) is not None
+                if is_plain and len(self.instances) < wanted:
                     self._add(rule, point)
 
     def _match_terms(self, rule: Rule) -> None:

@@ -10,6 +10,7 @@ from assistant.srk.engine import DeclinedError, Query
 from assistant.srk.ideal.facts import Fact, Facts, argument
 from assistant.srk.ideal.inverses import Cleared
 from assistant.srk.polynomial import Polynomial
+from assistant.writing.brackets import is_atomic
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_CHARACTERS = 4000
@@ -29,6 +30,8 @@ class Script:
         self._named: dict[str, str] = {}
 
     def _side_condition(self, statement: str, proof: str | None) -> str:
+        if proof and is_atomic(proof):
+            return proof
         if statement not in self._named:
             name = self._named[statement] = self._namer("h")
             self.steps.append(f"have {name} : {statement} := {argument(proof) if proof else '?_'}")
