@@ -12,7 +12,6 @@ from assistant.srk.expression import Op, carrier, view
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_SPLIT = 128
-MAX_EVALUATED = 4000
 
 
 def bound_and_split(problem: Problem) -> Iterator[Witness]:
@@ -81,7 +80,8 @@ def _scripts(
 
     everything = list(ranges)
     is_natural = all(carrier(problem.graph, variable) == "Nat" for variable in ranges)
-    is_few = is_natural and math.prod(r.high + 1 for r in ranges.values()) <= MAX_EVALUATED
+    budget = problem.evaluation_budget(*problem.statements)
+    is_few = is_natural and math.prod(r.high + 1 for r in ranges.values()) <= budget
     if is_few and (last := _evaluate_all(problem, ranges, usable)):
         yield (*proofs(everything), last)
     narrow = [variable for variable in ranges if 1 <= ranges[variable].size <= MAX_SPLIT]

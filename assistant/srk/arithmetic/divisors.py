@@ -14,7 +14,7 @@ from assistant.srk.expression import Op, carrier, relation, view
 from assistant.srk.lift import Lifter
 from lean_bridge.hypergraph.graph import EntityId
 
-MAX_DIVIDEND = 4000
+MAX_DIVIDEND = 2500
 MAX_DIVISORS = 36
 
 

@@ -110,10 +110,9 @@ class Evaluator:
             is_use = graph[left].form is Form.CALL or graph.head(left) == "Membership.mem"
             if is_use and graph.arguments(left)[1:] == (variable,):
                 defined = graph.arguments(left)[0]
-                earlier = {*graph.visible(right)}
-                # A definition may use only earlier variables, so evaluation ends.
-                if all(e < defined for e in earlier if graph[e].form is Form.VARIABLE):
-                    self._definitions[defined] = (variable, right)
+                bodies = [right, *(body for _, body in self._definitions.values())]
+                if defined not in graph.visible(*bodies):  # or evaluation might never end
+                    self._definitions.setdefault(defined, (variable, right))
 
     def at(self, entity: EntityId, point: Point | None = None) -> Any:
         """A number, a truth value, or None if there is no telling."""

@@ -41,7 +41,10 @@ def instantiate(problem: Problem) -> Iterator[Witness]:
     matched = list(matcher.instances)
     if matched:
         yield from _witnesses(problem, matched, 0.5)
-    if seeds := [rule for rule in found if len(rule.calls) != 1 or not matched]:
+    # A lone definition says nothing at a point where no other hypothesis speaks of its function.
+    equations = [rule for rule in found if problem.graph.head(rule.conclusion) == "Eq"]
+    may_meet = not matched and len(equations) > 1
+    if seeds := [rule for rule in equations if len(rule.calls) != 1 or may_meet]:
         matcher.seed(seeds)
         matcher.saturate()
         if len(matcher.instances) > len(matched):

@@ -11,6 +11,8 @@ from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 
 MAX_SUBTERMS = 600
 MAX_OPEN_CASES = 12
+MAX_EVALUATED = 1500  # The kernel cannot be interrupted, so it is given only short jobs.
+MAX_COSTLY_EVALUATED = 120
 CASE_FINISHER = "first | omega | grind"
 
 
@@ -43,6 +45,12 @@ class Problem:
     def variables(self, *roots: EntityId) -> list[EntityId]:
         return sorted(e for e in self.graph.visible(*roots) if self.graph[e].form is Form.VARIABLE)
 
+    def evaluation_budget(self, *statements: EntityId) -> int:
+        """At how many points the kernel may be asked to evaluate the statements."""
+        heads = {self.graph.head(entity) for entity in self.graph.visible(*statements)}
+        is_costly = heads & {"Nat.divisors", "Nat.Prime", "Nat.factorial"}
+        return MAX_COSTLY_EVALUATED if is_costly else MAX_EVALUATED
+
     def is_integer(self, entity: EntityId) -> bool:
         return carrier(self.graph, entity) in INTEGERS
 
@@ -62,7 +70,10 @@ def alternatives(term: str, values: Iterable[object]) -> str:
 
 
 def by_evaluation(statement: str) -> str:
-    return f"(by decide +kernel : {statement})"
+    # Instance search gives up on the decision procedure of a long statement.
+    is_long = sum(map(statement.count, "∀→∧∨")) > 3
+    option = "set_option synthInstance.maxSize 2000 in " * is_long
+    return f"(by {option}decide +kernel : {statement})"
 
 
 def is_real_power(graph: Hypergraph, entity: EntityId) -> bool:

@@ -85,7 +85,7 @@ def _obstructions(problem: Problem, split: list[EntityId]) -> Iterator[int]:
 def _power_tables(problem: Problem, powers: list[EntityId], modulus: int) -> list[str]:
     """For each power of a numeral, its residue by cases on the exponent."""
     steps, namer = [], problem.namer()
-    index = namer("e")
+    index, row = namer("e"), namer("ih")
     for power in powers:
         base, exponent = problem.graph.arguments(power)
         cycle = [1]
@@ -104,7 +104,13 @@ def _power_tables(problem: Problem, powers: list[EntityId], modulus: int) -> lis
                 " ∧ ".join([*when, f"{problem.argument(base)} ^ {index} % {modulus} = {residue}"])
             )
         table = namer("h")
-        proof = f"induction {index} with | zero => decide | succ => rw [{lemma}]; omega"
+        check = "omega"  # which slows down steeply as the table grows
+        if start <= 1 and len(rows) > 2 and period > 1:
+            product_law = "Nat.mul_mod" if lemma.startswith("Nat") else "Int.mul_emod"
+            laws = f"Nat.add_mod {index}, {product_law} ({problem.argument(base)} ^ {index})"
+            check = f"obtain {' | '.join(row for _ in rows)} := {row} <;> simp [{laws}, {row}]"
+        step = f"succ {index} {row} => rw [{lemma}]; {check}"
+        proof = f"induction {index} with | zero => decide | {step}"
         steps.append(f"have {table} ({index} : Nat) : {' ∨ '.join(rows)} := by {proof}")
         steps.append(f"specialize {table} {problem.argument(exponent)}")
     return steps

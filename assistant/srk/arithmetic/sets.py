@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from assistant.srk.arithmetic.problem import Problem, by_evaluation
+from assistant.srk.arithmetic.rules import rules
 from assistant.srk.engine import Witness
 from assistant.srk.expression import carrier
 from lean_bridge.hypergraph.graph import EntityId, Form
@@ -22,6 +23,20 @@ def _members(problem: Problem, collection: EntityId, known: dict[EntityId, int])
             return
         if is_member:
             yield number
+
+
+def _unfoldings(problem: Problem, condition: EntityId) -> list[str]:
+    """The hypotheses that define the functions in a condition."""
+    graph = problem.graph
+    return [
+        rule.proof
+        for rule in rules(problem)
+        if graph.head(rule.conclusion) == "Eq"
+        and rule.binders == rule.variables
+        and rule.calls == graph.arguments(rule.conclusion)[:1]
+        and graph.arguments(rule.calls[0])[1:] == rule.variables
+        and graph.arguments(rule.calls[0])[0] in graph.visible(condition)
+    ]
 
 
 def list_members(problem: Problem) -> Iterator[Witness]:
@@ -45,11 +60,12 @@ def list_members(problem: Problem) -> Iterator[Witness]:
             namer = problem.namer()
             listed, element, given = namer("h"), namer("n"), namer("h")
             claim = f"{problem.query.spell(collection)} = {{{', '.join(map(str, members))}}}"
-            rules = [proof, *["Finset.mem_insert"] * (len(members) > 1), "Finset.mem_singleton"]
+            laws = [proof, *_unfoldings(problem, scope.body)]
+            laws += [*["Finset.mem_insert"] * (len(members) > 1), "Finset.mem_singleton"]
             steps = (
                 f"suffices {listed} : {claim} by rewrite [{listed}]; decide +kernel",
                 f"ext {element}",
-                f"simp only [{', '.join(rules)}]",
+                f"simp only [{', '.join(laws)}]",
                 f"refine ⟨fun {given} => ?_, ?_⟩",
             )
             checked = (
@@ -69,7 +85,8 @@ def least_members(problem: Problem) -> Iterator[Witness]:
             if carrier(graph, least) == "Nat"
             else None
         )
-        if first is not None and first == problem.evaluator.at(least):
+        is_near = first is not None and first <= problem.evaluation_budget(collection)
+        if is_near and first == problem.evaluator.at(least):
             below = by_evaluation(
                 f"∀ {element} < {first}, {element} ∉ {problem.argument(collection)}"
             )

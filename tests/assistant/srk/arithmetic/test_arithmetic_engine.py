@@ -37,6 +37,7 @@ def check(read, state, query):
     "statement",
     [
         "(n : Nat) : (3 ^ n + 2) % 8 ≠ 0",
+        "(n : Nat) : (2 : Int) ^ n % 14 ≠ 6",
         "(n : Nat) (h : 1 < n) : 6 ^ n % 4 = 0",
         "(n : Nat) (h : n < 300) (k : n * n % 301 = 0) : n = 0",
         "(a b : Nat) (h : a * b = 91) (k : a = b + 6) : b = 7",
