@@ -1,0 +1,116 @@
+"""Writes the proof of `¬ statement` that a countermodel suggests, and the model for a reader."""
+
+import contextlib
+
+from assistant.srk.engine import DeclinedError
+from assistant.srk.models.checks import Checks
+from assistant.srk.models.problem import Problem
+from assistant.srk.models.sorts import FUNCTION, STAND_INS, Sort, read_sort
+from assistant.srk.models.statement import Binder, Role, Statement
+from assistant.srk.models.values import Point, is_writable, operand, value_text
+from lean_bridge.hypergraph.graph import EntityId, Form
+
+_ANY_TYPE = "Nat"
+
+
+class Certificate:
+    """`statement` must be closed, so that its binders are the arguments of its proof."""
+
+    def __init__(self, statement: Statement, problem: Problem) -> None:
+        self._statement = statement
+        self._problem = problem
+        self._graph = statement.graph
+        self._evaluator = statement.evaluator
+        self._checks = Checks(statement.evaluator)
+
+    def counterexample(self, model: Point) -> str:
+        pieces = [
+            f"{self._graph[binder.variable].label} = {text}"
+            for binder in self._statement.binders
+            if binder.variable is not None and (text := self._value(binder, model))
+        ]
+        return ", ".join(pieces) or "the statement is false as it stands"
+
+    def proof(self, model: Point, thorough: bool) -> str:
+        arguments = [
+            operand(self._argument(binder, model, thorough))
+            for binder in self._statement.binders
+            if binder.role is not Role.LET
+        ]
+        denial = self._settle(self._statement.conclusion, False, model, thorough)
+        return f"exact fun claim => absurd ({' '.join(['@claim', *arguments])}) ({denial})"
+
+    def _value(self, binder: Binder, model: Point) -> str | None:
+        key = binder.type if binder.variable is None else binder.variable
+        if binder.role is Role.TYPE:
+            return STAND_INS[self._statement.chosen.get(key, Sort(_ANY_TYPE))][0]
+        if binder.role is not Role.VARIABLE:
+            return None
+        sort = read_sort(self._graph, binder.type, self._statement.chosen)
+        is_defined = sort.name == FUNCTION and key not in self._problem.unknowns
+        return None if is_defined or not is_writable(model[key]) else value_text(model[key], sort)
+
+    def _argument(self, binder: Binder, model: Point, thorough: bool) -> str:
+        if binder.role is Role.INSTANCE:
+            return "inferInstance"
+        if binder.role is not Role.HYPOTHESIS:
+            return self._value(binder, model) or "_"
+        # A variable with no text is left for Lean to find from the equation that defines it.
+        if (arity := self._problem.defining.get(binder.type)) is not None:
+            return f"fun{' _' * arity} => rfl" if arity else "rfl"
+        if self._graph.head(binder.type) == "Eq" and not all(
+            is_writable(model.get(side)) for side in self._graph.arguments(binder.type)
+        ):
+            return "rfl"
+        return self._settle(binder.type, True, model, thorough)
+
+    def _settle(self, statement: EntityId, wanted: bool, point: Point, thorough: bool) -> str:
+        """A proof of the statement, or of its negation."""
+        if thorough:
+            with contextlib.suppress(ArithmeticError, DeclinedError):
+                if term := self._by_structure(statement, wanted, point):
+                    return term
+        return f"by {self._checks.tactic(statement, point, thorough)}"
+
+    def _by_structure(self, statement: EntityId, wanted: bool, point: Point) -> str | None:
+        """Supplies what no tactic would guess: which side of an `∨`, and which instance."""
+        graph = self._graph
+        head = "→" if graph[statement].form is Form.ARROW else graph.head(statement)
+
+        def holds(part: EntityId, at: Point = point) -> bool:
+            return bool(self._evaluator.compile(part)(at))
+
+        def settle(part: EntityId, truth: bool, at: Point = point) -> str:
+            return f"({self._settle(part, truth, at, True)})"
+
+        match head, wanted, graph.arguments(statement):
+            case "Not", True, (a,):
+                return settle(a, False)
+            case "Not", False, (a,):
+                return f"not_not_intro {settle(a, True)}"
+            case "And", True, (a, b):
+                return f"And.intro {settle(a, True)} {settle(b, True)}"
+            case "And", False, (a, b):
+                side, part = ("right", b) if holds(a) else ("left", a)
+                return f"fun both => absurd (And.{side} both) {settle(part, False)}"
+            case "Or", True, (a, b):
+                return f"Or.inl {settle(a, True)}" if holds(a) else f"Or.inr {settle(b, True)}"
+            case "Or", False, (a, b):
+                return f"not_or.2 (And.intro {settle(a, False)} {settle(b, False)})"
+            case "→", False, (a, b):
+                return f"fun step => absurd (step {settle(a, True)}) {settle(b, False)}"
+            case "Iff", False, (a, b):
+                way, true, false = ("mp", a, b) if holds(a) else ("mpr", b, a)
+                found = f"(Iff.{way} same {settle(true, True)})"
+                return f"fun same => absurd {found} {settle(false, False)}"
+        is_forall = graph[statement].form is Form.FORALL
+        scope = graph.scope(statement) if is_forall or head == "Exists" else None
+        if scope is None or is_forall == wanted:
+            return None
+        for value in self._evaluator.instances(statement, point):
+            at = point | {scope.variable: value}
+            if is_writable(value) and holds(scope.body, at) == wanted:
+                text = operand(value_text(value, self._evaluator.sort_of(scope.variable)))
+                rest = settle(scope.body, wanted, at)
+                return f"⟨{text}, {rest}⟩" if wanted else f"fun all => absurd (@all {text}) {rest}"
+        return None

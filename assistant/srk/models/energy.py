@@ -1,0 +1,84 @@
+"""How far a point is from satisfying conditions: a sum of squared residuals."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from assistant.srk.expression import Relation, relation
+from assistant.srk.models.evaluator import Evaluator
+from assistant.srk.models.problem import Condition, Problem
+from assistant.srk.models.sorts import FIELDS, INTEGERS
+from assistant.srk.models.values import Point
+from lean_bridge.hypergraph.graph import EntityId, Form
+
+_OPPOSITES = {"=": "≠", "≠": "=", "≤": "<", "<": "≤"}
+
+
+class Margins(NamedTuple):
+    """How far inside an inequality a point must be, so that rounding does not push it out."""
+
+    strict: float
+    weak: float = 0.0
+
+
+def squared(residuals: Iterable[float]) -> float:
+    return sum(r * r for r in residuals)
+
+
+class Energy:
+    """With `relative`, residuals lie in [-1, 1] and ignore the scale of their two sides."""
+
+    def __init__(self, problem: Problem, margins: Margins, relative: bool = False) -> None:
+        self._evaluator = problem.evaluator.in_floats()
+        self._margins = margins
+        self._relative = relative
+        self._settling = [(d.variable, d.compile(self._evaluator)) for d in problem.definitions]
+        self._parts = [self._compile(*condition) for condition in problem.conditions]
+        self._reals = [v for v, sort in problem.unknowns.items() if sort.name in FIELDS]
+
+    def residuals(self, point: Point) -> list[float]:
+        """One for each condition, whatever the point. Raises `ArithmeticError` on overflow."""
+        point = point | {variable: float(point[variable]) for variable in self._reals}
+        for variable, code in self._settling:
+            point[variable] = code(point)
+        try:
+            found = [part(point) for part in self._parts]
+        except (ValueError, TypeError) as error:  # infinities, or floats that met exact surds
+            raise ArithmeticError(error) from error
+        if not all(map(math.isfinite, found)):
+            raise OverflowError("a residual is not finite")
+        return found
+
+    def _compile(self, statement: EntityId, wanted: bool) -> Callable[[Point], float]:
+        graph = self._evaluator.graph
+        head, operands = graph.head(statement), graph.arguments(statement)
+        if head == "Not":
+            return self._compile(operands[0], not wanted)
+        if head in ("And", "Or") or graph[statement].form is Form.ARROW:
+            a = self._compile(operands[0], wanted == bool(head))
+            b = self._compile(operands[1], wanted)
+            if (head == "And") == wanted:
+                return lambda point: math.hypot(a(point), b(point))
+            return lambda point: min(a(point), b(point), key=abs)
+        found = comparison(self._evaluator, Condition(statement, wanted))
+        if found is None:
+            holds = self._evaluator.compile(statement)
+            return lambda point: float(holds(point) != wanted)
+        left, right = map(self._evaluator.compile, found[1:])
+        return lambda point: self._residual(found.symbol, float(left(point)), float(right(point)))
+
+    def _residual(self, symbol: str, left: float, right: float) -> float:
+        gap = (left - right) / ((abs(left) + abs(right) or 1) if self._relative else 1)
+        if symbol == "=":
+            return gap
+        if symbol == "≠":
+            return max(self._margins.strict - abs(gap), 0)
+        return max(gap + (self._margins.strict if symbol == "<" else self._margins.weak), 0)
+
+
+def comparison(evaluator: Evaluator, condition: Condition) -> Relation | None:
+    """The relation between two numbers that the condition asks for, if it is one."""
+    found = relation(evaluator.graph, condition.statement)
+    if found is None or evaluator.sort_of(found.left).name not in (*INTEGERS, *FIELDS):
+        return None
+    return found if condition.wanted else Relation(_OPPOSITES[found.symbol], found[2], found[1])

@@ -1,0 +1,168 @@
+"""What a model must satisfy: unknowns, the variables that follow from them, and conditions."""
+
+import contextlib
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
+
+from assistant.srk.engine import DeclinedError
+from assistant.srk.models.evaluator import Evaluator
+from assistant.srk.models.sorts import FUNCTION, Sort, read_sort
+from assistant.srk.models.statement import Role, Statement
+from assistant.srk.models.values import Code, Point, Value
+from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
+
+MAX_UNKNOWNS = 16
+
+
+class Condition(NamedTuple):
+    statement: EntityId
+    wanted: bool
+
+
+class Definition(NamedTuple):
+    """`variable` applied to `parameters` is `body`."""
+
+    variable: EntityId
+    parameters: tuple[EntityId, ...]
+    body: EntityId
+
+    def compile(self, evaluator: Evaluator) -> Code:
+        code = evaluator.compile(self.body)
+        for parameter in reversed(self.parameters):
+            code = _abstracted(parameter, code)
+        return code
+
+
+def _abstracted(parameter: EntityId, body: Code) -> Code:
+    return lambda point: lambda value: body({**point, parameter: value})
+
+
+class Problem:
+    """Unless `lenient`, a condition that the evaluator cannot read declines the whole problem."""
+
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        unknowns: dict[EntityId, Sort],
+        lenient: bool = False,
+        fixed: Point | None = None,
+    ) -> None:
+        self.evaluator = evaluator
+        self.unknowns = unknowns
+        self.fixed = fixed or {}
+        self.definitions: list[Definition] = []  # each after those that it uses
+        self.defining: dict[EntityId, int] = {}  # hypotheses that define functions, with arities
+        self.conditions: list[Condition] = []
+        self.complete = True  # whether every condition was read
+        self._lenient = lenient
+        self._settling: list[tuple[EntityId, Code]] = []
+
+    @classmethod
+    def of_hypotheses(cls, statement: Statement, lenient: bool = False) -> "Problem":
+        graph = statement.graph
+        problem = cls(statement.evaluator, {}, lenient)
+        for binder in statement.having(Role.VARIABLE):
+            # A variable that nothing refers to still needs a value, so its type lends it a key.
+            key = binder.type if binder.variable is None else binder.variable
+            problem.unknowns[key] = read_sort(graph, binder.type, statement.chosen)
+        if not statement.instances_exist:
+            problem._skip(DeclinedError("an instance may not exist"))
+        for binder in statement.having(Role.LET):
+            assert binder.variable is not None and binder.value is not None
+            problem._define(Definition(binder.variable, (), binder.value))
+        for binder in statement.having(Role.HYPOTHESIS):
+            if not problem._define_function(binder.type):
+                problem.require(binder.type, True)
+        return problem
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether a point that is accepted is certain to be a model."""
+        return self.complete and not self.evaluator.guesses
+
+    def require(self, statement: EntityId, wanted: bool) -> None:
+        graph = self.evaluator.graph
+        for condition in _conjuncts(graph, statement, wanted):
+            try:
+                self.evaluator.compile(condition.statement)
+            except DeclinedError as error:
+                self._skip(error)
+                continue
+            self.conditions.append(condition)
+            if graph.head(condition.statement) == "Eq" and condition.wanted:
+                sides = graph.arguments(condition.statement)
+                for variable, body in (sides, sides[::-1]):
+                    if variable in self.unknowns and self._try(Definition(variable, (), body)):
+                        break
+
+    def values(self) -> list[list[Value]]:
+        if len(self.unknowns) > MAX_UNKNOWNS:
+            raise DeclinedError("too many unknowns")
+        return [self.evaluator.universe.values(sort) for sort in self.unknowns.values()]
+
+    def settle(self, point: Point) -> Point:
+        for variable, code in self._settling:
+            point[variable] = code(point)
+        return point
+
+    def accepts(self, point: Point, settled: bool = False) -> bool:
+        """Fills in the defined variables unless `settled`. What is undecided is not accepted."""
+        self.evaluator.query.remaining()
+        compiled = self.evaluator.compile
+        with contextlib.suppress(ArithmeticError):
+            if not settled:
+                self.settle(point)
+            return all(compiled(claim)(point) == wanted for claim, wanted in self.conditions)
+        return False
+
+    def _skip(self, reason: DeclinedError) -> None:
+        if not self._lenient:
+            raise reason
+        self.complete = False
+
+    def _define_function(self, hypothesis: EntityId) -> bool:
+        """Takes `∀ x, f x = …`, with any side conditions, as the definition of `f`."""
+        graph, body, bound, arity = self.evaluator.graph, hypothesis, set(), 0
+        while graph[body].form in (Form.FORALL, Form.ARROW):
+            first, body = graph[body].operands
+            arity += 1
+            if graph[first].form is Form.BOUND and first not in graph.free_bound[hypothesis]:
+                bound.add(first)
+        if graph.head(body) != "Eq":
+            return False
+        left, right = graph.arguments(body)
+        function, *parameters = graph[left].operands if graph[left].form is Form.CALL else [left]
+        if function not in self.unknowns or self.unknowns[function].name != FUNCTION:
+            return False
+        if sorted(parameters) != sorted(bound):
+            return False
+        if defined := self._try(Definition(function, tuple(parameters), right)):
+            self.defining[hypothesis] = arity
+        return defined
+
+    def _try(self, definition: Definition) -> bool:
+        with contextlib.suppress(DeclinedError, CycleError):
+            self._define(definition)
+            return True
+        return False
+
+    def _define(self, definition: Definition) -> None:
+        graph = self.evaluator.graph
+        known = {d.variable: d for d in [*self.definitions, definition]}
+        uses = {v: known.keys() & set(graph.visible(d.body)) for v, d in known.items()}
+        ordered = [known[variable] for variable in TopologicalSorter(uses).static_order()]
+        self._settling = [(d.variable, d.compile(self.evaluator)) for d in ordered]
+        self.definitions = ordered
+        self.unknowns.pop(definition.variable, None)
+
+
+def _conjuncts(graph: Hypergraph, statement: EntityId, wanted: bool) -> Iterator[Condition]:
+    head, operands = graph.head(statement), graph.arguments(statement)
+    if head == "Not":
+        yield from _conjuncts(graph, operands[0], not wanted)
+    elif head == ("And" if wanted else "Or"):
+        for operand in operands:
+            yield from _conjuncts(graph, operand, wanted)
+    else:
+        yield Condition(statement, wanted)

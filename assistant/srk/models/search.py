@@ -1,0 +1,120 @@
+"""Looks for models. Each round tries small values, random ones, and one descent of the energy."""
+
+import contextlib
+import math
+import random
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import islice
+
+from assistant.srk.models.descent import minimise
+from assistant.srk.models.energy import Energy, Margins
+from assistant.srk.models.equations import Equations
+from assistant.srk.models.problem import Problem
+from assistant.srk.models.sorts import FIELDS
+from assistant.srk.models.values import Point
+
+POINTS_PER_ROUND = 24
+RATIONAL_ROUNDS = 6  # before these are over, an equation is not solved with a square root
+_MARGINS = (Margins(0.05, 0.05), Margins(1e-3), Margins(1e-4, 1e-4), Margins(1e-7))
+_DENOMINATORS = (1, 2, 4, 6, 12, 30, 100, 1000, 10**4, 10**6)
+_SIMPLER_VALUES = 12
+
+
+class Search:
+    """Seeded, so that a goal always gets the same counterexample."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._rng = random.Random(0)
+        self._values = dict(zip(problem.unknowns, problem.values(), strict=True))
+        self._equations = Equations(problem, self._rng)
+        self._reals = [v for v, sort in problem.unknowns.items() if sort.name in FIELDS]
+        self._energies: dict[Margins, Energy] = {}
+
+    def models(self, rounds: int) -> Iterator[Point]:
+        """May repeat a model. Raises `DeclinedError` at the deadline."""
+        if not all(self._values.values()):
+            return
+        small = self._small_points()
+        for number in range(rounds):
+            irrational = number >= RATIONAL_ROUNDS
+            points = list(islice(small, POINTS_PER_ROUND))
+            if not points and not self._reals:
+                return
+            for index, point in enumerate(points):
+                yield from self._at_or_near(point, irrational)
+                if index % 2:
+                    yield from self._at_or_near(self.random_point(), irrational)
+            if self._reals:
+                for point in self._descend(_MARGINS[number % len(_MARGINS)]):
+                    yield from self._at_or_near(point, irrational)
+
+    def random_point(self) -> Point:
+        reach = self._rng.choice((1, 2, 3))
+        return self._problem.fixed | {
+            variable: values[int(len(values) * self._rng.random() ** reach)]
+            for variable, values in self._values.items()
+        }
+
+    def simplified(self, model: Point) -> Point:
+        """Gives each unknown in turn the simplest value that keeps the point a model."""
+        for variable, values in self._values.items():
+            for value in values[:_SIMPLER_VALUES]:
+                if value == model[variable]:
+                    break
+                if self._problem.accepts(trial := model | {variable: value}):
+                    model = trial
+                    break
+        return model
+
+    def _at_or_near(self, point: Point, irrational: bool) -> Iterator[Point]:
+        if self._problem.accepts(point):
+            yield point
+        elif (moved := self._equations.solved(point, irrational)) and self._problem.accepts(moved):
+            yield moved
+
+    def _small_points(self) -> Iterator[Point]:
+        """Every combination of the listed values, by the sum of their ranks."""
+        columns = list(self._values.items())
+        room = [sum(len(v) - 1 for _, v in columns[i:]) for i in range(len(columns) + 1)]
+
+        def of_rank(total: int, index: int) -> Iterator[Point]:
+            if index == len(columns):
+                yield dict(self._problem.fixed)
+                return
+            variable, values = columns[index]
+            for rank in range(max(total - room[index + 1], 0), min(total + 1, len(values))):
+                for rest in of_rank(total - rank, index + 1):
+                    yield rest | {variable: values[rank]}
+
+        for total in range(room[0] + 1):
+            yield from of_rank(total, 0)
+
+    def _descend(self, margins: Margins) -> list[Point]:
+        """Rational points near a zero of the energy, simplest first."""
+        if margins not in self._energies:
+            self._energies[margins] = Energy(self._problem, margins)
+        energy, fixed, rng = self._energies[margins], self.random_point(), self._rng
+        unsigned = [self._problem.unknowns[v].name == "NNReal" for v in self._reals]
+
+        def place(vector: list[float]) -> Point:
+            sized = [abs(x) if fold else x for x, fold in zip(vector, unsigned, strict=True)]
+            return dict(zip(self._reals, sized, strict=True))
+
+        def residuals(vector: list[float]) -> list[float]:
+            self._problem.evaluator.query.remaining()
+            return energy.residuals(fixed | place(vector))
+
+        signs, spread = rng.choice(((1,), (1, -1))), rng.choice((0.5, 1, 2))
+        start = [rng.choice(signs) * math.exp(rng.gauss(0, spread)) for _ in self._reals]
+        with contextlib.suppress(ArithmeticError):
+            vector, least = minimise(residuals, start)
+            if least < 4 * margins.strict**2 + 1e-6:
+                near = {variable: Fraction(x) for variable, x in place(vector).items()}
+                rounded = (
+                    tuple(x.limit_denominator(limit) for x in near.values())
+                    for limit in _DENOMINATORS
+                )
+                return [fixed | dict(zip(near, r, strict=True)) for r in dict.fromkeys(rounded)]
+        return []

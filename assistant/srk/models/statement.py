@@ -1,0 +1,87 @@
+"""A goal as a list of binders and a conclusion. Leading `∀` and `→` count as context."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from assistant.srk.engine import DeclinedError, Query
+from assistant.srk.models.evaluator import Evaluator
+from assistant.srk.models.sorts import STAND_INS, Sort
+from assistant.srk.models.universe import Universe
+from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
+
+MAX_LANDMARKS = 12
+_CLASSICAL = ("Decidable", "DecidablePred", "DecidableRel", "DecidableEq")
+
+
+class Role(Enum):
+    TYPE = auto()
+    INSTANCE = auto()
+    HYPOTHESIS = auto()
+    VARIABLE = auto()
+    LET = auto()
+
+
+class Binder(NamedTuple):
+    role: Role
+    variable: EntityId | None  # None if nothing refers to it
+    type: EntityId
+    value: EntityId | None = None
+
+
+class Statement:
+    def __init__(self, query: Query, graph: Hypergraph, target: EntityId) -> None:
+        if any(entity.form is Form.METAVARIABLE for entity in graph.entities):
+            raise DeclinedError("the goal has metavariables")
+        self.graph = graph
+        self.binders = [self._named(local.entity, local.value) for local in graph.context]
+        while (entity := graph[target]).form in (Form.FORALL, Form.ARROW, Form.LET):
+            first, *value, target = entity.operands
+            if entity.form is Form.ARROW:
+                self.binders.append(Binder(self._role(first, entity.roles), None, first))
+            else:
+                self.binders.append(self._named(first, *value))
+        self.conclusion = target
+        self.chosen = {
+            binder.variable: self._stand_in(binder.variable)
+            for binder in self.having(Role.TYPE)
+            if binder.variable is not None
+        }
+        numerals = sorted({int(e.label) for e in graph.entities if e.form is Form.NUMBER})
+        universe = Universe(query, numerals[-MAX_LANDMARKS:])
+        self.evaluator = Evaluator(query, graph, universe, self.chosen)
+
+    def having(self, role: Role) -> list[Binder]:
+        return [binder for binder in self.binders if binder.role is role]
+
+    @property
+    def instances_exist(self) -> bool:
+        """Whether every instance that the goal asks for is known to exist for the stand-ins."""
+        return all(
+            self.graph.head(binder.type) in _CLASSICAL or self._subject(binder) in self.chosen
+            for binder in self.having(Role.INSTANCE)
+        )
+
+    def _named(self, variable: EntityId, value: EntityId | None = None) -> Binder:
+        of = self.graph.type_of(variable)
+        role = self._role(of, self.graph[variable].roles) if value is None else Role.LET
+        return Binder(role, variable, of, value)
+
+    def _role(self, of: EntityId, brackets: str) -> Role:
+        if brackets == "c":
+            return Role.INSTANCE
+        if self.graph.is_proposition(of):
+            return Role.HYPOTHESIS
+        is_type = self.graph[of].form is Form.SORT and self.graph[of].label != "Prop"
+        return Role.TYPE if is_type else Role.VARIABLE
+
+    def _subject(self, instance: Binder) -> EntityId | None:
+        arguments = self.graph.arguments(instance.type)
+        return arguments[0] if len(arguments) == 1 else None
+
+    def _stand_in(self, variable: EntityId) -> Sort:
+        instances = self.having(Role.INSTANCE)
+        wanted = {self.graph.head(b.type) for b in instances if self._subject(b) == variable}
+        for sort, (_, classes) in STAND_INS.items():
+            if wanted.issubset(classes):
+                return sort
+        raise DeclinedError("no small type has the instances")
