@@ -42,10 +42,9 @@ class Search:
             points = list(islice(small, POINTS_PER_ROUND))
             if not points and not self._reals:
                 return
-            for index, point in enumerate(points):
+            points += [self.random_point() for _ in range(POINTS_PER_ROUND // 2)]
+            for point in points:
                 yield from self._at_or_near(point, irrational)
-                if index % 2:
-                    yield from self._at_or_near(self.random_point(), irrational)
             if self._reals:
                 for point in self._descend(_MARGINS[number % len(_MARGINS)]):
                     yield from self._at_or_near(point, irrational)
