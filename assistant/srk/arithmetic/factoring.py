@@ -25,7 +25,8 @@ def split_on_factors(problem: Problem) -> Iterator[Witness]:
         for equation in _consequences(problem, algebra):
             problem.query.remaining()
             factors = sympy.factor_list(equation)[1]
-            if sympy.total_degree(equation) > 1 and frozenset(factors) not in seen:
+            varies = problem.variables(*map(algebra.atom, equation.free_symbols))
+            if varies and sympy.total_degree(equation) > 1 and frozenset(factors) not in seen:
                 seen.add(frozenset(factors))
                 yield from _split(problem, algebra, domain, factors)
                 if domain == "Int":
@@ -75,7 +76,10 @@ def _split(
         parts.append((factor, power))
     if not 1 < len(parts) <= MAX_FACTORS:
         return
-    steps = [square_of_surd(namer("h"), radicand) for radicand in surds(*(p for p, _ in parts))]
+    steps = []
+    for radicand in surds(*(part for part, _ in parts)):
+        steps.append(square_of_surd(namer("h"), radicand))
+        steps.append(f"have {namer('h')} := Real.sqrt_nonneg {radicand}")
     texts = [argument(algebra.text(part)) + f" ^ {k}" * (k > 1) for part, k in parts]
     name = namer("h")
     cases = f"mul_eq_zero.mp {name}"

@@ -29,8 +29,10 @@ def evaluate_radicals(problem: Problem) -> Iterator[Witness]:
             valuation.visit(entity)
         if count == len(valuation.values):
             break
-    if valuation.is_new:
+    if valuation.names:
         yield Witness((*valuation.steps, "grind"), weight=0.6)
+        rewrite = f"norm_num [{', '.join(valuation.names)}]"
+        yield Witness((*valuation.steps, rewrite), closes=False, weight=0.3)
         yield Witness(tuple(valuation.steps), closes=False, weight=0.3)
 
 
@@ -58,7 +60,7 @@ class _Valuation:
     def __init__(self, problem: Problem) -> None:
         self.values: dict[EntityId, Expression] = {}
         self.steps: list[str] = []
-        self.is_new = False  # whether a step says what no hypothesis does
+        self.names: list[str] = []  # of the values that no hypothesis states yet
         self._problem = problem
         self._algebra = Algebra(problem, "Real")
         self._namer = problem.namer()
@@ -127,8 +129,8 @@ class _Valuation:
             self._squared.add(radicand)
             self.steps.append(square_of_surd(self._namer("h"), radicand))
         claim = f"{self._problem.query.spell(entity)} = {self._algebra.text(value)}"
-        self.steps.append(f"have {self._namer('h')} : {claim} := {proof}")
-        self.is_new = True
+        self.names.append(self._namer("h"))
+        self.steps.append(f"have {self.names[-1]} : {claim} := {proof}")
 
     def _comparison(self, value: Expression) -> str:
         hints = ", ".join(f"Real.sqrt_nonneg {radicand}" for radicand in surds(value))

@@ -11,6 +11,7 @@ from assistant.srk.expression import carrier
 from lean_bridge.hypergraph.graph import EntityId, Form
 
 MAX_VARIABLES = 3
+MAX_DENOMINATOR = 10**4  # A larger one is likely to come from a rounded root.
 _FAR = 1000  # past where subtraction on ℕ is likely to truncate
 
 
@@ -58,8 +59,8 @@ def preimage(
 
 
 def belongs(problem: Problem, variable: EntityId, value: Number) -> bool:
-    is_whole = value.denominator == 1 or not problem.is_integer(variable)
-    return is_whole and (value >= 0 or carrier(problem.graph, variable) not in ("Nat", "NNReal"))
+    fits = value.denominator <= (1 if problem.is_integer(variable) else MAX_DENOMINATOR)
+    return fits and (value >= 0 or carrier(problem.graph, variable) not in ("Nat", "NNReal"))
 
 
 def numeral(value: Number) -> str:
