@@ -26,7 +26,9 @@ def estimates(problem: Problem, atoms: Atoms) -> Iterator[Problem]:
     equations = {i: atom.equation for i, atom in (atoms.roots | atoms.reciprocals).items()}
     for bound in (_engel, _root_mean_square, _hoelder):
         for pivot in bound(problem, atoms):
-            yield rid_of(problem, reduced(pivot, equations), set(equations))
+            # The first pass parts products of reciprocals; only then can the rest cancel.
+            plain = reduced(reduced(pivot, equations), equations)
+            yield rid_of(problem, plain, set(equations))
 
 
 def _grouped(poly: Poly, unknowns: set[int]) -> tuple[Poly, list[_Summand]]:

@@ -7,9 +7,9 @@ from assistant.srk.engine import DeclinedError
 from lean_bridge.protocol import Attempt
 from lean_bridge.state import Progress
 
-MATHLIB = """import Mathlib.Analysis.SpecialFunctions.Pow.Real
-import Mathlib.Tactic.LinearCombination
-"""
+TACTICS = "import Mathlib.Tactic.Linarith\nimport Mathlib.Tactic.LinearCombination\n"
+REALS = "import Mathlib.Data.Real.Basic\n" + TACTICS
+ROOTS = "import Mathlib.Analysis.SpecialFunctions.Pow.Real\n" + TACTICS
 POSITIVE = "(a b c : ℝ) (ha : 0 < a) (hb : 0 < b) (hc : 0 < c)"
 
 
@@ -52,18 +52,28 @@ def test_core_lean(goal_in, query_for, statement):
         "(x : ℝ) (h : x < 0) : x + 4 / x ≤ -4",
         "(x : ℝ) (h : x ≠ 0) : 6 ≤ x ^ 2 + 9 / x ^ 2",
         "(x y : ℝ) : max x y * min x y ≤ |x| * |y|",
-        "(x y : ℝ) (hx : 0 ≤ x) (hy : 0 ≤ y) (h : x + y = 3) : √x + √y ≤ √6",
-        f"{POSITIVE} : 6 * (a * b * c) ^ (1 / 3 : ℝ) ≤ a + 2 * b + 4 * c",
         f"{POSITIVE} (h : a + b + c = 2) : 1 ≤ a ^ 2 / (a + b) + b ^ 2 / (b + c) + c ^ 2 / (c + a)",
-        f"{POSITIVE} : 1 ≤ a / √(a ^ 2 + 8 * b * c) + b / √(b ^ 2 + 8 * c * a)"
-        " + c / √(c ^ 2 + 8 * a * b)",
-        f"{POSITIVE} : a * √b + b * √c + c * √a ≤ √((a + b + c) * (a * b + b * c + c * a))",
         "(a b c : ℝ) (ha : 0 ≤ a) (hb : 0 ≤ b) (hc : 0 ≤ c) :"
         " 0 ≤ a * (a - b) * (a - c) + b * (b - a) * (b - c) + c * (c - a) * (c - b)",
     ],
 )
 def test_with_mathlib(mathlib_goal_in, query_for, statement):
-    state = mathlib_goal_in(MATHLIB + example(statement))
+    state = mathlib_goal_in(REALS + example(statement))
+    assert_closes(state, query_for(state))
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "(x y : ℝ) (hx : 0 ≤ x) (hy : 0 ≤ y) (h : x + y = 3) : √x + √y ≤ √6",
+        f"{POSITIVE} : 6 * (a * b * c) ^ (1 / 3 : ℝ) ≤ a + 2 * b + 4 * c",
+        f"{POSITIVE} : 1 ≤ a / √(a ^ 2 + 8 * b * c) + b / √(b ^ 2 + 8 * c * a)"
+        " + c / √(c ^ 2 + 8 * a * b)",
+        f"{POSITIVE} : a * √b + b * √c + c * √a ≤ √((a + b + c) * (a * b + b * c + c * a))",
+    ],
+)
+def test_roots(mathlib_goal_in, query_for, statement):
+    state = mathlib_goal_in(ROOTS + example(statement))
     assert_closes(state, query_for(state))
 
 
@@ -94,3 +104,9 @@ def test_declines(goal_in, query_for, statement):
 def test_declines_past_the_deadline(goal_in, query_for):
     with pytest.raises(DeclinedError, match="out of time"):
         read(query_for(goal_in(example("(a : Int) : 0 ≤ a ^ 2")), seconds=0))
+
+
+def test_many_fractions_get_a_short_proof_by_cauchy_schwarz(mathlib_goal_in, query_for):
+    fractions = "a / (b + c) + b / (c + d) + c / (d + a) + d / (a + b)"
+    state = mathlib_goal_in(REALS + example(f"{POSITIVE} (d : ℝ) (hd : 0 < d) : 2 ≤ {fractions}"))
+    assert sum(map(len, read(query_for(state)).witnesses[0].steps)) < 3000
