@@ -35,7 +35,8 @@ def expand_logarithms(problem: Problem) -> Iterator[Witness]:
             for proof, fact in problem.facts
             if "." in proof and (found := relation(graph, fact)) and found.symbol in "<≠"
         ]
-        expand = f"simp (disch := positivity) only [{', '.join(laws)}, Nat.cast_ofNat] at *"
+        used = [*laws, *["Nat.cast_ofNat"] * ("Real.log_pow" in laws)]
+        expand = f"simp (disch := positivity) only [{', '.join(used)}] at *"
         yield Witness((*signs, expand), closes=False, weight=0.5)
 
 
