@@ -12,9 +12,11 @@ from lean_bridge.hypergraph.graph import EntityId, Form
 
 _UNCOMPUTABLE = {"Real", "NNReal", "Complex", "Set"}
 _ROOT_SCALE = 10**9
+_LINEAR = "first | done | linarith | (intro _; linarith)"
 _WITH_ROOTS = (
-    "linarith | (intro _; linarith) | grind | nlinarith | (intro _; nlinarith)"
-    " | ((simp only [*]); norm_num; done)"
+    f"(try norm_num only); {_LINEAR}"
+    f" | (ring_nf; simp only [*, pow_zero, pow_one]; {_LINEAR})"
+    " | nlinarith | (intro _; nlinarith) | grind"
 )
 # Lemmas that let `simp` compute with a constant.
 _LEMMAS = {
@@ -55,7 +57,7 @@ class Checks:
             return "decide +kernel" if self._computable else f"{simplify} <;> done"
         options = ["decide +kernel"] if self._computable else []
         if self._query.has_mathlib and (facts := self._root_facts(statement, point)):
-            options.append(f"{facts}; (try norm_num only); first | done | {_WITH_ROOTS}")
+            options.append(f"{facts}; {_WITH_ROOTS}")
         finish = "first | omega | positivity | nlinarith" if self._query.has_mathlib else "omega"
         options.append(f"{simplify} <;> intros <;> {finish}")
         if self._definitions:
@@ -94,5 +96,7 @@ class Checks:
                     f"{below} ≤ {root} := Real.le_sqrt_of_sq_le (by norm_num)",
                     f"{root} ≤ {above} := Real.sqrt_le_iff.2 (by norm_num)",
                     f"{root} ^ 2 = {radicand} := Real.sq_sqrt (by norm_num)",
+                    f"∀ n : ℕ, {root} ^ (n + 2) = {root} ^ n * ({radicand}) := fun n =>"
+                    " (pow_add _ n 2).trans (congrArg _ this)",
                 ]
         return "; ".join(f"have : {fact}" for fact in facts)
