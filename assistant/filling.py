@@ -5,6 +5,7 @@ take quadratic time, proofs wait to be checked together until finding them has c
 check does. If a joint check fails, its proofs are checked one by one.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
@@ -16,6 +17,7 @@ from lean_bridge.document import Command, Document, Hole
 from lean_bridge.protocol import Verdict
 from lean_bridge.source import Edit
 
+_OPENS_A_PROOF = re.compile(r":=\s*(by\s*)?$")
 _SKIPPED = {
     "data": "the hole is data, not a proposition",
     "unreached": "Lean never reaches this hole",
@@ -104,6 +106,8 @@ class Filling:
             job.solver.objection = f"Lean refused this proof in its place:\n{objections[0]}"
             job.scripts = job.solver.next_scripts()
         job.seconds += self._clock() - started
+        if (counterexample := job.solver.counterexample) is not None:
+            return replace(self._result(job, Status.REFUTED, None), counterexample=counterexample)
         return self._result(job, Status.UNPROVED, job.solver.objection)
 
     def _placements(self, job: _Job, pending: list[Edit]) -> list[Placement]:
@@ -124,7 +128,11 @@ class Filling:
         self._document.accept(self._accepted)
 
     def _success(self, job: _Job, placement: Placement, assumptions: tuple[str, ...]) -> Result:
-        result = self._result(job, Status.CONDITIONAL if assumptions else Status.PROVED, None)
+        # Inside a case split, hypotheses that clash are nothing to warn of.
+        before = self._document.source.text[max(0, job.hole.start - 200) : job.hole.start]
+        is_vacuous = _OPENS_A_PROOF.search(before) and job.solver.is_vacuous()
+        warning = "the hypotheses contradict each other" if is_vacuous else None
+        result = self._result(job, Status.CONDITIONAL if assumptions else Status.PROVED, warning)
         edit = placement.edit if self._write_conditional or not assumptions else None
         return replace(result, proof=placement.proof, assumptions=assumptions, _edit=edit)
 
@@ -141,4 +149,6 @@ class Filling:
             message=message,
             search_seconds=job.solver.search_seconds,
             tactic_seconds=job.solver.tactic_seconds,
+            _beside_error=bool(self._command.errors),
+            srk_seconds=job.solver.srk_seconds,
         )

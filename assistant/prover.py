@@ -10,7 +10,8 @@ from typing import Self
 from assistant.filling import Filling
 from assistant.report import Report
 from assistant.results import Result
-from assistant.solver import Imports, Search, Solver
+from assistant.search.guidance import Srk
+from assistant.solver import Imports, Search, Settings, Solver
 from lean_bridge.document import Diagnostic, Hole
 from lean_bridge.errors import MathesisError
 from lean_bridge.pool import Pool
@@ -34,6 +35,7 @@ class Prover:
         *,
         timeout: float = DEFAULT_TIMEOUT,
         search: str = "puct",
+        srk: str = "full",
         workers: int = 1,
         memory_gib: float = DEFAULT_MEMORY_GIB,
         write_conditional: bool = False,
@@ -45,12 +47,13 @@ class Prover:
             )
         if search not in list(Search):
             raise MathesisError(f"no search is named {search!r}; choose {' or '.join(Search)}")
+        if srk not in list(Srk):
+            raise MathesisError(f"srk must be one of {', '.join(Srk)}, not {srk!r}")
         if workers < 1:
             raise MathesisError("there must be at least one worker")
         if not 0 < memory_gib < math.inf:
             raise MathesisError("the memory cap must be a positive number of GiB")
-        self._timeout = timeout
-        self._search = Search(search)
+        self._settings = Settings(Search(search), Srk(srk), timeout)
         self._write_conditional = write_conditional
         self._imports: dict[Setup, Imports] = defaultdict(Imports)
         directory = None if project is None else Path(project)
@@ -89,7 +92,7 @@ class Prover:
             imports = self._imports[document.worker.setup]
 
             def solver_for(hole: Hole) -> Solver:
-                return Solver(hole, imports, self._search, self._timeout)
+                return Solver(hole, imports, self._settings)
 
             for command in document.commands():
                 yield from command.errors

@@ -26,7 +26,8 @@ class Report:
 
     @property
     def all_proved(self) -> bool:
-        return all(result.status is Status.PROVED for result in self.results)
+        """Whether every hole is proved, in a declaration that has no error elsewhere."""
+        return all(r.status is Status.PROVED and not r._beside_error for r in self.results)
 
     def diff(self) -> str:
         old, new = _LINE.findall(self._source.raw), _LINE.findall(self.text)

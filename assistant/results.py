@@ -32,6 +32,8 @@ class Result:
     message: str | None = None
     search_seconds: float = 0.0
     tactic_seconds: float = 0.0
+    srk_seconds: float = 0.0
+    _beside_error: bool = field(default=False, repr=False)  # in the same declaration
     _edit: Edit | None = field(default=None, repr=False)  # set if the proof is to be written
 
     def to_dict(self) -> dict[str, Any]:

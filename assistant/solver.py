@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from assistant.actions.vocabulary import Vocabulary, available_operators
 from assistant.premises.retrieval import Library, Retriever
+from assistant.search.guidance import Guidance, Srk
 from assistant.search.lean_world import LeanWorld
 from assistant.search.portfolio import prove_by_portfolio
 from assistant.search.prior import RulePolicy, rule_value
@@ -25,6 +26,13 @@ class Search(StrEnum):
     PORTFOLIO = "portfolio"
 
 
+@dataclass(frozen=True)
+class Settings:
+    search: Search
+    srk: Srk
+    timeout: float
+
+
 @dataclass
 class Imports:
     """What is learnt of one import header and shared by all files that have it."""
@@ -36,15 +44,16 @@ class Imports:
 class Solver:
     """Each call of `next_scripts` searches anew, without the closing steps of earlier proofs."""
 
-    def __init__(self, hole: Hole, imports: Imports, search: Search, timeout: float) -> None:
+    def __init__(self, hole: Hole, imports: Imports, settings: Settings) -> None:
         self.search_seconds = 0.0
         self.tactic_seconds = 0.0
+        self.srk_seconds = 0.0
+        self.counterexample: str | None = None
         self.objection: str | None = None  # why the last proof that was found could not be used
         self._hole = hole
         self._imports = imports
-        self._search = search
-        self._timeout = timeout
-        self._remaining = dict.fromkeys(hole.states, timeout)
+        self._settings = settings
+        self._remaining = dict.fromkeys(hole.states, settings.timeout)
         self._banned: dict[State, set[tuple[Hashable, str]]] = {s: set() for s in hole.states}
 
     def next_scripts(self) -> list[Script]:
@@ -61,13 +70,21 @@ class Solver:
         alternatives = "".join(f" | ({script.one_line()})" for script in distinct)
         return [*distinct[::-1][:3], Script(f"solve{alternatives}")]
 
+    def is_vacuous(self) -> bool:
+        root = self._hole.states[0]
+        guidance = Guidance(self._vocabulary(root), self._settings.srk, self._settings.timeout)
+        return self._settings.search is Search.PUCT and guidance.is_vacuous(root)
+
+    def _vocabulary(self, root: State) -> Vocabulary:
+        if self._imports.operators is None:
+            self._imports.operators = available_operators(root)
+        return Vocabulary(root, self._imports.operators)
+
     def _solve(self, root: State) -> Script | None:
         while self._remaining[root] > 0:
             world = None
             try:
-                if self._imports.operators is None:
-                    self._imports.operators = available_operators(root)
-                vocabulary = Vocabulary(root, self._imports.operators)
+                vocabulary = self._vocabulary(root)
                 world = LeanWorld(root, vocabulary, frozenset(self._banned[root]))
                 if (proof := self._find(root, world, vocabulary)) is None:
                     return None
@@ -76,7 +93,7 @@ class Solver:
                     for part in proof.parts()
                     if not part.children
                 }
-                return Tidier(proof, max(_LEAST_TIDY_SECONDS, self._timeout / 3)).tidy()
+                return Tidier(proof, max(_LEAST_TIDY_SECONDS, self._settings.timeout / 3)).tidy()
             except UntidyError as error:
                 self.objection = f"`{error}` could not be turned into `simp only`"
             except (RequestError, WorkerLostError) as error:
@@ -90,11 +107,15 @@ class Solver:
     def _find(self, root: State, world: LeanWorld, vocabulary: Vocabulary) -> Proof[State] | None:
         worker, seconds = root.worker, self._remaining[root]
         started, tactic_seconds = worker.clock(), worker.tactic_seconds
-        if self._search is Search.PORTFOLIO:
+        if self._settings.search is Search.PORTFOLIO:
             proof = prove_by_portfolio(world, root, seconds)
         else:
-            policy = RulePolicy(vocabulary, Retriever(self._imports.library), world.costs, seconds)
+            guidance = Guidance(vocabulary, self._settings.srk, seconds)
+            retriever = Retriever(self._imports.library)
+            policy = RulePolicy(vocabulary, retriever, guidance, world.costs, seconds)
             proof = Puct(world, policy, rule_value).prove(root, seconds)
+            self.counterexample = guidance.counterexample
+            self.srk_seconds += guidance.seconds
         spent = worker.clock() - started
         self._remaining[root] -= spent
         self.search_seconds += spent

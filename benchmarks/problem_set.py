@@ -43,9 +43,11 @@ def compile_all(project: Path, proofs: list[Path], workers: int) -> None:
 def summarise(name: str, results: Path) -> None:
     rows = read_rows(results)
     search = sum(row["search_seconds"] for row in rows)
+    engines = sum(row["srk_seconds"] for row in rows) / search
     overhead = 1 - sum(row["tactic_seconds"] for row in rows) / search
     counts = dict(Counter(row["status"] for row in rows))
-    print(f"{name}: {counts}; {overhead:.1%} of {search:.0f} s of search was outside tactics")
+    print(f"{name}: {counts}")
+    print(f"of {search:.0f} s of search, {overhead:.1%} outside tactics, {engines:.1%} in the SRK")
 
 
 def main() -> None:

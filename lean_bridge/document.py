@@ -4,6 +4,7 @@ The document logs how it got to the current command. When the process is lost, t
 starts a new one and replays the log, and each goal state replays itself when it is next used.
 """
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -120,17 +121,21 @@ class Document:
 
     def _advance(self) -> protocol.CommandReport:
         # A second try tells a command that brings Lean down from a worker that was killed.
-        for step in (_Step(), _Step(), _Step(skipped=True)):
+        step, losses = _Step(), 0
+        while True:
             self.revive()
+            deadline = time.monotonic() + self.command_seconds
             try:
                 report = self._next(step)
             except WorkerLostError:
                 if step.skipped:
                     raise
+                losses += 1
+                step.skipped = losses > 1 or time.monotonic() > deadline
             else:
-                break
-        self._log.append(step)
-        return report
+                step.skipped |= time.monotonic() > deadline  # so that no replay waits for it again
+                self._log.append(step)
+                return report
 
     def _next(self, step: _Step) -> protocol.CommandReport:
         report: protocol.CommandReport = self._ask_within(
@@ -146,7 +151,7 @@ class Document:
 
     def _ask_within(self, request: str, fields: dict[str, Any], reply: Any, seconds: float) -> Any:
         limited = fields | {"millis": int(seconds * 1000)}
-        return self.worker.ask(request, limited, reply, 2 * seconds + GRACE_SECONDS)
+        return self.worker.ask(request, limited, reply, 1.1 * seconds + GRACE_SECONDS)
 
     def _diagnostic(self, found: protocol.Diagnostic) -> Diagnostic:
         line, column = self.source.position(self.source.index_of_byte(found.start))

@@ -53,6 +53,16 @@ class Pool:
                 self._idle.append(worker)
                 self._changed.notify()
 
+    def prepare(self, file: Path | None = None) -> Path | None:
+        """Finds or installs Lean and builds the worker for `file`'s project, which it gives."""
+        project = self._project
+        if file is not None or project is not None:
+            project = find_project(file or Path(), project)
+        if project not in self._toolchains:
+            toolchain = find_toolchain(project, self._notify)
+            self._toolchains[project] = toolchain, worker_executable(toolchain, self._notify)
+        return project
+
     def close(self) -> None:
         with self._changed:
             self._closed = True
@@ -67,12 +77,7 @@ class Pool:
                 raise ClosedError("the prover was closed")
             if source.path is None and header in self._header_setups:
                 return self._header_setups[header]
-            project = self._project
-            if source.path is not None or project is not None:
-                project = find_project(source.path or Path(), project)
-            if project not in self._toolchains:
-                toolchain = find_toolchain(project, self._notify)
-                self._toolchains[project] = toolchain, worker_executable(toolchain, self._notify)
+            project = self.prepare(source.path)
             found = set_up(self._toolchains[project][0], project, header, source.path)
             if source.path is None:
                 self._header_setups[header] = found

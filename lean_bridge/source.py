@@ -97,8 +97,8 @@ class Source:
             raise MathesisError(f"{self.name}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
         if "\0" in self.text:
             raise self._refuse(self.text.index("\0"), "a NUL byte; save the file as UTF-8")
-        if "\r" in self.text and "\n" not in self.text:
-            raise self._refuse(0, "lines end in a lone CR; Lean needs LF or CRLF")
+        if "\r" in self.text:
+            raise self._refuse(self.text.index("\r"), "a lone CR; Lean needs LF or CRLF line ends")
         depth = position = 0
         while lexeme := _LEXEME.search(self.text, position):
             token, position = lexeme.group(), lexeme.end()

@@ -40,6 +40,13 @@ def kill_group(process: subprocess.Popen[bytes]) -> None:
     process.wait()
 
 
+def interrupt_on_termination() -> None:
+    """Makes a request to end the program clean up as Ctrl-C does. `nohup` is respected."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+
+
 def run(
     command: Sequence[str | Path],
     cwd: Path | None = None,

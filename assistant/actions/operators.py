@@ -21,6 +21,7 @@ class Slot(Enum):
     NAME = "a"
     NAMES = "a b"
     PATTERN = "⟨a, b⟩"
+    WITNESS = "skip"  # the steps that an engine of the reasoning kernel has computed
     LOCATION = "at h"  # a hypothesis, everywhere, or the target
 
 
@@ -67,6 +68,7 @@ OPERATORS = _table(
     ("tauto", "tauto", 0.1),
     ("aesop", "aesop", 0.4),
     ("fun_prop", "fun_prop", 0.05),
+    ("srk", "{0}", 0.3, S.WITNESS),
     # Introduction
     ("intro", "intro {0}", 0.002, S.NAMES),
     ("constructor", "constructor", 0.002),

@@ -15,7 +15,7 @@ MAX_PROBLEM_FILE_BYTES = 256 * 2**20
 
 _FIT_FOR_A_FILE = re.compile(r"\w[\w.'!-]*")
 _MAX_NAME_BYTES = 200
-_TRAILING_COMMENTS = re.compile(r"(\s*--[^\n]*)+$")
+_COMMENT = re.compile(r"/-.*?-/|--[^\n]*", re.DOTALL)
 
 
 class _Row(BaseModel):
@@ -87,9 +87,10 @@ def _lean_text(row: _Row, import_lines: str | None) -> str:
 
 def _with_hole(statement: str) -> str:
     statement = statement.rstrip()
-    code = _TRAILING_COMMENTS.sub("", statement)
+    code = _COMMENT.sub("", statement).rstrip()
     if re.search(r"\bsorry\b", code):
         return statement
     if re.search(r"\bby$", code):
         return statement + "\n  sorry"
-    return code + (" by" if code.endswith(":=") else " := by") + "\n  sorry"
+    space = "\n  " if "--" in statement else " "
+    return statement + space + ("by" if code.endswith(":=") else ":= by") + "\n  sorry"

@@ -39,7 +39,7 @@ def attempt(prover: Prover, problem: Problem) -> tuple[Row, str | None]:
         results = [Result(name="", status=Status.ERROR, file="", line=0, column=0, message=failure)]
     decisive = next((r for r in results if r.status is not Status.PROVED), results[-1])
     row = decisive.to_dict() | {"name": problem.name}
-    for timing in ("seconds", "search_seconds", "tactic_seconds"):
+    for timing in ("seconds", "search_seconds", "tactic_seconds", "srk_seconds"):
         row[timing] = round(sum(getattr(result, timing) for result in results), 3)
     for position in ("file", "line", "column"):
         del row[position]
@@ -50,6 +50,7 @@ def attempt_all(
     prover: Prover, problems: Sequence[Problem], workers: int
 ) -> Generator[tuple[Row, str | None], None, None]:
     """In the order that they finish. Stopping early closes the prover, which ends the threads."""
+    prover._pool.prepare()  # In this thread, where Ctrl-C can stop a download or a build.
     with ThreadPoolExecutor(workers) as executor:
         try:
             futures = (executor.submit(attempt, prover, problem) for problem in problems)

@@ -7,13 +7,14 @@ from typing import Annotated
 
 import typer
 
-from assistant.batch.folder import RunFolder
+from assistant.batch.folder import Row, RunFolder
 from assistant.batch.problems import read_problems
 from assistant.batch.run import attempt_all, digest
 from assistant.cli import options
 from assistant.cli.terminal import progress_bar, say, say_status
 from assistant.prover import DEFAULT_MEMORY_GIB, Prover
 from assistant.results import Status
+from assistant.search.guidance import Srk
 from assistant.solver import Search
 from lean_bridge.project import find_project
 
@@ -28,15 +29,23 @@ def bench(
     timeout: options.Timeout = 30.0,
     workers: Annotated[int, typer.Option(metavar="N", help="Problems at a time.")] = 1,
     search: options.SearchName = Search.PUCT,
+    srk: options.SrkMode = Srk.FULL,
     memory: options.Memory = DEFAULT_MEMORY_GIB,
 ) -> None:
     """Prove a file of problems. Run it again to resume."""
     problems = read_problems(problem_file, imports)
     project = find_project(Path(), project)
-    settings = {"problems": digest(problems), "timeout": timeout, "search": str(search)}
+    settings: Row = {"problems": digest(problems), "timeout": timeout, "search": search, "srk": srk}
+    settings["project"] = project and str(project)
     with (
         Prover(
-            project, timeout=timeout, search=search, workers=workers, memory_gib=memory, notify=say
+            project,
+            timeout=timeout,
+            search=search,
+            srk=srk,
+            workers=workers,
+            memory_gib=memory,
+            notify=say,
         ) as prover,
         RunFolder.open(out, settings) as folder,
         progress_bar(problem_file.name, len(problems)) as bar,

@@ -10,6 +10,7 @@ from assistant.cli.doctor import doctor
 from assistant.cli.graph import graph
 from assistant.cli.prove import prove
 from assistant.cli.terminal import say
+from lean_bridge import system
 from lean_bridge.errors import MathesisError
 
 BAD_INPUT = 2
@@ -28,6 +29,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Lean is Unicode, and a diff keeps its line ends.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    system.interrupt_on_termination()
     try:
         app(prog_name="mathesis")
     except MathesisError as error:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from assistant.search.guidance import Srk
 from assistant.solver import Search
 
 Project = Annotated[
@@ -14,6 +15,9 @@ Project = Annotated[
 Timeout = Annotated[float, typer.Option(metavar="S", help="Seconds of search for each goal.")]
 SearchName = Annotated[
     Search, typer.Option("--search", help="Tree search, or each standard closer once.")
+]
+SrkMode = Annotated[
+    Srk, typer.Option("--srk", help="Certificates and counterexamples, with or without pruning.")
 ]
 Memory = Annotated[
     float, typer.Option("--memory", metavar="GIB", help="Restart a Lean worker that outgrows this.")

@@ -12,6 +12,7 @@ from assistant.cli.terminal import progress_bar, say, say_status
 from assistant.prover import DEFAULT_MEMORY_GIB, DEFAULT_TIMEOUT, Prover
 from assistant.report import Report
 from assistant.results import Result
+from assistant.search.guidance import Srk
 from assistant.solver import Search
 from lean_bridge.document import Diagnostic
 from lean_bridge.source import Source
@@ -27,6 +28,7 @@ def prove(
         bool, typer.Option("--conditional", help="Also use proofs that rest on a sorry or axiom.")
     ] = False,
     search: options.SearchName = Search.PUCT,
+    srk: options.SrkMode = Srk.FULL,
     memory: options.Memory = DEFAULT_MEMORY_GIB,
 ) -> None:
     """Work on every sorry, and print the proofs as a diff."""
@@ -36,6 +38,7 @@ def prove(
         project,
         timeout=timeout,
         search=search,
+        srk=srk,
         memory_gib=memory,
         write_conditional=conditional,
         notify=say,
@@ -69,7 +72,9 @@ def _prove_one(prover: Prover, source: Source, as_json: bool) -> Report:
     return Report(source, events)
 
 
-def _detail(result: Result) -> str | None:
-    if result.assumptions:
-        return f"{result.proof}\nrests on {', '.join(result.assumptions)}"
-    return result.proof or result.message
+def _detail(result: Result) -> str:
+    rests_on = result.assumptions and f"rests on {', '.join(result.assumptions)}"
+    counterexample = result.counterexample and f"false: {result.counterexample}"
+    return "\n".join(
+        line for line in (result.proof, rests_on, counterexample, result.message) if line
+    )

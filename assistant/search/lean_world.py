@@ -57,7 +57,7 @@ class LeanWorld:
     def run(self, state: State, tactic: str, seconds: float, operator: str) -> Step[State] | Miss:
         if self._banned and (self.key(state), tactic) in self._banned:
             return Miss.FAILED
-        suggest = tactic.endswith("?")
+        suggest = tactic == "exact?"
         result = state.run(Attempt(tactic=tactic, millis=int(seconds * 1000) + 1, suggest=suggest))
         if isinstance(result, Failure):
             if result.kind == "crash":

@@ -11,6 +11,7 @@ from assistant.actions.rules.lemmas import lemma_uses
 from assistant.actions.vocabulary import Vocabulary
 from assistant.premises.hit import Hit
 from assistant.search.costs import Costs, typical_seconds
+from assistant.search.guidance import Guidance
 from assistant.search.proposal import Deferred, Proposal
 from assistant.search.puct import SECONDS_PER_GOAL
 from lean_bridge.errors import RequestError, WorkerLostError
@@ -50,11 +51,13 @@ class RulePolicy:
         self,
         vocabulary: Vocabulary,
         retrieve: Callable[[State], list[Hit]],
+        guidance: Guidance,
         costs: Costs,
         budget: float,
     ) -> None:
         self._vocabulary = vocabulary
         self._retrieve = retrieve
+        self._guidance = guidance
         self._costs = costs
         self._budget = budget
 
@@ -64,20 +67,25 @@ class RulePolicy:
         if state.graph is None:
             blind = self._proposals(closers.BLIND_CLOSERS, 1.0)
             return self._opening(blind) if is_root else blind
+        if not is_root and self._guidance.is_false(state):
+            return []
         goal = Goal(state.graph, self._vocabulary)
         ideas = [idea for rule in RULES for idea in rule(goal)]
         ideas = [idea for idea in ideas if is_well_typed(idea.action, goal.graph)]
         scale = _BESIDE_A_SAFE_STEP if any(idea.safe for idea in ideas) else 1.0
         proposals = self._proposals(ideas, scale)
 
-        def with_lemmas() -> list[Proposal[Action]]:
+        def with_lemmas(_: float) -> list[Proposal[Action]]:
             try:
                 return self._proposals(lemma_uses(goal, self._retrieve(state)), scale)
             except (RequestError, WorkerLostError):
                 return []
 
         lemmas = Deferred(with_lemmas, _RETRIEVAL_WEIGHT * scale, _RETRIEVAL_SECONDS)
-        return [*(self._opening(proposals) if is_root else proposals), lemmas]
+        deferred = [lemmas, *self._guidance.engines(state, goal, scale)]
+        if is_root:
+            return [*self._opening(proposals), *deferred, *self._guidance.refutations(state)]
+        return [*proposals, *deferred]
 
     def _proposals(self, ideas: Iterable[Idea], scale: float) -> list[Proposal[Action]]:
         found: dict[Action, Proposal[Action]] = {}

@@ -23,9 +23,12 @@ class Proposal(Generic[A]):
 
 @dataclass(frozen=True)
 class Deferred(Generic[A]):
-    """Proposals that cost time to find, and so are sought only when search wants them."""
+    """Proposals that cost time to find, and so are sought only when search wants them.
 
-    find: Callable[[], Sequence[Proposal[A]]]
+    `find` is told the seconds left. It gives None if it finds that the state cannot be proved.
+    """
+
+    find: Callable[[float], Sequence[Proposal[A]] | None]
     weight: float
     cost: float
     first: bool = False

@@ -90,7 +90,9 @@ class Puct(Generic[S, A]):
             return node.value
         choice = node.untried.pop()
         if isinstance(choice, Deferred):
-            self._offer(node, choice.find())
+            if (found := choice.find(remaining)) is None:
+                node.untried, node.edges = [], []
+            self._offer(node, found or [])
             return node.value
         outcome = self._world.step(node.state, choice.action, min(choice.limit, remaining))
         if outcome is Miss.TIMED_OUT:

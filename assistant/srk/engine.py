@@ -52,7 +52,7 @@ class Witness:
 
 @dataclass(frozen=True)
 class Reading:
-    """`energy` lies in [0, 1], does not change when the goal is scaled, and is 0 at a certificate."""
+    """`energy` lies in [0, 1], is unchanged by scaling the goal, and is 0 at a certificate."""
 
     energy: float
     witnesses: tuple[Witness, ...] = ()

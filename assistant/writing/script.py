@@ -13,7 +13,7 @@ class Case:
 
 @dataclass(frozen=True)
 class Script:
-    tactic: str
+    tactic: str  # several lines only for a witness of the reasoning kernel
     cases: tuple[Case, ...] = ()
     structured: bool = False  # written as `tactic with | tag names => …`
     bulleted: bool = False  # it closes the first of several goals, and its one case is the rest
@@ -22,10 +22,11 @@ class Script:
         if self.structured:
             alternatives = (line for case in self.cases for line in _alternative(case))
             return [f"{self.tactic} with", *alternatives]
+        own = self.tactic.split("\n")
         blocks = [_block(case) for case in self.cases]
         if len(blocks) == 1:
-            return [("· " if self.bulleted else "") + self.tactic, *blocks[0]]
-        return [self.tactic, *(line for block in blocks for line in bullet(block))]
+            return [*(bullet(own) if self.bulleted else own), *blocks[0]]
+        return [*own, *(line for block in blocks for line in bullet(block))]
 
     def text(self) -> str:
         return "\n".join(self.lines())
@@ -41,7 +42,8 @@ class Script:
         blocks = ["; ".join([*renaming(case.names), case.script.one_line()]) for case in self.cases]
         if len(blocks) > 1:
             blocks = [f"({block})" for block in blocks]
-        return "; ".join([self.tactic, *blocks])
+        own = self.tactic.split("\n")
+        return "; ".join([*(own if len(own) == 1 else (f"({line})" for line in own)), *blocks])
 
 
 def bullet(lines: list[str]) -> list[str]:

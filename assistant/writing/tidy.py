@@ -53,12 +53,17 @@ class Tidier:
         for case in script.cases:
             if self._works(state, case.script):
                 return case.script
+        if "\n" not in script.tactic:
+            script = self._polished(state, script)
+        return self._first_that_works(state, _stylings(script), script)
+
+    def _polished(self, state: State, script: Script) -> Script:
         script = self._without_unused_arguments(state, script)
         script = self._first_that_works(state, _plainer_tactics(script), script)
         script = self._first_that_works(state, _shortenings(script), script)
         if script.cases and _BARE_SIMP.match(script.tactic):
             script = self._squeezed(state, script)
-        return self._first_that_works(state, _stylings(script), script)
+        return script
 
     def _first_that_works(self, state: State, options: Iterator[Script], default: Script) -> Script:
         return next((option for option in options if self._works(state, option)), default)
@@ -121,6 +126,8 @@ def _plainer_tactics(script: Script) -> Iterator[Script]:
 
 
 def _shortenings(script: Script) -> Iterator[Script]:
+    if any("\n" in case.script.tactic for case in script.cases):
+        return
     if len(script.cases) > 1 and not any(case.script.cases for case in script.cases):
         for closer in dict.fromkeys(case.script.tactic for case in script.cases[::-1]):
             yield Script(f"{script.tactic} <;> {closer}")

@@ -126,7 +126,7 @@ def test_bench_writes_proofs_and_resumes(mathesis, tmp_path, toolchain):
     write_problems(
         tmp_path / "p.jsonl",
         problem("easy", "(n : Nat) : n < succ n := by\n", header="import Mathlib\nopen Nat\n"),
-        problem("bare", ": 1 + 1 = 2"),
+        problem("bare", f"/- no sorry -/ {'-' * 80}\n  : 1 + 1 = 2 -- clearly"),
         problem("misspelt", ": x = x := by sorry"),
         problem("hard", ": P := sorry", header="opaque P : Prop"),
     )

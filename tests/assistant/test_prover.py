@@ -3,6 +3,7 @@ import subprocess
 import pytest
 
 from assistant import MathesisError, Prover, Status
+from lean_bridge.source import Edit
 
 PLACES = """namespace Places
 section
@@ -173,6 +174,20 @@ def test_an_error_in_the_same_proof_does_not_stop_a_hole(prover):
     text = "example (n : Nat) : n = 1 ∧ n ≤ n := by\n  constructor\n  · exact oops\n  · sorry\n"
     report = prover.prove_text(text)
     assert statuses(report) == [Status.PROVED] and len(report.errors) == 1
+    assert not report.all_proved
+
+
+def test_holes_after_a_misplaced_import_are_still_found(prover):
+    report = prover.prove_text("open Nat\nimport Std\nexample : 1 < 2 := sorry\n")
+    assert statuses(report) == [Status.PROVED] and report.errors
+
+
+def test_a_proof_never_gives_a_definition_another_argument(hasty_prover, hole_in):
+    text = "opaque P : Nat → Prop\nvariable (n : Nat) (h : P n)\n"
+    text += "def first : {k // P k} := ⟨n, sorry⟩\n"
+    assert statuses(hasty_prover.prove_text(text)) == [Status.UNPROVED]
+    document, hole = hole_in(text)
+    assert "adds an argument" in document.check([Edit(hole.start, hole.stop, "h")])[0].objection
 
 
 def test_a_declaration_with_many_holes(prover):

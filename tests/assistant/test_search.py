@@ -99,7 +99,7 @@ def test_deferred_proposals_are_sought_only_when_needed():
         calls = []
 
         def policy(state, is_root, calls=calls):
-            def find():
+            def find(seconds):
                 calls.append(state)
                 return [Proposal("lemma", 1, 0, 0.01, 1)]
 

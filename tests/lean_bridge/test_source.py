@@ -38,10 +38,11 @@ def test_an_edit_keeps_the_mark_and_each_lines_own_ending():
         ("def a := 1".encode("utf-16"), "not UTF-8"),
         ("def a := 1".encode("utf-16-le"), "NUL"),
         (b"def a := 1\rdef b := 2\r", "lone CR"),
+        (b"-- a\r\n-- b\r\r\n", ":2: a lone CR"),
         (b" " * (MAX_FILE_BYTES + 1), "larger than the limit"),
         (b"def a := " + b"(" * (MAX_NESTING + 1), "nest past the limit"),
     ],
-    ids=["latin-1", "utf-16", "unmarked utf-16", "cr", "size", "nesting"],
+    ids=["latin-1", "utf-16", "unmarked utf-16", "cr", "doubled cr", "size", "nesting"],
 )
 def test_unreadable_files_are_refused_with_the_cause(tmp_path, data, cause):
     (tmp_path / "T.lean").write_bytes(data)

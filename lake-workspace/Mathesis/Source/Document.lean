@@ -25,6 +25,8 @@ public structure Document where
   after : Cursor
   /-- How many errors the current command has as it stands. -/
   errors : Nat := 0
+  /-- The declarations that its holes are in. -/
+  declarations : List Name := []
   verdicts : IO.Ref (NameMap NameSet)
 
 public def Document.auditor (document : Document) : Auditor :=
@@ -89,24 +91,35 @@ def signatureHasError (stx : Syntax) (errors : Array Diagnostic) : Bool :=
   let signature := stx.find? fun s => s.isOfKind ``Parser.Command.declSig || s.isOfKind ``Parser.Command.optDeclSig
   (signature.bind Compat.span?).any fun (start, stop) => errors.any fun e => start ≤ e.start && e.start < stop
 
-/-- Drops the declaration's handle on itself and the facts that failed to elaborate. -/
-def rootBranch (state : ProofState) : IO (Option (Branch × ProofState)) := state.runIO do
+/-- A definition takes each section variable that its body uses as one more argument. -/
+def sectionVariablesOutside (declared : Option ConstantVal) : TermElabM (List Expr) := do
+  let some declared := declared | return []
+  let context ← read
+  let arguments := declared.type.getForallBinderNames.map (·.eraseMacroScopes)
+  return context.sectionVars.toList.filterMap fun (name, id) =>
+    if arguments.contains name.eraseMacroScopes then none else context.sectionFVars.find? id
+
+/-- Drops the declaration's handle on itself, facts that failed to elaborate, and outside variables. -/
+def rootBranch (declared : Option ConstantVal) (state : ProofState) :
+    IO (Option (Branch × ProofState)) := state.runIO do
   let mut goal := state.goal
+  let outside ← sectionVariablesOutside declared
   if (← instantiateMVars (← goal.getType)).hasSyntheticSorry then return none
   for id in (← getLCtx).getFVarIds.reverse do
-    if (← id.getDecl).isAuxDecl || (← instantiateMVars (← id.getType)).hasSyntheticSorry then
+    let isBroken := (← instantiateMVars (← id.getType)).hasSyntheticSorry
+    if (← id.getDecl).isAuxDecl || isBroken || outside.contains (.fvar id) then
       goal ← goal.tryClear id
   mkBranch goal
 
-def holeAt (store : Branch × ProofState → IO Branch) (captures : Array Capture) (fallback : Name)
-    (hasErrors badSignature : Bool) (site : Site) : IO Hole := do
+def holeAt (store : Branch × ProofState → IO Branch) (after : Environment) (captures : Array Capture)
+    (fallback : Name) (hasErrors badSignature : Bool) (site : Site) : IO Hole := do
   let captures := captures.filter (·.start == site.start)
-  let hole : Hole := { site with
-    declaration := displayName ((captures[0]?.map (·.declaration)).getD fallback), kind := "broken" }
+  let name := (captures[0]?.map (·.declaration)).getD fallback
+  let hole : Hole := { site with declaration := displayName name, kind := "broken" }
   if badSignature then return hole
   if captures.isEmpty then return if hasErrors then hole else { hole with kind := "unreached" }
   let some states := captures.mapM (·.state) | return { hole with kind := "data" }
-  let some roots := (← states.mapM rootBranch).mapM id | return hole
+  let some roots := (← states.mapM (rootBranch (after.findConstVal? name))).mapM id | return hole
   return { hole with kind := "goal", unfocused := captures.any (·.unfocused), branches := ← roots.mapM store }
 
 /-- Moves to the next command. `skip` passes over one that has brought a worker down before. -/
@@ -124,9 +137,12 @@ public def Document.next (document : Document) (store : Branch × ProofState →
   let diagnostics := (← diagnosticsOf input parseLog .error) ++ errors
   let after := { parser, state := withoutLogs state }
   let sites := if parser.recovering then sites ++ unparsedSites input after else sites
-  let holes ← sites.mapM <| holeAt store (capturesIn state.infoState.trees) (declaredName stx before.state)
+  let captures := capturesIn state.infoState.trees
+  let holes ← sites.mapM <| holeAt store state.env captures (declaredName stx before.state)
     (!diagnostics.isEmpty) (signatureHasError stx diagnostics)
-  return ({ document with before, after, errors := diagnostics.size },
-    { last := Parser.isTerminalCommand stx, diagnostics, holes })
+  let declarations := (captures.toList.map (·.declaration)).eraseDups
+  let last := Parser.isTerminalCommand stx && !stx.isOfKind ``Parser.Command.import
+  return ({ document with before, after, errors := diagnostics.size, declarations },
+    { last, diagnostics, holes })
 
 end Mathesis

@@ -56,12 +56,16 @@ public def Document.check (document : Document) (edits : Array Edit) (millis : N
   let errors := diagnostics.filter (·.isError)
   let endsInPlace :=
     Compat.offset parser.pos + original.utf8ByteSize == Compat.offset document.after.parser.pos + text.utf8ByteSize
+  let arity (env : Environment) (name : Name) := (env.findConstVal? name).map (·.type.getNumHeadForalls)
+  let keepsStatements := document.declarations.all fun name =>
+    (arity document.after.state.env name).all (arity state.env name == ·)
   let trees := state.infoState.substituteLazy.get.trees.toArray
   let verdicts ← spans.mapM fun span => do
     let within := diagnostics.find? fun d => span.1 ≤ d.start && d.start < span.2
     if let some found := within <|> (if errors.size > document.errors then errors[0]? else none) then
       return { objection := found.message }
     unless endsInPlace do return { objection := "the inserted text changes where the command ends" }
+    unless keepsStatements do return { objection := "the proof adds an argument to its declaration" }
     try return { assumptions := ← certifyNodes document.auditor (trees.flatMap (nodesWithin span none)) }
     catch error => return { objection := toString error }
   return (verdicts, withoutLogs state)

@@ -1,0 +1,56 @@
+"""The reasoning kernel as `prove` uses it."""
+
+import pytest
+
+from assistant import Prover, Status
+from assistant.actions.vocabulary import Vocabulary, available_operators
+from assistant.search.guidance import Guidance, Srk
+
+FALSE = "theorem shrink (apples : Nat) (h : apples < 3) : apples - 1 + 1 = apples := sorry\n"
+
+
+def test_a_false_goal_is_refuted_in_the_users_names_and_left_alone(prover):
+    report = prover.prove_text(FALSE)
+    (result,) = report.results
+    assert (result.status, result.counterexample) == (Status.REFUTED, "apples = 0")
+    assert report.text == FALSE and not report.all_proved
+
+
+def test_with_the_kernel_off_a_false_goal_is_only_unproved():
+    with Prover(srk="off", timeout=1) as prover:
+        assert prover.prove_text(FALSE).results[0].status is Status.UNPROVED
+
+
+@pytest.mark.parametrize(
+    ("mode", "target", "pruned"),
+    [("full", "n < 2", True), ("full", "n < 9", False), ("witnesses", "n < 2", False)],
+)
+def test_only_false_goals_are_pruned(goal_in, monkeypatch, mode, target, pruned):
+    monkeypatch.setattr("assistant.search.guidance._PRUNING_SECONDS", 5)
+    state = goal_in(f"example (n : Nat) (h : n < 5) : {target} := sorry")
+    guidance = Guidance(Vocabulary(state, available_operators(state)), Srk(mode), 10)
+    assert guidance.is_false(state) == pruned
+
+
+def test_contradictory_hypotheses_are_pointed_out(prover, monkeypatch):
+    monkeypatch.setattr("assistant.search.guidance._CONSISTENCY_SECONDS", 5)
+    monkeypatch.setattr("assistant.search.guidance._VACUITY_MILLIS", 10_000)
+    text = "example (n : Nat) (h : {} < n) (k : n < 4) : n * n = 9 := sorry\n"
+    clash, fine = prover.prove_text(text.format(7) + text.format(2)).results
+    assert (clash.status, clash.message) == (Status.PROVED, "the hypotheses contradict each other")
+    assert (fine.status, fine.message) == (Status.PROVED, None)
+
+
+def test_a_certificate_proves_what_search_alone_does_not(mathlib_prover, mathlib_project):
+    text = """import Mathlib.Data.Real.Basic
+import Mathlib.Tactic.Linarith
+import Mathlib.Tactic.LinearCombination
+import Mathlib.Tactic.Positivity
+
+example (x y z : ℝ) :
+    6 * x * y + 20 * y * z ≤ 9 * x ^ 2 + 5 * y ^ 2 + 25 * z ^ 2 + (x * z) ^ 2 := by
+  sorry
+"""
+    assert mathlib_prover.prove_text(text).all_proved
+    with Prover(mathlib_project, srk="off", timeout=2) as prover:
+        assert not prover.prove_text(text).all_proved
