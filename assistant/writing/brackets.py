@@ -7,14 +7,17 @@ _OPENING, _CLOSING = "([{⟨⦃", ")]}⟩⦄"
 _NAME = re.compile(r"[\w.'!?«»]+")
 
 
-def _top_level(text: str) -> Iterator[tuple[int, str]]:
-    """The characters outside brackets, and the outermost brackets themselves."""
+def depths(text: str) -> Iterator[int]:
+    """How many brackets each character is in. A bracket is not in itself."""
     depth = 0
-    for index, character in enumerate(text):
+    for character in text:
         depth -= character in _CLOSING
-        if depth == 0:
-            yield index, character
+        yield depth
         depth += character in _OPENING
+
+
+def _top_level(text: str) -> Iterator[tuple[int, str]]:
+    return ((index, text[index]) for index, depth in enumerate(depths(text)) if depth == 0)
 
 
 def is_atomic(text: str) -> bool:

@@ -1,19 +1,13 @@
 """The ways to write a script into a hole, best first. Lean is the judge of which one fits."""
 
-import re
-import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from assistant.writing.brackets import is_atomic
 from assistant.writing.script import Script, bullet, indented
+from assistant.writing.wrapping import LEADER, MAX_WIDTH, wrapped
 from lean_bridge.document import Hole
 from lean_bridge.source import Edit
-
-MAX_WIDTH = 100
-# Lines that continue a tactic must lie to the right of it, so a long one starts a line of its own.
-_OPENS_A_BLOCK = re.compile(r"(?:\| .*? =>|(?:have|obtain) .*? := by)(?= )")
-_LEADER = re.compile(r"(?: |· |\. )*")
 
 
 @dataclass(frozen=True)
@@ -41,7 +35,7 @@ class _Site:
             if line_start <= edit.start < hole.start:
                 before, copied = before + text[copied : edit.start] + edit.text, edit.stop
         self.before = (before + text[copied : hole.start]).rpartition("\n")[2]
-        leader = _LEADER.match(self.before)
+        leader = LEADER.match(self.before)
         self.indent = leader.end() if leader else 0
         self.starts_line = self.indent == len(self.before)
 
@@ -67,21 +61,8 @@ class _Site:
         return Placement(Edit(start, self.hole.stop, f"{opening}\n{block}"), "\n".join(proof))
 
 
-def _wrapped(lines: list[str]) -> Iterator[str]:
-    for line in lines:
-        leader = _LEADER.match(line)
-        indent = leader.end() if leader else 0
-        if len(line) > MAX_WIDTH and (opening := _OPENS_A_BLOCK.match(line, indent)):
-            yield from _wrapped([line[: opening.end()]])
-            yield from _wrapped(indented([line[opening.end() + 1 :]], indent + 2))
-            continue
-        yield from textwrap.wrap(
-            line,
-            MAX_WIDTH,
-            subsequent_indent=" " * (indent + 2),
-            break_long_words=False,
-            break_on_hyphens=False,
-        )
+def _wrapped(lines: list[str]) -> list[str]:
+    return [part for line in lines for part in wrapped(line)]
 
 
 def _as_tactic(script: Script, site: _Site) -> Iterator[Placement]:

@@ -10,12 +10,12 @@ from dataclasses import replace
 
 from assistant.search.proof import Proof
 from assistant.writing.brackets import join_list, split_list
+from assistant.writing.pruning import pruned
 from assistant.writing.script import Case, Script, renaming
 from lean_bridge.protocol import Attempt
 from lean_bridge.state import Progress, State
 
 _BARE_SIMP = re.compile(r"(simp|simp_all)(?![\w?]| only)")
-_OPTIONAL_ARGUMENTS = re.compile(r"simp|norm_num|n?linarith|grind")
 _HAS_ALTERNATIVES = re.compile(r"(fun_)?(induction|cases) ")
 _LEAST_TRIAL_SECONDS = 1.0
 
@@ -53,12 +53,12 @@ class Tidier:
         for case in script.cases:
             if self._works(state, case.script):
                 return case.script
+        script = self._pruned(state, script)
         if "\n" not in script.tactic:
             script = self._polished(state, script)
         return self._first_that_works(state, _stylings(script), script)
 
     def _polished(self, state: State, script: Script) -> Script:
-        script = self._without_unused_arguments(state, script)
         script = self._first_that_works(state, _plainer_tactics(script), script)
         script = self._first_that_works(state, _shortenings(script), script)
         if script.cases and _BARE_SIMP.match(script.tactic):
@@ -80,22 +80,11 @@ class Tidier:
         seconds = max(_LEAST_TRIAL_SECONDS, remaining / 3)
         return remaining > 0 and self._closes(state, script, seconds)
 
-    def _without_unused_arguments(self, state: State, script: Script) -> Script:
-        parts = split_list(script.tactic)
-        if parts is None or not _OPTIONAL_ARGUMENTS.search(parts[0]):
-            return script
-        before, kept, after = parts
+    def _pruned(self, state: State, script: Script) -> Script:
+        def works(tactic: str) -> bool:
+            return self._works(state, replace(script, tactic=tactic))
 
-        def keeping(items: list[str]) -> Script:
-            return replace(script, tactic=join_list(before, items, after))
-
-        if len(kept) > 1 and self._works(state, keeping([])):
-            return keeping([])
-        for item in kept[::-1]:
-            fewer = [other for other in kept if other != item]
-            if self._works(state, keeping(fewer)):
-                kept = fewer
-        return keeping(kept)
+        return replace(script, tactic=pruned(script.tactic, works))
 
     def _squeezed(self, state: State, script: Script) -> Script:
         """This is a promise and not a polish, so it is done even when time is up."""

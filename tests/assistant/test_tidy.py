@@ -72,6 +72,25 @@ def test_a_long_tactic_is_wrapped_and_still_parses(hole_in):
     assert "unexpected" not in (document.check([edit])[0].objection or "")
 
 
+def test_a_witness_of_several_lines_is_pruned(goal_in):
+    state = goal_in("example (f : Nat → Nat) (h : ∀ n, f n = n + 0) : f 1 < 2 := by sorry")
+    steps = "have a := h 0\nhave b := h 1\nsimp only [Nat.add_zero] at a b\nfirst | omega | rfl"
+    tidy = Tidier(replay(state, steps), 60).tidy().text()
+    assert tidy.startswith("have b := h 1\n") and tidy.endswith("\nomega") and " a " not in tidy
+
+
+def test_nested_blocks_keep_their_meaning_when_wrapped(hole_in):
+    document, hole = hole_in("example (n : Nat) : n < n + 1 ∧ True := by\n  sorry")
+    long = " + ".join(["0"] * 40)
+    cases = "induction k with | zero => skip; omega "
+    cases += f"| succ k _ => (have _p : {long} = 0 := by rfl); omega"
+    steps = f"have h (k : Nat) : k < k + 1 + ({long}) := by {cases}\nconstructor\n"
+    steps += f"· (have _q : {long} = 0 := by skip; rfl); exact h n\n· trivial"
+    edit = placements(Script(steps), hole, document.source.text, [])[0].edit
+    assert max(map(len, edit.text.splitlines())) <= 100
+    assert document.check([edit])[0].objection is None
+
+
 def test_brackets():
     assert split_list("simp only [f [a, b], ⟨c, d⟩] at h") == (
         "simp only",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from assistant.actions.action import Lemma, Pointer, Text, act
 from assistant.actions.goal import NUMBERS, ORDERS, Fact, Goal, Namer
 from assistant.actions.rules.idea import Idea, closer, safe, step
+from assistant.actions.rules.terms import positive_terms, wants_positive
 from lean_bridge.hypergraph.graph import EntityId, Form, Kind
 
 _EXTENSIONAL = {"Set", "Finset", "Multiset", "Matrix", "Prod", "Subtype", "Equiv", "Fin"}
@@ -39,7 +40,17 @@ def introductions(goal: Goal) -> Iterator[Idea]:
             yield closer(act("apply", Lemma(constructor)), 0.2, follow=0.6)
     if head not in ("False", "Not", "Ne", "And", "Iff") and not telescope.binders:
         by_contra = "by_contra" if "by_contra" in goal.vocabulary.operators else "by_contra_core"
-        yield step(act(by_contra, goal.fresh()), 0.12)
+        yield step(act(by_contra, goal.fresh()), 0.6 if _lacks_an_epsilon(goal) else 0.12)
+
+
+def _lacks_an_epsilon(goal: Goal) -> bool:
+    """A hypothesis starts `∀ ε > 0`, and only denying the goal would give a positive number."""
+    scopes = filter(None, (goal.graph.scope(fact.form) for fact in goal.facts))
+    return any(
+        wants_positive(goal, variable, body)
+        and not positive_terms(goal, goal.graph.type_of(variable))
+        for variable, body in scopes
+    )
 
 
 def _binds_data(goal: Goal, binder: EntityId) -> bool:

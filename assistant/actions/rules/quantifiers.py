@@ -47,7 +47,7 @@ def _instances_of(goal: Goal, fact: Fact) -> Iterator[Idea]:
     while graph[statement].form in (Form.FORALL, Form.ARROW) and variables <= _MAX_VARIABLES:
         binder, body = graph[statement].operands
         if graph[statement].form is Form.ARROW:
-            options.append([_proof_of(goal, binder)])
+            options.append(_proofs_of(goal, binder, unify=variables == 0))
         elif graph[binder].roles == "e":
             variables += 1
             options.append(_ranked_for(goal, binder, body))
@@ -64,6 +64,9 @@ def _instances_of(goal: Goal, fact: Fact) -> Iterator[Idea]:
         choices.append((weight, applied(fact.proof, *(term for term, _ in chosen))))
     # An `∃` is the one thing that closers cannot get from the hypothesis by themselves.
     base = 0.12 if not unpacks else 0.1 if _was_unpacked(goal, fact) else 1.0
+    scope = graph.scope(fact.form)
+    if not unpacks and scope and wants_positive(goal, *scope):
+        base = 0.5  # Closers do not think of `ε / 2`.
     for weight, instance in sorted(choices, key=lambda choice: -choice[0])[:_MAX_INSTANCES]:
         if unpacks:
             pattern = pattern_for(goal, telescope.conclusion, goal.namer())
@@ -85,11 +88,16 @@ def _was_unpacked(goal: Goal, fact: Fact) -> bool:
     return bool(functions) and any(subjects <= set(graph.visible(f.statement)) for f in later)
 
 
-def _proof_of(goal: Goal, premise: EntityId) -> tuple[Operand, float]:
-    for fact in goal.facts:
-        if fact.statement == premise:
-            return fact.proof, 3.0
-    return Text("by grind"), 0.8
+def _proofs_of(goal: Goal, premise: EntityId, unify: bool) -> list[tuple[Operand, float]]:
+    """With `unify`, the premise's variables are implicit, and a hypothesis can fix them."""
+    graph = goal.graph
+    if exact := [fact for fact in goal.facts if fact.statement == premise]:
+        return [(exact[0].proof, 3.0)]
+    if unify and graph.free_bound[premise]:
+        return [
+            (f.proof, 5.0) for f in goal.facts if graph.head(f.statement) == graph.head(premise)
+        ]
+    return [(Text("by grind"), 0.8)]
 
 
 def _ranked_for(goal: Goal, variable: EntityId, body: EntityId) -> list[tuple[Operand, float]]:

@@ -63,6 +63,7 @@ def unfoldings(goal: Goal) -> Iterator[Idea]:
         yield closer(act("simp_only", rules, EVERYWHERE), 0.8, follow=0.8)
         yield closer(act("norm_num", rules, EVERYWHERE), 0.8, follow=0.5)
         yield closer(act("simp_all", rules), 0.4, follow=0.2)
+        yield closer(act("grind", goal.own_definitions + rules), 0.8)
         yield step(act("rw", rules[:1]), 0.4)
     for fact in goal.facts:
         if graph.head(fact.statement) == "Not":

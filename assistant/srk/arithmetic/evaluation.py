@@ -24,7 +24,9 @@ def _remainder(a: Number, b: Number) -> Number:
     return a % max(b, -b) if b else a
 
 
-def _power(base: Number, exponent: Number) -> Number:
+def _power(base: Number | None, exponent: Number | None) -> Number:
+    if base is None or exponent is None:  # A point may leave a subterm without a value.
+        raise _NoValueError
     bits = max(abs(base.numerator), base.denominator).bit_length() - 1
     if exponent.denominator != 1 or bits * abs(exponent.numerator) > MAX_CONSTANT_BITS:
         raise _NoValueError

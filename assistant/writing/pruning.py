@@ -1,0 +1,61 @@
+"""Smaller versions of a step's text. Each is only a guess until Lean has run it."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from assistant.writing.brackets import depths, join_list, split_list
+
+_OPTIONAL_ARGUMENTS = re.compile(r"simp|norm_num|n?linarith|grind")
+_FACT = re.compile(r"have (\S+) ")
+
+
+def pruned(tactic: str, works: Callable[[str], bool]) -> str:
+    """What linters complain of goes first, in case time runs out."""
+    for smaller in (_fewer_alternatives, _fewer_arguments, _plain_sequences, _fewer_facts):
+        failed = 0
+        while (guess := next(iter(list(smaller(tactic))[failed:]), None)) is not None:
+            if works(guess):
+                tactic = guess
+            else:
+                failed += 1
+    return tactic
+
+
+def _fewer_alternatives(tactic: str) -> Iterator[str]:
+    depth = list(depths(tactic))
+    for first in re.finditer(r"\bfirst \| ", tactic):
+        start, level = first.start(), depth[first.start()]
+        ends = (i for i in range(start, len(tactic)) if depth[i] < level or tactic[i] == "\n")
+        stop = next(ends, len(tactic))
+        bars = [i for i in range(start, stop) if tactic.startswith(" | ", i) and depth[i] == level]
+        options = [tactic[a + 3 : b] for a, b in zip(bars, [*bars[1:], stop], strict=True)]
+        for dropped in reversed(range(len(options) if len(options) > 1 else 0)):
+            kept = options[:dropped] + options[dropped + 1 :]
+            choice = kept[0] if len(kept) == 1 else " | ".join(["first", *kept])
+            yield tactic[:start] + choice + tactic[stop:]
+
+
+def _fewer_arguments(tactic: str) -> Iterator[str]:
+    lines = tactic.split("\n")
+    for number, line in enumerate(lines):
+        if (parts := split_list(line)) and _OPTIONAL_ARGUMENTS.search(parts[0]):
+            before, items, after = parts
+            choices = [items[:i] + items[i + 1 :] for i in reversed(range(len(items)))]
+            for kept in [[], *choices] if len(items) > 1 else choices:
+                shorter = join_list(before, kept, after)
+                yield "\n".join([*lines[:number], shorter, *lines[number + 1 :]])
+
+
+def _plain_sequences(tactic: str) -> Iterator[str]:
+    """`<;>` after a tactic that leaves one goal draws a warning."""
+    for chain in re.finditer(r"\b(field_simp|subst_vars|norm_num|push_cast|ring_nf) <;> ", tactic):
+        yield f"{tactic[: chain.start()]}{chain[1]}; {tactic[chain.end() :]}"
+
+
+def _fewer_facts(tactic: str) -> Iterator[str]:
+    lines = tactic.split("\n")
+    for number in reversed(range(len(lines) if len(lines) > 1 else 0)):
+        if fact := _FACT.match(lines[number]):
+            place = re.compile(rf"( at [^;|()]*?)(?<= ){re.escape(fact[1])}( |$)")
+            later = [place.sub(r"\1", line).rstrip() for line in lines[number + 1 :]]
+            yield "\n".join(lines[:number] + [line for line in later if not line.endswith(" at")])

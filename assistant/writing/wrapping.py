@@ -1,0 +1,62 @@
+"""Breaks a tactic that is too long for its line, without changing what it means."""
+
+import re
+from itertools import pairwise
+
+from assistant.writing.brackets import depths, is_atomic
+
+MAX_WIDTH = 100
+LEADER = re.compile(r"(?: |· |\. )*")
+
+# After these, a `;` belongs to the inner block.
+_TAKES_THE_REST = re.compile(r"(^| )(first|try|repeat|all_goals|any_goals|by|with|=>|·)( |$)")
+_SHORTEST_LINE = 40
+
+
+def wrapped(line: str) -> list[str]:
+    """`line` comes with its indentation and bullets."""
+    if len(line) <= MAX_WIDTH:
+        return [line]
+    indent = len(line) - len(line.lstrip(" "))
+    margin, tactic = line[:indent], line[indent:]
+    if tactic.startswith("· "):
+        first, *rest = wrapped(f"{margin}  {tactic[2:]}")
+        return [f"{margin}· {first[indent + 2 :]}", *rest]
+    if tactic[0] == "(" and is_atomic(tactic):
+        return wrapped(margin + tactic[1:-1])
+    pieces = _by_structure(tactic)
+    if pieces is None:
+        return _at_spaces(line, indent + 4 if tactic.endswith(":= by") else indent + 2)
+    return [part for piece in pieces for part in wrapped(margin + piece)]
+
+
+def _by_structure(tactic: str) -> list[str] | None:
+    outside = "".join(c if d == 0 else "_" for c, d in zip(tactic, depths(tactic), strict=True))
+    if (end := outside.find("; ")) > 0 and not _TAKES_THE_REST.search(outside[:end]):
+        return [tactic[:end], tactic[end + 2 :]]
+    if block := re.match(r"(\| .*? =>|(have|obtain|suffices) .*? by|all_goals) ", outside):
+        return [tactic[: block.end() - 1], "  " + tactic[block.end() :]]
+    if cases := re.match(r"(induction|cases) [^;|]* with \| ", outside):
+        starts = [bar.start() for bar in re.finditer(r" \| [\w @]+ =>", outside[cases.end() - 3 :])]
+        cuts = [-1, *(start + cases.end() - 3 for start in starts), len(tactic)]
+        return [tactic[a + 1 : b] for a, b in pairwise(cuts)] if starts else None
+    if (chain := outside.find(" <;> first | ")) > 0:
+        return [tactic[: chain + 4], "  " + tactic[chain + 5 :]]
+    return None
+
+
+def _at_spaces(line: str, indent: int) -> list[str]:
+    """Breaks in the fewest brackets, since a `by` inside them minds its columns."""
+    lines = []
+    depth = list(depths(line))
+    while len(line) > MAX_WIDTH:
+        spaces = [i for i in range(indent + 1, len(line)) if line[i] == " " != line[i - 1]]
+        fitting = [i for i in spaces if i <= MAX_WIDTH] or spaces[:1]
+        if not fitting:
+            break
+        cut = min(
+            fitting, key=lambda i: (i < _SHORTEST_LINE, depth[i], line[i - 1] not in "+-,∧", -i)
+        )
+        lines.append(line[:cut])
+        line, depth = " " * indent + line[cut + 1 :], [0] * indent + depth[cut + 1 :]
+    return [*lines, line]
