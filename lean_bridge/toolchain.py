@@ -65,7 +65,7 @@ def _install(notify: Notify) -> Path:
     complete = prefix / ".complete"
     with FileLock(home / "install.lock"):
         if not complete.exists():
-            notify(f"No Lean found. Installing Lean {TESTED_VERSION} (a 600 MB download) in {home}")
+            notify(f"No Lean found. Installing Lean {TESTED_VERSION} (a 0.8 GB download) in {home}")
             try:
                 _download(prefix)
             except Exception as error:  # rattler's errors share no base class

@@ -86,7 +86,7 @@ class Polynomial:
 
     def text(self, name: Callable[[int], str]) -> str:
         """Lean source. `name` must give terms that need no parentheses as the base of a power."""
-        pieces = []
+        pieces: list[str] = []
         for monomial in sorted(self.terms, key=lambda m: (self.terms[m] < 0, -len(m), m)):
             coefficient = self.terms[monomial]
             powers = {index: monomial.count(index) for index in monomial}
