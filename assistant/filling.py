@@ -105,10 +105,11 @@ class Filling:
                 objections.append(f"{placement.proof}\n{verdict.objection}")
             job.solver.objection = f"Lean refused this proof in its place:\n{objections[0]}"
             job.scripts = job.solver.next_scripts()
+        advice = job.solver.advice()
         job.seconds += self._clock() - started
         if (counterexample := job.solver.counterexample) is not None:
-            return replace(self._result(job, Status.REFUTED, None), counterexample=counterexample)
-        return self._result(job, Status.UNPROVED, job.solver.objection)
+            return replace(self._result(job, Status.REFUTED, advice), counterexample=counterexample)
+        return self._result(job, Status.UNPROVED, job.solver.objection or advice)
 
     def _placements(self, job: _Job, pending: list[Edit]) -> list[Placement]:
         text, earlier = self._document.source.text, self._accepted + pending

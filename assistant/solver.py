@@ -71,9 +71,19 @@ class Solver:
         return [*distinct[::-1][:3], Script(f"solve{alternatives}")]
 
     def is_vacuous(self) -> bool:
-        root = self._hole.states[0]
-        guidance = Guidance(self._vocabulary(root), self._settings.srk, self._settings.timeout)
-        return self._settings.search is Search.PUCT and guidance.is_vacuous(root)
+        return self._adviser().is_vacuous(self._hole.states[0])
+
+    def advice(self) -> str | None:
+        """What may be wrong with a statement that was not proved."""
+        try:
+            condition = self._adviser().missing_condition(self._hole.states[0])
+        except (RequestError, WorkerLostError):
+            return None
+        return condition and f"the figure may be degenerate; the statement follows if {condition}"
+
+    def _adviser(self) -> Guidance:
+        mode = self._settings.srk if self._settings.search is Search.PUCT else Srk.OFF
+        return Guidance(self._vocabulary(self._hole.states[0]), mode, self._settings.timeout)
 
     def _vocabulary(self, root: State) -> Vocabulary:
         if self._imports.operators is None:
@@ -113,7 +123,7 @@ class Solver:
             guidance = Guidance(vocabulary, self._settings.srk, seconds)
             retriever = Retriever(self._imports.library)
             policy = RulePolicy(vocabulary, retriever, guidance, world.costs, seconds)
-            proof = Puct(world, policy, rule_value).prove(root, seconds)
+            proof = Puct(world, policy, rule_value, guidance.promise).prove(root, seconds)
             self.counterexample = guidance.counterexample
             self.srk_seconds += guidance.seconds
         spent = worker.clock() - started

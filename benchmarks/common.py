@@ -2,11 +2,13 @@
 
 import argparse
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from assistant.batch.problems import Problem
 from lean_bridge.pool import Pool
 from lean_bridge.source import Source
 from lean_bridge.state import State
@@ -17,6 +19,17 @@ def mathlib_arguments(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--project", type=Path, required=True, help="a built project with Mathlib")
     parser.add_argument("--imports", type=Path, help="stands in for `import Mathlib`")
     return parser
+
+
+def import_lines(imports: Path | None) -> str:
+    return imports.read_text(encoding="utf-8") if imports else "import Mathlib\n"
+
+
+def problems_in(name: str, imports: str) -> list[Problem]:
+    """Each theorem of one of our Lean files, alone with what the file declares before them all."""
+    text = (Path(__file__).parent / name).read_text(encoding="utf-8")
+    definitions, *theorems = re.split(r"\n(?=theorem )", text.removeprefix("import Mathlib\n"))
+    return [Problem(t.split()[1], f"{imports}{definitions}\n{t}") for t in theorems]
 
 
 def read_rows(path: Path) -> list[dict[str, Any]]:

@@ -1,14 +1,12 @@
 """The fifty everyday goals: Mathesis beside `grind`, `aesop`, `try?` and `exact?`."""
 
-import re
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 
 from assistant import Prover
 from assistant.batch.problems import Problem
 from assistant.batch.run import attempt_all
-from benchmarks.common import goal_of, mathlib_arguments
+from benchmarks.common import goal_of, import_lines, mathlib_arguments, problems_in
 from lean_bridge.pool import Pool
 from lean_bridge.protocol import Attempt
 from lean_bridge.state import Progress
@@ -16,12 +14,6 @@ from lean_bridge.state import Progress
 RIVALS = ("grind", "aesop", "try?", "exact?")
 SECONDS = 10
 WORKERS = 2
-
-
-def problems_in(name: str, imports: str) -> list[Problem]:
-    text = (Path(__file__).parent / "everyday" / name).read_text(encoding="utf-8")
-    definitions, *theorems = re.split(r"\n(?=theorem )", text.removeprefix("import Mathlib\n"))
-    return [Problem(t.split()[1], f"{imports}{definitions}\n{t}") for t in theorems]
 
 
 def rivals_that_prove(pool: Pool, problem: Problem) -> set[str]:
@@ -38,19 +30,21 @@ def rivals_that_prove(pool: Pool, problem: Problem) -> set[str]:
 
 def main() -> None:
     arguments = mathlib_arguments(__doc__).parse_args()
-    imports = arguments.imports.read_text() if arguments.imports else "import Mathlib\n"
-    with_mathlib = problems_in("WithMathlib.lean", imports)
+    imports = import_lines(arguments.imports)
+    with_mathlib = problems_in("everyday/WithMathlib.lean", imports)
 
     proved = 0
     with Prover(arguments.project, timeout=SECONDS, workers=WORKERS) as prover:
-        for row, _ in attempt_all(prover, problems_in("Plain.lean", "") + with_mathlib, WORKERS):
+        for row, _ in attempt_all(
+            prover, problems_in("everyday/Plain.lean", "") + with_mathlib, WORKERS
+        ):
             print(f"{row['status']:<9} {row['seconds']:5.1f} s  {row['name']}", flush=True)
             proved += row["status"] == "proved"
     print(f"Mathesis: {proved} of 50")
 
     pool = Pool(arguments.project, WORKERS)
     with ThreadPoolExecutor(WORKERS) as executor:
-        problems = problems_in("Plain.lean", "import Aesop\n") + with_mathlib
+        problems = problems_in("everyday/Plain.lean", "import Aesop\n") + with_mathlib
         winners = list(executor.map(partial(rivals_that_prove, pool), problems))
     pool.close()
     for tactic in RIVALS:

@@ -47,6 +47,9 @@ def summarise(name: str, results: Path) -> None:
     overhead = 1 - sum(row["tactic_seconds"] for row in rows) / search
     counts = dict(Counter(row["status"] for row in rows))
     print(f"{name}: {counts}")
+    for row in rows:
+        if row["status"] == "refuted":
+            print(f"  {row['name']}: {row['counterexample']}")
     print(f"of {search:.0f} s of search, {overhead:.1%} outside tactics, {engines:.1%} in the SRK")
 
 
@@ -57,12 +60,14 @@ def main() -> None:
     parser.add_argument("--timeout", default="30")
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--search", nargs="+", default=["puct", "portfolio"])
+    parser.add_argument("--srk", default="full")
     arguments = parser.parse_args()
     for search in arguments.search:
         out = arguments.out / search
         command = [sys.executable, "-m", "assistant.cli.main", "bench", arguments.problems]
         command += ["--out", out, "--project", arguments.project, "--search", search]
         command += ["--timeout", arguments.timeout, "--workers", str(arguments.workers)]
+        command += ["--srk", arguments.srk]
         command += ["--imports", arguments.imports] if arguments.imports else []
         subprocess.run(command, check=True)
         summarise(search, out / "results.jsonl")

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from assistant.premises.retrieval import Library, Retriever
-from benchmarks.everyday_goals import problems_in
+from benchmarks.common import problems_in
 from lean_bridge.document import Document
 from lean_bridge.pool import DEFAULT_MEMORY_CAP
 from lean_bridge.project import set_up
@@ -48,7 +48,7 @@ def main() -> None:
         setup = replace(setup, lake_json=lake_json)
         worker = Worker(setup, executable, DEFAULT_MEMORY_CAP, lambda _: None)
         library, millis = None, []
-        for problem in problems_in("Plain.lean", header):
+        for problem in problems_in("everyday/Plain.lean", header):
             document = Document(worker, Source(problem.text, "Goal.lean"), "Goal")
             state = next(c for c in document.commands() if c.holes).holes[0].states[0]
             if library is None:

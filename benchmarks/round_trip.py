@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from assistant.batch.problems import read_problems
-from benchmarks.common import goal_of, mathlib_arguments
+from benchmarks.common import goal_of, import_lines, mathlib_arguments
 from lean_bridge import MathesisError
 from lean_bridge.hypergraph.graph import Hypergraph
 from lean_bridge.pool import Pool
@@ -47,8 +47,7 @@ def main() -> None:
             outcomes[outcome(first, second) if first and second else "does not elaborate"] += 1
     print(f"{arguments.problems.name}: {dict(outcomes)}")
 
-    imports = arguments.imports.read_text() if arguments.imports else "import Mathlib\n"
-    text = imports + "example : True := sorry"
+    text = import_lines(arguments.imports) + "example : True := sorry"
     with goal_of(one, text) as first, goal_of(other, text) as second:
         assert first and second
         outcomes = Counter(

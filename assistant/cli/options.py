@@ -17,7 +17,7 @@ SearchName = Annotated[
     Search, typer.Option("--search", help="Tree search, or each standard closer once.")
 ]
 SrkMode = Annotated[
-    Srk, typer.Option("--srk", help="Certificates and counterexamples, with or without pruning.")
+    Srk, typer.Option("--srk", help="Certificates and counterexamples, with or without guidance.")
 ]
 Memory = Annotated[
     float, typer.Option("--memory", metavar="GIB", help="Restart a Lean worker that outgrows this.")

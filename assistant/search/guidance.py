@@ -1,16 +1,21 @@
-"""Brings the reasoning kernel into search: its witnesses are actions, and false goals are cut."""
+"""Brings the reasoning kernel into search.
 
+Its witnesses are actions, false goals are cut, and a step that lowers the energy is followed more.
+"""
+
+import math
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
 from enum import StrEnum
 from functools import partial
 from importlib import import_module
 from typing import Any
 
 from assistant.actions.action import Action, Text, act
-from assistant.actions.goal import NUMBERS, ORDERS, Goal
+from assistant.actions.goal import Goal
 from assistant.actions.vocabulary import Vocabulary
+from assistant.search.engines import ENGINES, GEOMETRY, MODELS, Engine, is_figure, refuters
 from assistant.search.proposal import Deferred, Proposal
 from assistant.search.puct import SECONDS_PER_GOAL
 from assistant.srk.engine import DeclinedError, Query, Witness
@@ -18,57 +23,17 @@ from lean_bridge.errors import ClosedError, MathesisError
 from lean_bridge.protocol import Attempt
 from lean_bridge.state import Progress, State
 
-_MODELS = "assistant.srk.models.engine"
-_NONLINEAR = {"HMul.hMul", "HPow.hPow", "HDiv.hDiv", "Inv.inv", "Real.sqrt", "abs"}
 _PRUNING_SECONDS = 0.02
 _QUICK_REFUTATION_SECONDS, _REFUTATION_SECONDS = 0.3, 2.0
+_CONCRETE_REFUTATION_SECONDS, _DIAGNOSIS_SECONDS = 5.0, 2.0
+_ENERGY_SENSITIVITY = 1.5  # A fall from 1 to 0 multiplies a prior by about 4.5.
 _CONSISTENCY_SECONDS, _VACUITY_MILLIS = 0.05, 500
 
 
 class Srk(StrEnum):
     FULL = "full"
-    WITNESSES = "witnesses"  # no pruning
+    WITNESSES = "witnesses"  # no pruning, and no energy in the priors
     OFF = "off"
-
-
-@dataclass(frozen=True)
-class _Engine:
-    """Named and not imported, since most goals never need SciPy or sympy."""
-
-    module: str
-    function: str
-    weight: Callable[[Goal], float]
-    cost: float
-    limit: float
-    first_share: float = 0.0  # of the budget, for its first goal, which is likeliest to be its own
-
-
-def _cone_weight(goal: Goal) -> float:
-    if not (goal.types & {"Real", "Rat", "Int"} and goal.heads & _NONLINEAR):
-        return 0.0
-    return 2.0 if goal.graph.head(goal.target) in ORDERS else 0.15
-
-
-def _ideal_weight(goal: Goal) -> float:
-    has_ring = "linear_combination" in goal.vocabulary.operators
-    return 0.6 * bool(has_ring and goal.heads & _NONLINEAR)
-
-
-def _arithmetic_weight(goal: Goal) -> float:
-    return 0.6 * bool(goal.types & NUMBERS)
-
-
-def _witness_weight(goal: Goal) -> float:
-    return 0.8 * (goal.graph.head(goal.target) == "Exists")
-
-
-_ENGINES = (
-    _Engine("assistant.srk.ideal.engine", "read", _ideal_weight, 0.05, 1.5),
-    _Engine("assistant.srk.cone.engine", "read", _cone_weight, 0.3, 1.5, first_share=0.5),
-    _Engine("assistant.srk.arithmetic.engine", "read_discrete", _arithmetic_weight, 0.05, 1.5),
-    _Engine("assistant.srk.arithmetic.engine", "read_symbolic", _arithmetic_weight, 0.1, 2.0),
-    _Engine(_MODELS, "read", _witness_weight, 0.05, 0.5),
-)
 
 
 class Guidance:
@@ -80,17 +45,31 @@ class Guidance:
         self._vocabulary = vocabulary
         self._mode = mode
         self._budget = budget
-        self._consulted: set[_Engine] = set()
+        self._consulted: set[Engine] = set()
+        self._energies: dict[State, dict[Engine, float]] = defaultdict(dict)
+
+    def promise(self, before: State, after: State) -> float:
+        """A factor for a step's prior, by the fall in each energy that is known on both sides."""
+        old, new = self._energies[before], self._energies[after]
+        falls = [old[engine] - new[engine] for engine in old.keys() & new.keys()]
+        return math.exp(_ENERGY_SENSITIVITY * max(falls, default=0.0))
+
+    def missing_condition(self, root: State) -> str | None:
+        """For a statement about a figure that fails only where the figure is degenerate."""
+        if root.graph is None or not is_figure(Goal(root.graph, self._vocabulary)):
+            return None
+        words: str | None = self._call(GEOMETRY, "missing_condition", root, _DIAGNOSIS_SECONDS)
+        return words
 
     def is_false(self, state: State) -> bool:
         prunes = self._mode is Srk.FULL
-        return prunes and bool(self._call(_MODELS, "find_countermodel", state, _PRUNING_SECONDS))
+        return prunes and bool(self._call(MODELS, "find_countermodel", state, _PRUNING_SECONDS))
 
     def is_vacuous(self, state: State) -> bool:
         """Whether Lean proves `False` from the hypotheses, when that is not what was asked."""
         if state.graph is None or state.graph.head(state.graph.target) == "False":
             return False
-        if not self._call(_MODELS, "hypotheses_look_contradictory", state, _CONSISTENCY_SECONDS):
+        if not self._call(MODELS, "hypotheses_look_contradictory", state, _CONSISTENCY_SECONDS):
             return False
         closers = [
             name for name in ("omega", "grind", "nlinarith") if self._vocabulary.allows(act(name))
@@ -99,29 +78,39 @@ class Guidance:
         result = state.run(Attempt(tactic=tactic, millis=_VACUITY_MILLIS, certify=True))
         return isinstance(result, Progress) and not result.assumptions
 
-    def refutations(self, root: State) -> list[Deferred[Action]]:
+    def refutations(self, root: State, goal: Goal) -> list[Deferred[Action]]:
         """A glance right after the cheap closers, and a longer look in its turn."""
-        glance = partial(self._refute, root, _QUICK_REFUTATION_SECONDS)
-        look = partial(self._refute, root, _REFUTATION_SECONDS)
-        both = [Deferred(glance, 0.001, 0.3, first=True), Deferred(look, 0.5, 1.0)]
-        return [] if self._mode is Srk.OFF else list(both)
+        if self._mode is Srk.OFF:
+            return []
+        glance = partial(self._refute, MODELS, root, _QUICK_REFUTATION_SECONDS)
+        look = partial(self._refute, MODELS, root, _REFUTATION_SECONDS)
+        special = (
+            partial(self._refute, r, root, _CONCRETE_REFUTATION_SECONDS) for r in refuters(goal)
+        )
+        return [
+            Deferred(glance, 0.001, 0.3, first=True),
+            Deferred(look, 0.5, 1.0),
+            *(Deferred(find, 2.0, 0.3) for find in special),
+        ]
 
     def engines(self, state: State, goal: Goal, scale: float) -> list[Deferred[Action]]:
         return [
             Deferred(partial(self._consult, engine, state, scale), weight * scale, engine.cost)
-            for engine in _ENGINES
+            for engine in ENGINES
             if self._mode is not Srk.OFF and (weight := engine.weight(goal))
         ]
 
-    def _refute(self, root: State, limit: float, remaining: float) -> list[Proposal[Action]] | None:
-        refutation = self._call(_MODELS, "refute", root, min(limit, remaining))
+    def _refute(
+        self, module: str, root: State, limit: float, remaining: float
+    ) -> list[Proposal[Action]] | None:
+        refutation = self._call(module, "refute", root, min(limit, remaining))
         if refutation is None:
             return []
         self.counterexample = refutation.counterexample
         return None
 
     def _consult(
-        self, engine: _Engine, state: State, scale: float, remaining: float
+        self, engine: Engine, state: State, scale: float, remaining: float
     ) -> Sequence[Proposal[Action]]:
         limit = engine.limit
         if engine not in self._consulted:
@@ -130,6 +119,8 @@ class Guidance:
         if reading is None:
             return []
         self._consulted.add(engine)
+        if engine.guides and self._mode is Srk.FULL:
+            self._energies[state][engine] = reading.energy
         return [self._proposal(witness, scale) for witness in reading.witnesses]
 
     def _proposal(self, witness: Witness, scale: float) -> Proposal[Action]:

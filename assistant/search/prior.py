@@ -84,7 +84,7 @@ class RulePolicy:
         lemmas = Deferred(with_lemmas, _RETRIEVAL_WEIGHT * scale, _RETRIEVAL_SECONDS)
         deferred = [lemmas, *self._guidance.engines(state, goal, scale)]
         if is_root:
-            return [*self._opening(proposals), *deferred, *self._guidance.refutations(state)]
+            return [*self._opening(proposals), *deferred, *self._guidance.refutations(state, goal)]
         return [*proposals, *deferred]
 
     def _proposals(self, ideas: Iterable[Idea], scale: float) -> list[Proposal[Action]]:

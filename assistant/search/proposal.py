@@ -50,6 +50,7 @@ class Miss(Enum):
 
 Policy = Callable[[S, bool], Sequence[Proposal[A] | Deferred[A]]]  # told if the state is the root
 Value = Callable[[S], float]  # the chance of proving the state
+Promise = Callable[[S, S], float]  # scales the prior of a step from one state to the other
 
 A_contra = TypeVar("A_contra", contravariant=True)
 

@@ -10,11 +10,22 @@ An action that runs out of time comes back with a longer limit and a higher cost
 from bisect import insort
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from math import sqrt
+from math import prod, sqrt
 from typing import Generic
 
 from assistant.search.proof import Proof, extract
-from assistant.search.proposal import A, Deferred, Miss, Policy, Proposal, S, Step, Value, World
+from assistant.search.proposal import (
+    A,
+    Deferred,
+    Miss,
+    Policy,
+    Promise,
+    Proposal,
+    S,
+    Step,
+    Value,
+    World,
+)
 from assistant.search.tree import Edge, Node, settle
 
 EXPLORATION = 8.0
@@ -35,7 +46,15 @@ def _rank(choice: Proposal[A] | Deferred[A]) -> tuple[bool, float]:
 
 
 class Puct(Generic[S, A]):
-    def __init__(self, world: World[S, A], policy: Policy[S, A], value: Value[S]) -> None:
+    def __init__(
+        self,
+        world: World[S, A],
+        policy: Policy[S, A],
+        value: Value[S],
+        promise: Promise[S] = lambda _, __: 1.0,
+    ) -> None:
+        """`promise` is asked again whenever deferred work may have taught it something."""
+        self._promise = promise
         self._world = world
         self._policy = policy
         self._value = value
@@ -76,7 +95,8 @@ class Puct(Generic[S, A]):
             best_score = node.value + scale * _rank(node.untried[-1])[1]
         for edge in node.edges:
             if edge.is_live:
-                score = edge.value + scale * _appeal(edge.weight, edge.effort + SECONDS_PER_GOAL)
+                weight = edge.weight * edge.promise
+                score = edge.value + scale * _appeal(weight, edge.effort + SECONDS_PER_GOAL)
                 if score > best_score:
                     best, best_score = edge, score
         return best
@@ -93,6 +113,9 @@ class Puct(Generic[S, A]):
             if (found := choice.find(remaining)) is None:
                 node.untried, node.edges = [], []
             self._offer(node, found or [])
+            for linked in (*node.parents, *node.edges):
+                factors = (self._promise(linked.parent.state, c.state) for c in linked.children)
+                linked.promise = prod(factors) ** (1 / max(1, len(linked.children)))
             return node.value
         outcome = self._world.step(node.state, choice.action, min(choice.limit, remaining))
         if outcome is Miss.TIMED_OUT:

@@ -42,6 +42,7 @@ class Edge(Generic[S, A]):
     step: Step[S]
     children: list[Node[S, A]]
     weight: float
+    promise: float = 1.0  # what has been learnt of the step since it was weighed
     effort: float = 0.0
 
     @property

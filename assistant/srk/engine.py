@@ -43,7 +43,7 @@ class Query:
 
 @dataclass(frozen=True)
 class Witness:
-    """Tactics of one line each, to be run in order. Only Lean says whether they work."""
+    """The lines of a tactic block. Only Lean says whether they work."""
 
     steps: tuple[str, ...]
     closes: bool = True  # if not, search goes on with the goals that the steps leave

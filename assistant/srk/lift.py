@@ -6,7 +6,7 @@ from assistant.srk.engine import DeclinedError, Query
 from assistant.srk.expression import Op, carrier, constant, view
 from assistant.srk.polynomial import Polynomial
 from assistant.writing.brackets import is_atomic
-from lean_bridge.hypergraph.graph import EntityId
+from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 
 MAX_EXPONENT = 40
 
@@ -26,11 +26,14 @@ class Quotient:
 class Lifter:
     """With `clear_denominators` off, a quotient by anything but a constant is an atom."""
 
-    def __init__(self, query: Query, clear_denominators: bool = True) -> None:
+    def __init__(
+        self, query: Query, clear_denominators: bool = True, graph: Hypergraph | None = None
+    ) -> None:
+        """Terms of a `graph` that is not the query's have no `name`."""
         self.atoms: list[EntityId] = []  # unknown `i` stands for `atoms[i]`
         self.divisors: list[EntityId] = []
         self._query = query
-        self._graph = query.graph
+        self._graph = graph or query.graph
         self._clear_denominators = clear_denominators
         self._known: dict[EntityId, Quotient] = {}
         self._names: dict[int, str] = {}

@@ -1,8 +1,10 @@
 """Sparse polynomials with exact rational coefficients, over numbered unknowns."""
 
+import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from typing import Any
 
 from assistant.srk.engine import DeclinedError
 
@@ -83,6 +85,10 @@ class Polynomial:
         for _ in range(exponent):
             result = result * self
         return result
+
+    def at(self, values: Sequence[Any] | Mapping[int, Any]) -> Any:
+        """The value, where unknown `i` is `values[i]`."""
+        return sum(math.prod((values[i] for i in m), start=c) for m, c in self.terms.items())
 
     def text(self, name: Callable[[int], str]) -> str:
         """Lean source. `name` must give terms that need no parentheses as the base of a power."""

@@ -9,9 +9,19 @@ _OPTIONAL_ARGUMENTS = re.compile(r"simp|norm_num|n?linarith|grind")
 _FACT = re.compile(r"have (\S+) ")
 
 
+def without_idle_parts(tactic: str, works: Callable[[str], bool]) -> str:
+    """Drops the alternatives and `<;>` that a linter is sure to complain of."""
+    return _shrunk(tactic, works, _fewer_alternatives, _plain_sequences)
+
+
 def pruned(tactic: str, works: Callable[[str], bool]) -> str:
-    """What linters complain of goes first, in case time runs out."""
-    for smaller in (_fewer_alternatives, _fewer_arguments, _plain_sequences, _fewer_facts):
+    return _shrunk(tactic, works, _fewer_arguments, _fewer_facts)
+
+
+def _shrunk(
+    tactic: str, works: Callable[[str], bool], *ways: Callable[[str], Iterator[str]]
+) -> str:
+    for smaller in ways:
         failed = 0
         while (guess := next(iter(list(smaller(tactic))[failed:]), None)) is not None:
             if works(guess):
@@ -38,7 +48,8 @@ def _fewer_alternatives(tactic: str) -> Iterator[str]:
 def _fewer_arguments(tactic: str) -> Iterator[str]:
     lines = tactic.split("\n")
     for number, line in enumerate(lines):
-        if (parts := split_list(line)) and _OPTIONAL_ARGUMENTS.search(parts[0]):
+        parts = split_list(line) if line[:1] != " " else None  # A lemma's own proof is left alone.
+        if parts and _OPTIONAL_ARGUMENTS.search(parts[0]):
             before, items, after = parts
             choices = [items[:i] + items[i + 1 :] for i in reversed(range(len(items)))]
             for kept in [[], *choices] if len(items) > 1 else choices:
@@ -55,7 +66,9 @@ def _plain_sequences(tactic: str) -> Iterator[str]:
 def _fewer_facts(tactic: str) -> Iterator[str]:
     lines = tactic.split("\n")
     for number in reversed(range(len(lines) if len(lines) > 1 else 0)):
-        if fact := _FACT.match(lines[number]):
+        if lines[number].startswith("clear "):
+            yield "\n".join(lines[:number] + lines[number + 1 :])
+        elif fact := _FACT.match(lines[number]):
             place = re.compile(rf"( at [^;|()]*?)(?<= ){re.escape(fact[1])}( |$)")
             later = [place.sub(r"\1", line).rstrip() for line in lines[number + 1 :]]
             yield "\n".join(lines[:number] + [line for line in later if not line.endswith(" at")])

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from assistant.search.proof import Proof
 from assistant.writing.brackets import join_list, split_list
-from assistant.writing.pruning import pruned
+from assistant.writing.pruning import pruned, without_idle_parts
 from assistant.writing.script import Case, Script, renaming
 from lean_bridge.protocol import Attempt
 from lean_bridge.state import Progress, State
@@ -84,7 +84,10 @@ class Tidier:
         def works(tactic: str) -> bool:
             return self._works(state, replace(script, tactic=tactic))
 
-        return replace(script, tactic=pruned(script.tactic, works))
+        def closes(tactic: str) -> bool:  # This part is a promise, so it goes on when time is up.
+            return self._closes(state, replace(script, tactic=tactic), self._seconds / 2)
+
+        return replace(script, tactic=pruned(without_idle_parts(script.tactic, closes), works))
 
     def _squeezed(self, state: State, script: Script) -> Script:
         """This is a promise and not a polish, so it is done even when time is up."""

@@ -10,6 +10,7 @@ LEADER = re.compile(r"(?: |· |\. )*")
 
 # After these, a `;` belongs to the inner block.
 _TAKES_THE_REST = re.compile(r"(^| )(first|try|repeat|all_goals|any_goals|by|with|=>|·)( |$)")
+_CASE = re.compile(r"\| [\w @]+ =>")
 _SHORTEST_LINE = 40
 
 
@@ -19,9 +20,9 @@ def wrapped(line: str) -> list[str]:
         return [line]
     indent = len(line) - len(line.lstrip(" "))
     margin, tactic = line[:indent], line[indent:]
-    if tactic.startswith("· "):
+    if tactic.startswith("· ") or (tactic.startswith("| ") and not _CASE.match(tactic)):
         first, *rest = wrapped(f"{margin}  {tactic[2:]}")
-        return [f"{margin}· {first[indent + 2 :]}", *rest]
+        return [f"{margin}{tactic[:2]}{first[indent + 2 :]}", *rest]
     if tactic[0] == "(" and is_atomic(tactic):
         return wrapped(margin + tactic[1:-1])
     pieces = _by_structure(tactic)
@@ -40,23 +41,44 @@ def _by_structure(tactic: str) -> list[str] | None:
         starts = [bar.start() for bar in re.finditer(r" \| [\w @]+ =>", outside[cases.end() - 3 :])]
         cuts = [-1, *(start + cases.end() - 3 for start in starts), len(tactic)]
         return [tactic[a + 1 : b] for a, b in pairwise(cuts)] if starts else None
+    if outside.startswith("first | "):
+        bars = [bar.start() for bar in re.finditer(r" \| ", outside)]
+        return [tactic[a + 1 : b] for a, b in pairwise([-1, *bars, len(tactic)])]
     if (chain := outside.find(" <;> first | ")) > 0:
         return [tactic[: chain + 4], "  " + tactic[chain + 5 :]]
     return None
 
 
 def _at_spaces(line: str, indent: int) -> list[str]:
-    """Breaks in the fewest brackets, since a `by` inside them minds its columns."""
-    lines = []
+    """Breaks in the fewest brackets. A `by` minds its columns, so it breaks only at its start."""
+    if len(line) <= MAX_WIDTH:
+        return [line]
+    depth, blocks = list(depths(line)), _by_blocks(line)
+    spaces = [
+        i
+        for i in range(indent + 1, len(line))
+        if line[i] == " " != line[i - 1] and not any(a < i < b for a, b in blocks.items())
+    ]
+    if not spaces:
+        return [line]
+    cut = min(
+        [i for i in spaces if i <= MAX_WIDTH] or spaces[:1],
+        key=lambda i: (i < _SHORTEST_LINE, i in blocks, depth[i], line[i - 1] not in "+-,∧", -i),
+    )
+    if cut not in blocks:
+        return [line[:cut], *_at_spaces(" " * indent + line[cut + 1 :], indent)]
+    stop = (line + " ").index(" ", blocks[cut])  # The closing brackets stay with the block.
+    rest = _at_spaces(" " * indent + line[stop + 1 :], indent) if line[stop:] else []
+    return [line[:cut], *wrapped(" " * (indent + 2) + line[cut + 1 : stop]), *rest]
+
+
+def _by_blocks(line: str) -> dict[int, int]:
+    """From the space after each outermost `by` to the end of its tactics."""
+    blocks: dict[int, int] = {}
     depth = list(depths(line))
-    while len(line) > MAX_WIDTH:
-        spaces = [i for i in range(indent + 1, len(line)) if line[i] == " " != line[i - 1]]
-        fitting = [i for i in spaces if i <= MAX_WIDTH] or spaces[:1]
-        if not fitting:
-            break
-        cut = min(
-            fitting, key=lambda i: (i < _SHORTEST_LINE, depth[i], line[i - 1] not in "+-,∧", -i)
-        )
-        lines.append(line[:cut])
-        line, depth = " " * indent + line[cut + 1 :], [0] * indent + depth[cut + 1 :]
-    return [*lines, line]
+    for by in re.finditer(r"(?<![\w.'])by ", line):
+        if by.start() >= max(blocks.values(), default=0):
+            level, after = depth[by.start()], range(by.end(), len(line))
+            ends = (i for i in after if depth[i] < level or (line[i] == "," and depth[i] == level))
+            blocks[by.end() - 1] = next(ends, len(line))
+    return blocks

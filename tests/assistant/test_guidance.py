@@ -3,8 +3,10 @@
 import pytest
 
 from assistant import Prover, Status
+from assistant.actions.goal import Goal
 from assistant.actions.vocabulary import Vocabulary, available_operators
 from assistant.search.guidance import Guidance, Srk
+from lean_bridge.protocol import Attempt
 
 FALSE = "theorem shrink (apples : Nat) (h : apples < 3) : apples - 1 + 1 = apples := sorry\n"
 
@@ -30,6 +32,18 @@ def test_only_false_goals_are_pruned(goal_in, monkeypatch, mode, target, pruned)
     state = goal_in(f"example (n : Nat) (h : n < 5) : {target} := sorry")
     guidance = Guidance(Vocabulary(state, available_operators(state)), Srk(mode), 10)
     assert guidance.is_false(state) == pruned
+
+
+@pytest.mark.parametrize(("mode", "is_guided"), [("full", True), ("witnesses", False)])
+def test_a_fall_in_energy_raises_a_steps_prior(goal_in, mode, is_guided):
+    root = goal_in("example (x y : Int) (h : 0 ≤ y) : x * x * x ≤ x * x * x * x * y + 1 := sorry")
+    step, _ = root.run(Attempt(tactic="by_cases k : x * x * x ≤ 0")).states
+    vocabulary = Vocabulary(root, available_operators(root))
+    guidance = Guidance(vocabulary, Srk(mode), 10)
+    for state in (root, step):
+        for engine in guidance.engines(state, Goal(state.graph, vocabulary), 1.0):
+            engine.find(10)
+    assert (guidance.promise(root, step) > 1 > guidance.promise(step, root)) == is_guided
 
 
 def test_contradictory_hypotheses_are_pointed_out(prover, monkeypatch):

@@ -77,6 +77,23 @@ def test_the_value_steers_between_equal_priors():
         assert visits.count(favourite) > len(visits) / 2
 
 
+def test_a_step_that_turns_out_promising_is_followed_more():
+    moves = {"r": {"left": "a", "right": "b"}}
+    moves |= {side: {f"{side}{i}": None for i in range(200)} for side in "ab"}
+    for favourite in "ab":
+        maze = Maze(moves)
+
+        def policy(state, is_root, maze=maze):
+            return [*maze.policy(state, is_root), Deferred(lambda _: [], 1, 0, first=True)]
+
+        def promise(before, after, good=favourite):
+            return 4.0 if after == good else 1.0
+
+        Puct(maze, policy, lambda _: 0.1, promise).prove("r", 1.5)
+        visits = [state for state, _ in maze.tried if state != "r"]
+        assert visits.count(favourite) > 2 * len(visits) / 3
+
+
 def test_a_timed_out_action_gets_another_turn_with_more_time():
     maze = Maze({"r": {"long": ""}}, seconds={"long": 3})
     assert tactics(maze.prove()) == ["long"] and len(maze.tried) == 2

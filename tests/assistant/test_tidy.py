@@ -91,6 +91,23 @@ def test_nested_blocks_keep_their_meaning_when_wrapped(hole_in):
     assert document.check([edit])[0].objection is None
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "exact And.intro (by have _p : LONG = 0 := rfl; omega) (by have _q : LONG = 0 := rfl; trivial)",
+        "refine ⟨Nat.lt_of_not_le fun h => by have _p : LONG = 0 := rfl; omega, trivial⟩",
+        "have k : LONG = 0 := (by have _p : LONG = 0 := rfl; omega); exact ⟨by omega, trivial⟩",
+        "constructor <;> first | (have _p : LONG = 0 := rfl; omega) | exact (fun _ : LONG = 0 => trivial) rfl",
+    ],
+)
+def test_a_block_inside_a_term_survives_wrapping(hole_in, line):
+    document, hole = hole_in("example (n : Nat) : n < n + 1 ∧ True := by\n  sorry")
+    script = Script(line.replace("LONG", " + ".join(["0"] * 30)))
+    edit = placements(script, hole, document.source.text, [])[0].edit
+    assert max(map(len, edit.text.splitlines())) <= 100
+    assert document.check([edit])[0].objection is None, edit.text
+
+
 def test_brackets():
     assert split_list("simp only [f [a, b], ⟨c, d⟩] at h") == (
         "simp only",

@@ -10,6 +10,7 @@ from assistant.srk.ideal.facts import Facts
 from assistant.srk.ideal.lemmas import respell
 from assistant.srk.ideal.membership import MAX_POWER, find_membership
 from assistant.srk.ideal.script import Script, common_denominator, product_is_nonzero
+from assistant.srk.ideal.shifts import from_origin, origins
 from assistant.srk.polynomial import Polynomial
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 
@@ -125,13 +126,12 @@ def _prove(query: Query, claim: _Claim, namer: Namer) -> Reading:
     equations = [lifter.clear(fact.polynomial) for fact in facts.zero]
     nonzero = [f for f in facts.nonzero if not f.polynomial.unknowns & lifter.inverted.keys()]
     nonzero = nonzero if is_domain and equations else []
-    found = find_membership(
-        target.numerator,
-        [equation.numerator for equation in equations],
-        [fact.polynomial for fact in nonzero],
-        MAX_POWER if is_domain and not target.factors else 1,
-        query.remaining,
-    )
+    groups = [target.numerator], [e.numerator for e in equations], [f.polynomial for f in nonzero]
+    if equations and not lifter.inverted:
+        lifter.origins = origins([polynomial for group in groups for polynomial in group])
+    (goal,), generators, units = ([from_origin(p, lifter.origins) for p in g] for g in groups)
+    power = MAX_POWER if is_domain and not target.factors else 1
+    found = find_membership(goal, generators, units, power, query.remaining)
     if (certificate := found.certificate) is None:
         return Reading(found.energy)
     scale = 1 if graph.head(ring) in _FIELDS else common_denominator(certificate.cofactors)

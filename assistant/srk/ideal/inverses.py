@@ -32,8 +32,11 @@ class InverseLifter(Lifter):
     def __init__(self, query: Query) -> None:
         super().__init__(query)
         self.inverted: dict[int, Polynomial] = {}  # by unknown; inner divisors come first
+        self.origins: dict[int, int] = {}  # an unknown in here is its atom less another
 
     def name(self, unknown: int) -> str:
+        if unknown in self.origins:
+            return f"({super().name(unknown)} - {super().name(self.origins[unknown])})"
         return super().name(unknown) + "⁻¹" * (unknown in self.inverted)
 
     def gap(self, left: EntityId, right: EntityId) -> Polynomial:

@@ -70,14 +70,10 @@ class MacaulaySystem:
     def _column(self, polynomial: Polynomial, shift: Monomial) -> dict[int, Fraction]:
         return {self._rows[times(shift, term)]: c for term, c in polynomial.terms.items()}
 
-    def residual(self) -> float:
-        """The least squared distance from the target to the span, over the target's own norm."""
-        import numpy
+    def in_floats(self) -> tuple[Any, Any]:
+        """SciPy's sparse matrix and the target, each column scaled to a largest entry of one."""
         from scipy.sparse import csc_matrix
-        from scipy.sparse.linalg import lsqr
 
-        if not self._columns:
-            return 1.0
         values, rows, places = [], [], []
         for place, column in enumerate([*self._columns, self._target]):
             largest = max(column.values(), key=abs)
@@ -85,7 +81,16 @@ class MacaulaySystem:
             rows += list(column)
             places += [place] * len(column)
         both = csc_matrix((values, (rows, places)))
-        matrix, target = both[:, :-1], both[:, -1].toarray().ravel()
+        return both[:, :-1], both[:, -1].toarray().ravel()
+
+    def residual(self) -> float:
+        """The least squared distance from the target to the span, over the target's own norm."""
+        import numpy
+        from scipy.sparse.linalg import lsqr
+
+        if not self._columns:
+            return 1.0
+        matrix, target = self.in_floats()
         solution = lsqr(matrix, target, atol=1e-10, btol=1e-10, iter_lim=MAX_ITERATIONS)[0]
         return min(1.0, float(numpy.sum((matrix @ solution - target) ** 2) / (target @ target)))
 

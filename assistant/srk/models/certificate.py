@@ -4,6 +4,7 @@ import contextlib
 
 from assistant.srk.engine import DeclinedError
 from assistant.srk.models.checks import Checks
+from assistant.srk.models.connectives import Condition, by_connective
 from assistant.srk.models.problem import Problem
 from assistant.srk.models.sorts import FUNCTION, STAND_INS, Sort, read_sort
 from assistant.srk.models.statement import Binder, Role, Statement
@@ -75,7 +76,6 @@ class Certificate:
     def _by_structure(self, statement: EntityId, wanted: bool, point: Point) -> str | None:
         """Supplies what no tactic would guess: which side of an `∨`, and which instance."""
         graph = self._graph
-        head = "→" if graph[statement].form is Form.ARROW else graph.head(statement)
 
         def holds(part: EntityId, at: Point = point) -> bool:
             return bool(self._evaluator.compile(part)(at))
@@ -83,28 +83,10 @@ class Certificate:
         def settle(part: EntityId, truth: bool, at: Point = point) -> str:
             return f"({self._settle(part, truth, at, True)})"
 
-        match head, wanted, graph.arguments(statement):
-            case "Not", True, (a,):
-                return settle(a, False)
-            case "Not", False, (a,):
-                return f"not_not_intro {settle(a, True)}"
-            case "And", True, (a, b):
-                return f"And.intro {settle(a, True)} {settle(b, True)}"
-            case "And", False, (a, b):
-                side, part = ("right", b) if holds(a) else ("left", a)
-                return f"fun both => absurd (And.{side} both) {settle(part, False)}"
-            case "Or", True, (a, b):
-                return f"Or.inl {settle(a, True)}" if holds(a) else f"Or.inr {settle(b, True)}"
-            case "Or", False, (a, b):
-                return f"not_or.2 (And.intro {settle(a, False)} {settle(b, False)})"
-            case "→", False, (a, b):
-                return f"fun step => absurd (step {settle(a, True)}) {settle(b, False)}"
-            case "Iff", False, (a, b):
-                way, true, false = ("mp", a, b) if holds(a) else ("mpr", b, a)
-                found = f"(Iff.{way} same {settle(true, True)})"
-                return f"fun same => absurd {found} {settle(false, False)}"
+        if term := by_connective(graph, Condition(statement, wanted), holds, settle):
+            return term
         is_forall = graph[statement].form is Form.FORALL
-        scope = graph.scope(statement) if is_forall or head == "Exists" else None
+        scope = graph.scope(statement) if is_forall or graph.head(statement) == "Exists" else None
         if scope is None or is_forall == wanted:
             return None
         for value in self._evaluator.instances(statement, point):

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from assistant.srk.expression import Relation, relation
+from assistant.srk.models.connectives import Condition
 from assistant.srk.models.evaluator import Evaluator
-from assistant.srk.models.problem import Condition, Problem
+from assistant.srk.models.problem import Problem
 from assistant.srk.models.sorts import FIELDS, INTEGERS
 from assistant.srk.models.values import Point
 from lean_bridge.hypergraph.graph import EntityId, Form

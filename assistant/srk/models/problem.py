@@ -1,23 +1,18 @@
 """What a model must satisfy: unknowns, the variables that follow from them, and conditions."""
 
 import contextlib
-from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from assistant.srk.engine import DeclinedError
+from assistant.srk.models.connectives import Condition, conjuncts
 from assistant.srk.models.evaluator import Evaluator
 from assistant.srk.models.sorts import FUNCTION, Sort, read_sort
 from assistant.srk.models.statement import Role, Statement
 from assistant.srk.models.values import Code, Point, Value
-from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
+from lean_bridge.hypergraph.graph import EntityId, Form
 
 MAX_UNKNOWNS = 16
-
-
-class Condition(NamedTuple):
-    statement: EntityId
-    wanted: bool
 
 
 class Definition(NamedTuple):
@@ -83,7 +78,7 @@ class Problem:
 
     def require(self, statement: EntityId, wanted: bool) -> None:
         graph = self.evaluator.graph
-        for condition in _conjuncts(graph, statement, wanted):
+        for condition in conjuncts(graph, statement, wanted):
             try:
                 self.evaluator.compile(condition.statement)
             except DeclinedError as error:
@@ -155,14 +150,3 @@ class Problem:
         self._settling = [(d.variable, d.compile(self.evaluator)) for d in ordered]
         self.definitions = ordered
         self.unknowns.pop(definition.variable, None)
-
-
-def _conjuncts(graph: Hypergraph, statement: EntityId, wanted: bool) -> Iterator[Condition]:
-    head, operands = graph.head(statement), graph.arguments(statement)
-    if head == "Not":
-        yield from _conjuncts(graph, operands[0], not wanted)
-    elif head == ("And" if wanted else "Or"):
-        for operand in operands:
-            yield from _conjuncts(graph, operand, wanted)
-    else:
-        yield Condition(statement, wanted)

@@ -48,7 +48,7 @@ class Refuter:
             return self._let_lean_evaluate(certificate, islice(candidates, MAX_CANDIDATES))
         for model in islice(candidates, MAX_THOROUGH_CHECKS):
             proof = certificate.proof(model, thorough=True)
-            if _is_proof(self._check([proof], CHECK_SECONDS)[0]):
+            if is_proof(self._check([proof], CHECK_SECONDS)[0]):
                 return Refutation(certificate.counterexample(model), proof)
         return None
 
@@ -70,13 +70,13 @@ class Refuter:
             undecided = []
             results = self._check(proofs, CANDIDATE_SECONDS)
             for model, proof, result in zip(batch, proofs, results, strict=True):
-                if _is_proof(result):
+                if is_proof(result):
                     return Refutation(certificate.counterexample(model), proof)
                 if isinstance(result, Failure) and not _is_rejection(result):
                     undecided.append(model)
             for model in undecided:
                 proof = certificate.proof(model, thorough=True)
-                if _is_proof(self._check([proof], CANDIDATE_SECONDS)[0]):
+                if is_proof(self._check([proof], CANDIDATE_SECONDS)[0]):
                     return Refutation(certificate.counterexample(model), proof)
         return None
 
@@ -87,7 +87,7 @@ class Refuter:
         )
 
 
-def _is_proof(result: Progress | Failure) -> bool:
+def is_proof(result: Progress | Failure) -> bool:
     return isinstance(result, Progress) and not result.states and not result.assumptions
 
 

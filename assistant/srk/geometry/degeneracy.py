@@ -1,0 +1,50 @@
+"""Names the condition whose absence makes a statement about a figure false."""
+
+from collections.abc import Iterator
+from itertools import combinations, islice
+
+from assistant.srk.engine import Query
+from assistant.srk.geometry import predicates
+from assistant.srk.geometry.predicates import Vector
+from assistant.srk.geometry.theorem import Theorem
+from assistant.srk.ideal.membership import find_membership
+from assistant.srk.ideal.shifts import from_origin, origins
+from assistant.srk.polynomial import Polynomial
+
+COUNTERMODELS = 12
+MAX_CONDITIONS = 6
+
+
+def missing_condition(query: Query, theorem: Theorem) -> str | None:
+    """One that every countermodel found breaks, and with which the claim has a certificate."""
+    if not theorem.claims or not (points := theorem.points()):
+        return None
+    suspects, is_false = list(_conditions(points)), False
+    for values in islice(theorem.countermodels(), COUNTERMODELS):
+        suspects, is_false = [s for s in suspects if not s[1].at(values)], True
+        if not suspects:
+            break
+    for words, polynomial in suspects[: MAX_CONDITIONS * is_false]:
+        if _follows(query, theorem, polynomial):
+            return words
+    return None
+
+
+def _conditions(points: dict[str, Vector]) -> Iterator[tuple[str, Polynomial]]:
+    """Each with what it says is not zero. The weakest come first."""
+    for a, b in combinations(points, 2):
+        yield f"{a} ≠ {b}", predicates.squared_distance(points[a], points[b])
+    for a, b, c in combinations(points, 3):
+        area = predicates.collinear(points[a], points[b], points[c])
+        yield f"{a}, {b} and {c} are not collinear", area
+    for (a, b), (c, d) in combinations(combinations(points, 2), 2):
+        if len({a, b, c, d}) == 4:
+            cross = predicates.parallel(points[b].minus(points[a]), points[d].minus(points[c]))
+            yield f"the line through {a} and {b} is not parallel to that through {c} and {d}", cross
+
+
+def _follows(query: Query, theorem: Theorem, condition: Polynomial) -> bool:
+    groups = (theorem.claims, theorem.zero, [condition, *theorem.nonzero])
+    shift = origins([polynomial for group in groups for polynomial in group])
+    claims, zero, nonzero = ([from_origin(p, shift) for p in group] for group in groups)
+    return all(find_membership(c, zero, nonzero, 1, query.remaining).certificate for c in claims)

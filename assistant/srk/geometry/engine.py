@@ -1,0 +1,120 @@
+"""Plane geometry. Proofs go through coordinates to the ideal and cone engines."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations
+
+from assistant.actions.goal import Goal
+from assistant.srk.engine import DeclinedError, Query, Reading, Witness
+from assistant.srk.expression import relation
+from assistant.srk.geometry import coordinates, degeneracy, notation
+from assistant.srk.geometry.theorem import Theorem
+from assistant.srk.models.concrete import Countermodel, refute_with
+from assistant.srk.models.refutation import Refutation
+from assistant.srk.models.statement import Statement
+from lean_bridge.hypergraph.graph import EntityId, Hypergraph
+
+_TARGET = "⊢"
+
+
+def read(query: Query) -> Reading:
+    """The witness leaves a goal in coordinates, whose energy is for the other engines to say."""
+    if not query.has_mathlib:
+        raise DeclinedError("Mathlib's tactics are not imported")
+    graph, goal = query.graph, Goal(query.graph, query.vocabulary)
+    namer = goal.namer()
+    collinear = namer("collinear")
+    places = {
+        graph[local.entity].label: fact
+        for local, fact in zip(graph.hypotheses, graph.facts, strict=True)
+    } | {_TARGET: graph.target}
+    steps: list[str] = []
+    lemmas: list[str] = []
+    squarings: dict[str, list[str]] = defaultdict(list)
+    rewritten, roots = [], False
+    for place, statement in places.items():
+        if place != _TARGET and (sides := _distinct_points(graph, statement)):
+            steps.append(f"replace {place} := pow_pos (dist_pos.2 {place}) 2")
+            lemmas += coordinates.DISTANCE_SQUARED
+            lemmas += [name for s in sides for name in coordinates.lemmas(graph, s, collinear)]
+        elif needed := coordinates.lemmas(graph, statement, collinear):
+            lemmas += needed
+            if (squared := coordinates.squaring(graph, statement)) is None:
+                roots |= coordinates.has_bare_length(graph, statement)
+            elif place != _TARGET and coordinates.has_unknown_sign(graph, statement):
+                steps.append(f"replace {place} := congrArg (· ^ 2) {place}")
+            else:
+                squarings[squared[0]].append(place)
+            lemmas += squared[1] if squared else []
+        else:
+            continue
+        rewritten.append(place)
+    if not rewritten:
+        raise DeclinedError("nothing is said of points")
+    for reason in _sides_used_as_lines(graph, places):
+        rewritten.insert(0, name := namer("h"))
+        steps.append(f"have {name} := pow_pos (dist_pos.2 ({reason})) 2")
+        lemmas += coordinates.DISTANCE_SQUARED
+    steps += [rewrite + _at(at) for rewrite, at in squarings.items()]
+    lemmas = coordinates.with_roots(lemmas) if roots else lemmas
+    steps.append(f"simp only [{', '.join(dict.fromkeys(lemmas))}]{_at(rewritten)}")
+    if collinear in lemmas:
+        steps = [*coordinates.collinearity_lemma(collinear), *steps, f"clear {collinear}"]
+    return Reading(1.0, (Witness(tuple(steps), closes=False, weight=0.3 if roots else 1.0),))
+
+
+def refute(query: Query) -> Refutation | None:
+    return refute_with(query, _countermodels)
+
+
+def missing_condition(query: Query) -> str | None:
+    statement = Statement(query, query.graph, query.graph.target)
+    return degeneracy.missing_condition(query, Theorem(query, statement))
+
+
+def _at(places: list[str]) -> str:
+    return "" if places == [_TARGET] else f" at {' '.join(places)}"
+
+
+def _distinct_points(graph: Hypergraph, statement: EntityId) -> tuple[EntityId, ...]:
+    found = relation(graph, statement)
+    return found[1:] if found and found.symbol == "≠" and notation.is_point(graph, found[1]) else ()
+
+
+def _sides_used_as_lines(graph: Hypergraph, places: dict[str, EntityId]) -> Iterator[str]:
+    """Proofs that two corners of a triangle differ. Over ℂ its sides could have length zero."""
+    lines = [set(notation.collinear_points(graph, fact) or ()) for fact in graph.facts]
+    for place, statement in places.items():
+        if place == _TARGET or graph.head(statement) != "Not":
+            continue
+        corners = notation.collinear_points(graph, graph.arguments(statement)[0]) or ()
+        for (i, a), (j, b) in combinations(zip("₁₂₃", corners, strict=False), 2):
+            if any({a, b} <= line for line in lines):
+                yield f"ne{i}{j}_of_not_collinear {place}"
+
+
+def _countermodels(query: Query, statement: Statement) -> Iterator[Countermodel]:
+    theorem, graph = Theorem(query, statement), statement.graph
+    has_lines = any(graph.head(entity) == "Collinear" for entity in range(len(graph.entities)))
+    preamble = coordinates.collinearity_lemma("collinear") if has_lines else ()
+    for values in theorem.countermodels():
+        arguments = {}
+        for binder, unknowns in theorem.variables.items():
+            form = "!₂[{}]" if notation.is_plane(graph, binder.type) else "({})"
+            text = ", ".join(str(values[unknown]) for unknown in unknowns)
+            arguments[binder] = form.format(text) if len(unknowns) > 1 else text
+        holds = partial(theorem.figure.holds, coordinates=values)
+        yield Countermodel(arguments, holds, partial(_computation, graph), preamble)
+
+
+def _computation(graph: Hypergraph, statement: EntityId) -> str:
+    lemmas = coordinates.lemmas(graph, statement, "collinear")
+    steps = []
+    if squared := coordinates.squaring(graph, statement):
+        steps, lemmas = [squared[0]], lemmas + squared[1]
+    elif coordinates.has_bare_length(graph, statement):
+        lemmas = coordinates.with_roots(lemmas)
+    if lemmas:
+        steps.append(f"simp only [{', '.join(dict.fromkeys(lemmas))}]")
+    return " <;> ".join([*steps, "norm_num"])

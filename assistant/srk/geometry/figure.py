@@ -1,0 +1,148 @@
+"""Statements about points, as polynomials in the points' coordinates."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from assistant.srk.engine import DeclinedError, Query
+from assistant.srk.expression import carrier, relation
+from assistant.srk.geometry import notation, predicates
+from assistant.srk.geometry.predicates import Vector
+from assistant.srk.lift import Lifter, Quotient
+from assistant.srk.polynomial import Monomial, Polynomial
+from lean_bridge.hypergraph.graph import EntityId, Hypergraph
+
+_ORIGIN = Vector(Polynomial(), Polynomial())
+_ROUNDING = 1e-9
+
+
+class Comparison(NamedTuple):
+    """`gap` stands in the relation to zero."""
+
+    symbol: str
+    gap: Polynomial
+
+
+class Figure(Lifter):
+    """A point is two unknowns. A length is one: the root of its entry in `squares`."""
+
+    def __init__(self, query: Query, graph: Hypergraph) -> None:
+        super().__init__(query, graph=graph)
+        self.points: dict[EntityId, Vector] = {}
+        self.squares: dict[int, Polynomial] = {}
+        self._comparisons: dict[EntityId, list[Comparison]] = {}
+
+    def comparisons(self, statement: EntityId) -> list[Comparison]:
+        """All hold just when the statement does, provided that no divisor is zero."""
+        if statement not in self._comparisons:
+            self._comparisons[statement] = self._compare(statement)
+        return self._comparisons[statement]
+
+    def holds(self, statement: EntityId, coordinates: Sequence[Fraction]) -> bool:
+        """A guess where irrational lengths meet, which Lean's check of a refutation covers."""
+        values: list[Fraction | float] = list(coordinates)
+        for unknown, square in self.squares.items():
+            values[unknown] = math.sqrt(square.at(values))
+        if any(abs(self.lift(d).numerator.at(values)) < _ROUNDING for d in self.divisors):
+            raise ZeroDivisionError
+        return all(_relates(symbol, gap.at(values)) for symbol, gap in self.comparisons(statement))
+
+    def has_roots(self, gap: Polynomial) -> bool:
+        return any(monomial.count(length) % 2 for monomial in gap.terms for length in self.squares)
+
+    def without_lengths(self, gap: Polynomial) -> Polynomial | None:
+        """A polynomial in coordinates alone that is zero wherever `gap` is."""
+        by_roots: dict[Monomial, Polynomial] = defaultdict(Polynomial)
+        for monomial, coefficient in gap.terms.items():
+            term = Polynomial([(tuple(u for u in monomial if u not in self.squares), coefficient)])
+            lengths = sorted(self.squares.keys() & monomial)
+            for length in lengths:
+                term = term * self.squares[length] ** (monomial.count(length) // 2)
+            by_roots[tuple(u for u in lengths if monomial.count(u) % 2)] += term
+        if by_roots.keys() <= {()}:
+            return by_roots[()]
+        if len(by_roots) > 2:
+            return None
+        first, *second = (
+            math.prod((self.squares[length] for length in roots), start=factor**2)
+            for roots, factor in by_roots.items()
+        )
+        return first - sum(second, Polynomial())
+
+    def vector(self, term: EntityId) -> Vector:
+        graph = self._graph
+        if coordinates := notation.literal(graph, term):
+            return Vector(*map(self._scalar, coordinates))
+        match graph.head(term), graph.arguments(term):
+            case "HAdd.hAdd" | "HVAdd.hVAdd", (a, b):
+                return self.vector(a).plus(self.vector(b))
+            case "HSub.hSub" | "VSub.vsub", (a, b):
+                return self.vector(a).minus(self.vector(b))
+            case "Neg.neg", (a,):
+                return _ORIGIN.minus(self.vector(a))
+            case "HSMul.hSMul", (scale, a):
+                return self.vector(a).times(self._scalar(scale))
+            case "midpoint", (_, a, b):
+                half = Polynomial.constant(Fraction(1, 2))
+                return self.vector(a).plus(self.vector(b)).times(half)
+        if graph.numeral(term) == 0:
+            return _ORIGIN
+        if term not in self.points:
+            self.points[term] = Vector(self._atom(term).numerator, self._atom(term).numerator)
+        return self.points[term]
+
+    def _has_coordinates(self, term: EntityId) -> bool:
+        graph = self._graph
+        return notation.is_point(graph, term) or notation.is_real_pair(graph, graph.type_of(term))
+
+    def _scalar(self, term: EntityId) -> Polynomial:
+        lifted = self.lift(term)
+        if (divisor := lifted.denominator.value) is None:
+            raise DeclinedError("a coordinate divides by an unknown")
+        return lifted.numerator * (1 / divisor)
+
+    def _compare(self, statement: EntityId) -> list[Comparison]:
+        graph = self._graph
+        if points := notation.collinear_points(graph, statement):
+            return [Comparison("=", predicates.collinear(*map(self.vector, points)))]
+        found = relation(graph, statement)
+        if found and carrier(graph, found.left) == "Real":
+            gap = self.difference(found.left, found.right)
+            keeps_sign = gap.numerator * gap.denominator if found.symbol in "<≤" else gap.numerator
+            return [Comparison(found.symbol, keeps_sign)]
+        if not found or found.symbol not in "=≠" or not self._has_coordinates(found.left):
+            raise DeclinedError("a statement is not about the plane")
+        left, right = self.vector(found.left), self.vector(found.right)
+        if found.symbol == "≠":
+            return [Comparison("≠", predicates.squared_distance(left, right))]
+        return [Comparison("=", gap) for gap in left.minus(right)]
+
+    def _structure(self, entity: EntityId) -> Quotient | None:
+        graph = self._graph
+        if notation.is_length(graph, entity):
+            first, second, *_ = (*map(self.vector, graph.arguments(entity)), _ORIGIN)
+            return self._length(entity, predicates.squared_distance(first, second))
+        match graph.head(entity), graph.arguments(entity):
+            case "Inner.inner", (_, a, b) if notation.is_point(graph, a):
+                return Quotient(predicates.perpendicular(self.vector(a), self.vector(b)))
+            case "WithLp.ofLp", (a, index) if notation.is_point(graph, a):
+                axis = graph.numeral(index)
+                return Quotient(self.vector(a)[axis]) if axis in (0, 1) else None
+            case "Prod.fst" | "Prod.snd" as head, (a,) if self._has_coordinates(a):
+                return Quotient(self.vector(a)[head == "Prod.snd"])
+        return super()._structure(entity)
+
+    def _length(self, entity: EntityId, square: Polynomial) -> Quotient:
+        for unknown, known in self.squares.items():
+            if known == square:
+                return Quotient(Polynomial.unknown(unknown))
+        self.squares[len(self.atoms)] = square
+        return self._atom(entity)
+
+
+def _relates(symbol: str, gap: Fraction | float) -> bool:
+    is_zero = abs(gap) < _ROUNDING if isinstance(gap, float) else not gap
+    below = gap < 0 and not is_zero
+    return {"=": is_zero, "≠": not is_zero, "<": below, "≤": below or is_zero}[symbol]

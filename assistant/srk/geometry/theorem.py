@@ -1,0 +1,99 @@
+"""A whole goal as a figure: its points, what is assumed of them and what is claimed."""
+
+import contextlib
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+
+from assistant.srk.engine import DeclinedError, Query
+from assistant.srk.geometry import notation
+from assistant.srk.geometry.figure import Figure
+from assistant.srk.geometry.predicates import Vector
+from assistant.srk.geometry.sampling import solutions
+from assistant.srk.ideal.shifts import shift_groups
+from assistant.srk.models.connectives import conjuncts, leaves, truth
+from assistant.srk.models.statement import Binder, Role, Statement
+from assistant.srk.polynomial import Polynomial
+from lean_bridge.hypergraph.graph import EntityId
+
+MAX_COORDINATES = 32
+
+
+class Theorem:
+    def __init__(self, query: Query, statement: Statement) -> None:
+        self.figure = Figure(query, statement.graph)
+        self._query, self._statement, self._graph = query, statement, statement.graph
+        self.variables = {
+            binder: self._unknowns(binder)
+            for binder in statement.binders
+            if binder.role is not Role.HYPOTHESIS
+        }
+        count = len(self.figure.atoms)
+        self._hypotheses = [binder.type for binder in statement.having(Role.HYPOTHESIS)]
+        for part in (*self._hypotheses, statement.conclusion):
+            for leaf in leaves(self._graph, part):
+                self.figure.comparisons(leaf)
+        if count > MAX_COORDINATES or count + len(self.figure.squares) < len(self.figure.atoms):
+            raise DeclinedError("there are too many points, or terms that are not geometry")
+        self.zero, self.nonzero = self._polynomials(self._hypotheses)
+        self.claims, _ = self._polynomials([statement.conclusion])
+
+    def countermodels(self) -> Iterator[list[Fraction]]:
+        """Values for the figure's unknowns that satisfy the hypotheses and not the conclusion."""
+        for found in solutions(self.zero, list(self.variables.values()), self._query.remaining):
+            values = [found.get(unknown, Fraction()) for unknown in range(len(self.figure.atoms))]
+            holds = partial(self.figure.holds, coordinates=values)
+            with contextlib.suppress(ArithmeticError):
+                if truth(self._graph, self._statement.conclusion, holds):
+                    continue
+                if all(truth(self._graph, part, holds) for part in self._hypotheses):
+                    yield values
+
+    def points(self) -> dict[str, Vector]:
+        """By name. Among plain numbers, points are known by how the whole figure can be moved."""
+        graph, figure = self._graph, self.figure
+        if figure.points:
+            return {graph[point].label: vector for point, vector in figure.points.items()}
+        axes = shift_groups([*self.zero, *self.nonzero, *self.claims])
+        if len(axes) != 2 or len(axes[0]) != len(axes[1]):
+            return {}
+        return {
+            f"({', '.join(graph[figure.atoms[unknown]].label for unknown in pair)})": Vector(
+                *map(Polynomial.unknown, pair)
+            )
+            for pair in zip(*sorted(axes), strict=True)
+        }
+
+    def _unknowns(self, binder: Binder) -> list[int]:
+        graph, start = self._graph, len(self.figure.atoms)
+        is_point = notation.is_plane(graph, binder.type) or notation.is_real_pair(
+            graph, binder.type
+        )
+        if binder.role is not Role.VARIABLE or binder.variable is None:
+            raise DeclinedError("the context has more than points and numbers")
+        if is_point:
+            self.figure.vector(binder.variable)
+        elif graph.head(binder.type) == "Real":
+            self.figure.lift(binder.variable)
+        else:
+            raise DeclinedError("a variable is neither a point nor a real number")
+        return list(range(start, len(self.figure.atoms)))
+
+    def _polynomials(self, parts: list[EntityId]) -> tuple[list[Polynomial], list[Polynomial]]:
+        """What the statements say is zero, and what they say is not."""
+        zero: list[Polynomial] = []
+        nonzero: list[Polynomial] = []
+        for part in parts:
+            for leaf, wanted in conjuncts(self._graph, part, True):
+                found = self.figure.comparisons(leaf) if leaves(self._graph, leaf) == [leaf] else []
+                if not wanted and len(found) > 1:
+                    nonzero.append(sum((gap**2 for _, gap in found), Polynomial()))
+                    continue
+                for symbol, gap in found:
+                    if (polynomial := self.figure.without_lengths(gap)) is None:
+                        continue
+                    if symbol == ("=" if wanted else "≠"):
+                        zero.append(polynomial)
+                    elif symbol != ("≤" if wanted else "<"):
+                        nonzero.append(polynomial)
+        return zero, nonzero

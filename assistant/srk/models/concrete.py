@@ -1,0 +1,71 @@
+"""Has Lean's kernel judge countermodels that the geometry and matrix engines find."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from assistant.srk.engine import DeclinedError, Query
+from assistant.srk.models.connectives import Condition, Holds, by_connective, truth
+from assistant.srk.models.refutation import Refutation, is_proof
+from assistant.srk.models.statement import Binder, Role, Statement
+from assistant.srk.models.values import operand
+from lean_bridge.hypergraph.graph import EntityId
+from lean_bridge.protocol import Attempt
+
+MAX_CHECKS = 3
+
+
+@dataclass(frozen=True)
+class Countermodel:
+    arguments: dict[Binder, str]  # for each type and variable, and for instances that need one
+    holds: Holds  # for statements with no connective
+    tactic: Callable[[EntityId], str]  # proves such a statement or its negation
+    preamble: tuple[str, ...] = ()  # steps that state what the tactics use
+
+
+def refute_with(
+    query: Query, countermodels: Callable[[Query, Statement], Iterator[Countermodel]]
+) -> Refutation | None:
+    negation = query.state.negated()
+    try:
+        if (graph := negation.graph) is None:
+            return None
+        with contextlib.suppress(DeclinedError):
+            statement = Statement(query, graph, graph.arguments(graph.target)[0])
+            for model in islice(countermodels(query, statement), MAX_CHECKS):
+                proof, millis = _proof(statement, model), int(1000 * query.remaining()) + 1
+                if is_proof(negation.run(Attempt(tactic=proof, millis=millis, certify=True))):
+                    return Refutation(_described(statement, model), proof)
+        return None
+    finally:
+        negation.free([negation])
+
+
+def _described(statement: Statement, model: Countermodel) -> str:
+    return ", ".join(
+        f"{statement.graph[binder.variable].label} = {model.arguments[binder]}"
+        for binder in statement.binders
+        if binder.variable is not None and binder.role in (Role.TYPE, Role.VARIABLE)
+    )
+
+
+def _proof(statement: Statement, model: Countermodel) -> str:
+    graph = statement.graph
+
+    def holds(part: EntityId) -> bool:
+        return truth(graph, part, model.holds)
+
+    def settle(part: EntityId, wanted: bool) -> str:
+        term = by_connective(graph, Condition(part, wanted), holds, settle)
+        return f"({term or f'by {model.tactic(part)}'})"
+
+    arguments = [
+        settle(binder.type, True)
+        if binder.role is Role.HYPOTHESIS
+        else operand(model.arguments.get(binder, "inferInstance"))
+        for binder in statement.binders
+    ]
+    denial = settle(statement.conclusion, False)
+    last = f"exact fun claim => absurd (@claim {' '.join(arguments)}) {denial}"
+    return "\n".join([*model.preamble, last])
