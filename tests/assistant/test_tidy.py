@@ -94,10 +94,12 @@ def test_nested_blocks_keep_their_meaning_when_wrapped(hole_in):
 @pytest.mark.parametrize(
     "line",
     [
-        "exact And.intro (by have _p : LONG = 0 := rfl; omega) (by have _q : LONG = 0 := rfl; trivial)",
+        "exact And.intro (by have _p : LONG = 0 := rfl; omega)"
+        " (by have _q : LONG = 0 := rfl; trivial)",
         "refine ⟨Nat.lt_of_not_le fun h => by have _p : LONG = 0 := rfl; omega, trivial⟩",
         "have k : LONG = 0 := (by have _p : LONG = 0 := rfl; omega); exact ⟨by omega, trivial⟩",
-        "constructor <;> first | (have _p : LONG = 0 := rfl; omega) | exact (fun _ : LONG = 0 => trivial) rfl",
+        "constructor <;> first | (have _p : LONG = 0 := rfl; omega)"
+        " | exact (fun _ : LONG = 0 => trivial) rfl",
     ],
 )
 def test_a_block_inside_a_term_survives_wrapping(hole_in, line):

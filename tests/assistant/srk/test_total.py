@@ -63,7 +63,8 @@ def test_a_fact_has_the_papers_energy(energy_of, fact, values, expected):
 
 def test_the_total_is_a_weighted_sum_with_true_gradients(energy_of):
     energy = energy_of(
-        "(h : Mᵀ * N = x • 1) (k : dist A B = dist A C) (l : x < y) (m : x * y = 2) : x ^ 2 * y = 2 * x"
+        "(h : Mᵀ * N = x • 1) (k : dist A B = dist A C) (l : x < y) (m : x * y = 2)"
+        " : x ^ 2 * y = 2 * x"
     )
     assert {term.domain for term in energy.terms} == set(Domain)
     for seed in range(3):

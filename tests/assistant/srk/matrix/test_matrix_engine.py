@@ -48,7 +48,8 @@ def test_lean_accepts_the_certificate(goal, query_for, statement):
 
 def test_a_certificate_needs_no_notation(goal, query_for):
     state = goal(
-        "(A B : Matrix n n ℝ) (h : A.transpose * A = B) : B.transpose * A.transpose = B * A.transpose",
+        "(A B : Matrix n n ℝ) (h : A.transpose * A = B) :"
+        " B.transpose * A.transpose = B * A.transpose",
         "",
     )
     assert is_certified(state, read(query_for(state)))
