@@ -58,7 +58,9 @@ class TotalEnergy:
         self._figure, self._lifter = Figure(query, query.graph), MatrixLifter(query)
         self._places: dict[int, tuple[str, int | None]] = {}
         self._letters: dict[int, str] = {}
-        self.terms = [*self._matrix_terms(), *self._polynomial_terms()]
+        self.terms = list(self._polynomial_terms())
+        with contextlib.suppress(DeclinedError):
+            self.terms[:0] = self._matrix_terms()
 
     def __call__(self, values: Values, weights: Mapping[Domain, float] | None = None) -> Tensor:
         parts = ((weights or {}).get(t.domain, 1.0) * t.energy(values) for t in self.terms)
@@ -109,7 +111,9 @@ class TotalEnergy:
         sparse, wanted = MacaulaySystem(
             target, equations, degree, self._query.remaining
         ).in_floats()
-        matrix, h = torch.from_numpy(sparse.toarray()), torch.from_numpy(wanted)
+        cells, h = sparse.tocoo(), torch.from_numpy(wanted)
+        places = torch.tensor([cells.row.tolist(), cells.col.tolist()], dtype=torch.int64)
+        matrix = torch.sparse_coo_tensor(places, cells.data, cells.shape, check_invariants=True)
         self.shapes[WITNESS] = (matrix.shape[1],)
         return Term(Domain.IDEAL, lambda v: (h - matrix @ v[WITNESS]).square().sum() / (h @ h))
 

@@ -47,8 +47,9 @@ def collinearity_lemma(name: str) -> tuple[str, ...]:
         f"have {name} (P Q R : EuclideanSpace ℝ (Fin 2)) : Collinear ℝ {{P, Q, R}} ↔",
         "    (Q 0 - P 0) * (R 1 - P 1) = (Q 1 - P 1) * (R 0 - P 0) := by",
         "  simp only [collinear_iff_of_mem (Set.mem_insert P _), Set.forall_mem_insert,"
-        " Set.mem_singleton_iff, forall_eq, PiLp.ext_iff, Fin.forall_fin_two, vadd_eq_add,"
-        " PiLp.add_apply, PiLp.smul_apply, smul_eq_mul]",
+        " Set.mem_singleton_iff, forall_eq]",
+        "  simp only [PiLp.ext_iff, Fin.forall_fin_two, vadd_eq_add, PiLp.add_apply,"
+        " PiLp.smul_apply, smul_eq_mul]",
         "  refine ⟨fun ⟨_, _, ⟨_, a, b⟩, _, c, d⟩ => by rw [a, b, c, d]; ring, fun _ => ?_⟩",
         "  by_cases same : Q 0 = P 0 ∧ Q 1 = P 1",
         "  · exact ⟨R - P, ⟨0, by simp⟩, ⟨0, by simpa using same⟩, 1, by simp⟩",
@@ -88,12 +89,14 @@ def with_roots(lemmas: list[str]) -> list[str]:
 
 def has_bare_length(graph: Hypergraph, term: EntityId) -> bool:
     """Whether some length is not directly squared."""
+    parents = (parent for parent in graph.visible(term) if not _is_square(graph, parent))
+    operands = (operand for parent in parents for operand in graph.arguments(parent))
+    return any(notation.is_length(graph, part) for part in (term, *operands))
+
+
+def _is_square(graph: Hypergraph, term: EntityId) -> bool:
     op, operands = view(graph, term)
-    if op is Op.POW and notation.is_length(graph, operands[0]):
-        return graph.numeral(operands[1]) != 2
-    if notation.is_length(graph, term):
-        return True
-    return any(has_bare_length(graph, operand) for operand in graph.arguments(term))
+    return op is Op.POW and graph.numeral(operands[1]) == 2
 
 
 def squaring(graph: Hypergraph, statement: EntityId) -> tuple[str, list[str]] | None:

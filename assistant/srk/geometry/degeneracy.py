@@ -19,12 +19,14 @@ def missing_condition(query: Query, theorem: Theorem) -> str | None:
     """One that every countermodel found breaks, and with which the claim has a certificate."""
     if not theorem.claims or not (points := theorem.points()):
         return None
-    suspects, is_false = list(_conditions(points)), False
-    for values in islice(theorem.countermodels(), COUNTERMODELS):
-        suspects, is_false = [s for s in suspects if not s[1].at(values)], True
-        if not suspects:
-            break
-    for words, polynomial in suspects[: MAX_CONDITIONS * is_false]:
+    if not (countermodels := list(islice(theorem.countermodels(), COUNTERMODELS))):
+        return None
+    suspects = (
+        (words, polynomial)
+        for words, polynomial in _conditions(points)
+        if query.remaining() and not any(polynomial.at(values) for values in countermodels)
+    )
+    for words, polynomial in islice(suspects, MAX_CONDITIONS):
         if _follows(query, theorem, polynomial):
             return words
     return None

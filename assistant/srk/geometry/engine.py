@@ -22,6 +22,12 @@ def read(query: Query) -> Reading:
     """The witness leaves a goal in coordinates, whose energy is for the other engines to say."""
     if not query.has_mathlib:
         raise DeclinedError("Mathlib's tactics are not imported")
+    # Squaring needs the sign of both sides, which `positivity` may not know.
+    witnesses = (_in_coordinates(query, square) for square in (True, False))
+    return Reading(1.0, tuple(dict.fromkeys(witnesses)))
+
+
+def _in_coordinates(query: Query, square: bool) -> Witness:
     graph, goal = query.graph, Goal(query.graph, query.vocabulary)
     namer = goal.namer()
     collinear = namer("collinear")
@@ -40,7 +46,8 @@ def read(query: Query) -> Reading:
             lemmas += [name for s in sides for name in coordinates.lemmas(graph, s, collinear)]
         elif needed := coordinates.lemmas(graph, statement, collinear):
             lemmas += needed
-            if (squared := coordinates.squaring(graph, statement)) is None:
+            squared = coordinates.squaring(graph, statement) if square else None
+            if squared is None:
                 roots |= coordinates.has_bare_length(graph, statement)
             elif place != _TARGET and coordinates.has_unknown_sign(graph, statement):
                 steps.append(f"replace {place} := congrArg (· ^ 2) {place}")
@@ -61,7 +68,7 @@ def read(query: Query) -> Reading:
     steps.append(f"simp only [{', '.join(dict.fromkeys(lemmas))}]{_at(rewritten)}")
     if collinear in lemmas:
         steps = [*coordinates.collinearity_lemma(collinear), *steps, f"clear {collinear}"]
-    return Reading(1.0, (Witness(tuple(steps), closes=False, weight=0.3 if roots else 1.0),))
+    return Witness(tuple(steps), closes=False, weight=0.3 if roots else 1.0)
 
 
 def refute(query: Query) -> Refutation | None:
@@ -110,11 +117,12 @@ def _countermodels(query: Query, statement: Statement) -> Iterator[Countermodel]
 
 def _computation(graph: Hypergraph, statement: EntityId) -> str:
     lemmas = coordinates.lemmas(graph, statement, "collinear")
-    steps = []
+    has_roots = coordinates.has_bare_length(graph, statement)
+    plain = _evaluation(coordinates.with_roots(lemmas) if has_roots else lemmas)
     if squared := coordinates.squaring(graph, statement):
-        steps, lemmas = [squared[0]], lemmas + squared[1]
-    elif coordinates.has_bare_length(graph, statement):
-        lemmas = coordinates.with_roots(lemmas)
-    if lemmas:
-        steps.append(f"simp only [{', '.join(dict.fromkeys(lemmas))}]")
-    return " <;> ".join([*steps, "norm_num"])
+        return f"first | ({squared[0]} <;> {_evaluation(lemmas + squared[1])}) | ({plain})"
+    return plain
+
+
+def _evaluation(lemmas: list[str]) -> str:
+    return f"simp only [{', '.join(dict.fromkeys(lemmas))}] <;> norm_num" if lemmas else "norm_num"

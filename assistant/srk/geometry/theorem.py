@@ -28,15 +28,18 @@ class Theorem:
             for binder in statement.binders
             if binder.role is not Role.HYPOTHESIS
         }
-        count = len(self.figure.atoms)
+        if (count := len(self.figure.atoms)) > MAX_COORDINATES:
+            raise DeclinedError("there are too many points")
         self._hypotheses = [binder.type for binder in statement.having(Role.HYPOTHESIS)]
         for part in (*self._hypotheses, statement.conclusion):
             for leaf in leaves(self._graph, part):
                 self.figure.comparisons(leaf)
-        if count > MAX_COORDINATES or count + len(self.figure.squares) < len(self.figure.atoms):
-            raise DeclinedError("there are too many points, or terms that are not geometry")
+        if count + len(self.figure.squares) < len(self.figure.atoms):
+            raise DeclinedError("some terms are not geometry")
         self.zero, self.nonzero = self._polynomials(self._hypotheses)
-        self.claims, _ = self._polynomials([statement.conclusion])
+        claims, _ = self._polynomials([statement.conclusion])
+        parts = conjuncts(self._graph, statement.conclusion, True)
+        self.claims = claims if all(self._is_equation(*part) for part in parts) else []
 
     def countermodels(self) -> Iterator[list[Fraction]]:
         """Values for the figure's unknowns that satisfy the hypotheses and not the conclusion."""
@@ -79,6 +82,14 @@ class Theorem:
             raise DeclinedError("a variable is neither a point nor a real number")
         return list(range(start, len(self.figure.atoms)))
 
+    def _is_equation(self, statement: EntityId, wanted: bool) -> bool:
+        if leaves(self._graph, statement) != [statement]:
+            return False
+        return all(
+            symbol == ("=" if wanted else "≠") and self.figure.without_lengths(gap) is not None
+            for symbol, gap in self.figure.comparisons(statement)
+        )
+
     def _polynomials(self, parts: list[EntityId]) -> tuple[list[Polynomial], list[Polynomial]]:
         """What the statements say is zero, and what they say is not."""
         zero: list[Polynomial] = []
@@ -94,6 +105,6 @@ class Theorem:
                         continue
                     if symbol == ("=" if wanted else "≠"):
                         zero.append(polynomial)
-                    elif symbol != ("≤" if wanted else "<"):
+                    elif symbol != ("≤" if wanted else "<") and not self.figure.has_roots(gap):
                         nonzero.append(polynomial)
         return zero, nonzero

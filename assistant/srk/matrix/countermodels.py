@@ -100,7 +100,7 @@ class Finder:
         names = _ENTRYWISE.split(", ")
         self._query.vocabulary.look_up(name.removeprefix("← ") for name in names)
         known = [n for n in names if self._query.vocabulary.constant(n.removeprefix("← "))]
-        return f"simp only [{', '.join(known)}] <;> norm_num [Ring.inverse_eq_inv']"
+        return f"(try simp only [{', '.join(known)}]) <;> norm_num [Ring.inverse_eq_inv']"
 
     def _candidates(self, world: Evaluation, variable: EntityId) -> list[Value]:
         graph, of = self._graph, self._graph.type_of(variable)

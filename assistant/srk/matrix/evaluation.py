@@ -1,7 +1,7 @@
 """The exact value of a term about matrices, once its variables have rational values."""
 
 import operator
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from flint import fmpq, fmpq_mat
@@ -10,7 +10,7 @@ from assistant.srk.engine import DeclinedError
 from assistant.srk.expression import carrier, constant, relation
 from assistant.srk.matrix.lifting import MAX_EXPONENT
 from assistant.srk.matrix.notation import Predicate, is_matrix, predicate
-from lean_bridge.hypergraph.graph import EntityId, Hypergraph
+from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 
 MAX_DIMENSION = 3
 
@@ -66,6 +66,8 @@ class Evaluation:
         graph = self._graph
         if term in self.values:
             return self.values[term]
+        if term in self._sizes:
+            return fmpq(self._sizes[term])
         if (number := constant(graph, term)) is not None:
             scalar = fmpq(number.numerator, number.denominator)
             is_scalar = not is_matrix(graph, term)
@@ -82,8 +84,19 @@ class Evaluation:
             case "HDiv.hDiv", (a, b) if carrier(graph, a) in ("Rat", "Real", "Complex"):
                 return self.value(a) / divisor if (divisor := self.value(b)) else divisor
             case head, operands if head in _OPERATIONS and operands:
-                return _OPERATIONS[head](*map(self.value, operands))
+                arity = 2 if head.startswith("H") else 1
+                if len(operands) >= arity:
+                    result = _OPERATIONS[head](*map(self.value, operands[:arity]))
+                    return self._entry(result, operands[arity:]) if operands[arity:] else result
+            case "", (matrix, *indices) if graph[term].form is Form.CALL:
+                return self._entry(self.value(matrix), indices)
         raise DeclinedError("a term has no value that the engine can compute")
+
+    def _entry(self, matrix: Value, indices: Sequence[EntityId]) -> Value:
+        match [self._graph.numeral(index) for index in indices]:
+            case int(row), int(column) if isinstance(matrix, fmpq_mat):
+                return matrix[row % matrix.nrows(), column % matrix.ncols()]
+        raise DeclinedError("an entry's place is not a pair of numerals")
 
     def _size(self, index: EntityId) -> int:
         if self._graph.head(index) == "Fin":

@@ -11,6 +11,7 @@ from typing import TypeVar
 from assistant.srk.engine import DeclinedError
 
 MAX_TERMS = 2000
+MAX_LENGTH = 64
 
 Word = tuple[int, ...]
 Sum = dict[Word, Fraction]  # with no zero coefficient
@@ -37,6 +38,8 @@ def add(a: Sum, b: Sum, sign: int = 1) -> Sum:
 def multiply(a: Sum, b: Sum) -> Sum:
     if len(a) * len(b) > 10 * MAX_TERMS:
         raise DeclinedError("a product has too many terms")
+    if max(map(len, a), default=0) + max(map(len, b), default=0) > MAX_LENGTH:
+        raise DeclinedError("a product has too many factors")
     return collect((u + v, c * d) for u, c in a.items() for v, d in b.items())
 
 

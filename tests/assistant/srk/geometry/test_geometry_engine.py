@@ -26,6 +26,7 @@ def query(mathlib_goal_in, query_for):
         "(A B C : Plane) : dist (midpoint ℝ A B) (midpoint ℝ A C) = dist B C / 2",
         "(u v : Plane) (h : ‖u + v‖ = ‖u - v‖) : inner ℝ u v = 0",
         "(A B C : Plane) (h : inner ℝ (A - C) (B - C) = 0) : dist A C ≤ dist A B",
+        "(A B : Plane) (h : dist A B = 0) : A 0 = B 0",
     ],
 )
 def test_a_theorem_is_proved_without_a_warning(mathlib_prover, statement):
@@ -51,6 +52,7 @@ def test_points_are_recognised_among_plain_numbers(query):
     [
         "(A B C : Plane) (h : dist A B = dist A C) : B = C",
         "(A B C : Plane) (h : A ≠ B ∧ ¬Collinear ℝ {A, B, C}) : dist A C < dist A B * 2",
+        "(A B : Plane) (r : ℝ) (h : dist A B ≤ r) : dist A B = r",
         "(A B : ℝ × ℝ) (h : A.1 * B.1 + A.2 * B.2 = 0) : A.1 * B.2 = A.2 * B.1",
     ],
 )

@@ -70,6 +70,8 @@ def test_a_false_identity_has_energy_and_a_counterexample(goal, query_for):
         "(A B : Matrix (Fin 3) (Fin 3) ℤ) : (A + B).det = A.det + B.det",
         "{R : Type*} [CommRing R] (A B : Matrix n n R) (h : A * B = 0) : A = 0 ∨ B = 0",
         "(k : ℕ) (A : Matrix (Fin k) (Fin k) ℝ) (c : ℝ) : (c • A).det = c * A.det",
+        "(k : ℕ) (A : Matrix (Fin k) (Fin k) ℝ) (c : ℝ) (hk : 0 < k) (hc : 0 < c) : c • A = A",
+        "(A B : Matrix (Fin 2) (Fin 2) ℝ) : (A * B) 0 1 = A 0 1 * Bᵀ 1 0",
     ],
 )
 def test_the_kernel_accepts_the_counterexample(goal, query_for, statement):
