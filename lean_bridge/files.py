@@ -1,11 +1,15 @@
 """Where caches live, and how files are read and replaced."""
 
+import contextlib
 import os
 import shutil
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 import platformdirs
+from filelock import FileLock, Timeout
 
 from lean_bridge.errors import MathesisError
 
@@ -20,6 +24,30 @@ def cache_directory(*parts: str) -> Path:
             f"cannot use the cache at {root}: {error.strerror}. Set MATHESIS_CACHE to move it."
         ) from error
     return directory
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise MathesisError(f"cannot use {path} as a run's folder: {error.strerror}") from error
+
+
+@contextlib.contextmanager
+def exclusive_folder(path: Path) -> Iterator[None]:
+    """Makes the folder if need be, and keeps any other run out of it."""
+    make_folder(path)
+    lock = FileLock(path / ".lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout as error:
+        raise MathesisError(f"another run is using {path}") from error
+    except OSError as error:
+        raise MathesisError(f"cannot lock {path}: {error.strerror}") from error
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def read_text(path: Path, max_bytes: int) -> str:
@@ -38,12 +66,18 @@ def read_text(path: Path, max_bytes: int) -> str:
 
 
 def write_atomically(path: Path, data: bytes, durable: bool = True) -> None:
+    with replacing(path, durable) as stream:
+        stream.write(data)
+
+
+@contextlib.contextmanager
+def replacing(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
     """Readers see the old file or the new one. A link is followed, and the mode is kept."""
     target = path.resolve()
     draft = target.with_name(f".mathesis-{uuid.uuid4().hex}.tmp")
     try:
         with draft.open("wb") as stream:
-            stream.write(data)
+            yield stream
             if durable:
                 stream.flush()
                 os.fsync(stream.fileno())

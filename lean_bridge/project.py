@@ -44,7 +44,7 @@ def set_up(
     report: dict[str, Any] = {"name": "_stdin", "isModule": False, "importArts": {}}
     report |= {"dynlibs": [], "plugins": [], "options": {}}
     if project is not None:
-        _require_dependencies(project)
+        require_dependencies(project)
         with tempfile.TemporaryDirectory() as scratch:
             if file is None:
                 file = Path(scratch, "Header.lean")
@@ -58,7 +58,7 @@ def _unbuilt(project: Path, detail: str) -> MathesisError:
     return MathesisError(f"the project {project} is not built; run `lake build` there. {detail}")
 
 
-def _require_dependencies(project: Path) -> None:
+def require_dependencies(project: Path) -> None:
     """Lake would download whatever is missing as soon as it loaded the project."""
     try:
         manifest = json.loads((project / "lake-manifest.json").read_bytes())

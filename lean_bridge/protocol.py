@@ -1,6 +1,6 @@
 """Every type that crosses the wire. `Mathesis/Protocol.lean` is the other side."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
@@ -23,6 +23,7 @@ class Attempt(Message):
     explain: bool = False
     suggest: bool = False
     certify: bool = False
+    audit: bool = True
 
 
 class Branch(Message):
@@ -100,3 +101,73 @@ class Premise(Message):
 class GoalPatterns(Message):
     patterns: list[tuple[int | None, list[int]]]
     symbols: list[int]
+
+
+Span = tuple[int, int]  # UTF-8 offsets
+
+
+class Piece(NamedTuple):
+    """A part of a tactic's text. `Mathesis/Trace/Pieces.lean` explains the kinds."""
+
+    kind: str
+    start: int
+    stop: int
+    name: str
+    entity: int | None
+    parts: tuple["Piece", ...]
+
+
+class TracedGoal(Message):
+    text: str
+    graph: Hypergraph | None = None
+
+
+class TracedStep(Message):
+    span: Span
+    kind: str
+    declaration: str
+    parent: int | None = None
+    state: int
+    before: tuple[int, ...]
+    after: tuple[int, ...]
+    subgoals: tuple[int, ...]
+    pieces: tuple[Piece, ...]
+
+
+class Mention(Message):
+    span: Span
+    name: str
+    origin: str
+
+
+class TracedDeclaration(Message):
+    name: str
+    kind: str
+    is_private: bool
+    span: Span
+    statement: str
+    docstring: str | None = None
+    graph: Hypergraph | None = None
+    dependencies: tuple[str, ...]
+    is_written: bool
+    script: tuple[Span, ...]
+
+
+class CommandTrace(Message):
+    last: bool
+    diagnostics: tuple[Diagnostic, ...]
+    goals: tuple[TracedGoal, ...]
+    steps: tuple[TracedStep, ...]
+    mentions: tuple[Mention, ...]
+    declarations: tuple[TracedDeclaration, ...]
+    premises: tuple[Premise, ...]
+
+
+class Turn(Message):
+    kind: Literal["goals", "finished", "givenUp", "failure", "timeout"]
+    state: int = -1
+    texts: tuple[str, ...] = ()
+    message: str = ""
+
+
+TaggedTurn = Annotated[Turn, BeforeValidator(_inline_tag)]

@@ -59,6 +59,17 @@ class Source:
         line, column = self.position(index)
         return line - 1, len(self._lines[line - 1][:column].encode("utf-16-le")) // 2
 
+    def index_of(self, line: int, column: int) -> int:
+        """The inverse of `position`."""
+        return self._starts[line - 1] + column
+
+    def index_of_utf16(self, line: int, column: int) -> int:
+        """The inverse of `utf16_position`. A place past the end is the end."""
+        if line >= len(self._lines):
+            return len(self.text)
+        before = self._lines[line].encode("utf-16-le")[: 2 * column]
+        return self._starts[line] + len(before.decode("utf-16-le", errors="ignore"))
+
     def index_of_byte(self, offset: int) -> int:
         row = bisect_right(self._byte_starts, offset) - 1
         before = self._lines[row].encode()[: offset - self._byte_starts[row]]

@@ -47,6 +47,10 @@ def interrupt_on_termination() -> None:
             signal.signal(number, signal.default_int_handler)
 
 
+def ignore_interrupts() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
 def run(
     command: Sequence[str | Path],
     cwd: Path | None = None,

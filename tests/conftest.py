@@ -1,4 +1,6 @@
 import os
+import shutil
+import subprocess
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -21,6 +23,24 @@ def mathlib_project():
     if not project:
         pytest.skip("set MATHESIS_MATHLIB to a built Lake project that has Mathlib")
     return Path(project)
+
+
+@pytest.fixture(scope="session")
+def build(toolchain):
+    def lake_build(project):
+        lake, environment = [toolchain.program("lake"), "build"], toolchain.environment()
+        subprocess.run(lake, cwd=project, env=environment, check=True, capture_output=True)
+
+    return lake_build
+
+
+@pytest.fixture(scope="session")
+def orchard(build, tmp_path_factory):
+    """A small built project. A test that changes it takes a copy."""
+    project = tmp_path_factory.mktemp("projects") / "an orchard"
+    shutil.copytree(Path(__file__).parent / "orchard", project)
+    build(project)
+    return project
 
 
 @pytest.fixture(scope="session")

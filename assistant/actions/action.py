@@ -21,6 +21,13 @@ class Lemma:
 
 
 @dataclass(frozen=True)
+class Member:
+    """A constant that is reached by dot notation, by its full name."""
+
+    name: str
+
+
+@dataclass(frozen=True)
 class Text:
     """Syntax that refers to nothing: a numeral, a fresh name, a pattern, `*`."""
 
@@ -35,7 +42,7 @@ class Built:
     parts: tuple["Operand", ...]
 
 
-Operand = Pointer | Lemma | Text | Built | tuple["Operand", ...]
+Operand = Pointer | Lemma | Member | Text | Built | tuple["Operand", ...]
 
 TARGET: Operand = ()
 EVERYWHERE = Text("*")
@@ -84,7 +91,8 @@ def admits(slot: Slot, operand: Operand, graph: Hypergraph) -> bool:
             if slot is Slot.VARIABLE:
                 return graph[entity].form is Form.VARIABLE
             if slot is Slot.PROPOSITION:
-                return graph.is_proposition(entity) and not graph.free_bound[entity]
+                is_test = graph.head(graph.type_of(entity)) == "Bool"
+                return (is_test or graph.is_proposition(entity)) and not graph.free_bound[entity]
             if slot is Slot.TERM:
                 return not graph.free_bound[entity]
             return slot in (Slot.HYPOTHESIS, Slot.FACT, Slot.LOCATION) and graph.is_proof(entity)

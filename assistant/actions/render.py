@@ -2,7 +2,7 @@
 
 import re
 
-from assistant.actions.action import Action, Built, Lemma, Operand, Pointer, Text
+from assistant.actions.action import Action, Built, Lemma, Member, Operand, Pointer, Text
 from assistant.actions.operators import Slot
 from assistant.actions.vocabulary import Vocabulary
 from assistant.writing.brackets import is_atomic
@@ -44,6 +44,8 @@ class Renderer:
                 return self._term(entity)
             case Lemma(name) if constant := self._vocabulary.constant(name):
                 return constant.spelling
+            case Member(name):
+                return name.rpartition(".")[2]
             case Built(template, parts):
                 return template.format(*(self._part(part, template) for part in parts))
         raise UnspellableError(operand)

@@ -7,10 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from lean_bridge.errors import MathesisError
-from lean_bridge.files import write_atomically
+from lean_bridge.files import exclusive_folder, make_folder, write_atomically
 
 FORMAT_VERSION = 1
 
@@ -29,20 +27,11 @@ class RunFolder:
     @contextlib.contextmanager
     def open(cls, path: Path, settings: Row) -> Iterator["RunFolder"]:
         """Starts a run, or resumes the one there if it has the same settings."""
-        lock = FileLock(path / ".lock")
-        try:
-            (path / "proofs").mkdir(parents=True, exist_ok=True)
-            lock.acquire(timeout=0)
-        except Timeout as error:
-            raise MathesisError(f"another run is using {path}") from error
-        except OSError as error:
-            raise MathesisError(f"cannot use {path} as a run's folder: {error.strerror}") from error
-        try:
+        with exclusive_folder(path):
+            make_folder(path / "proofs")
             folder = cls(path, settings)
             folder._resume()
             yield folder
-        finally:
-            lock.release()
 
     def record(self, row: Row, proof_file: str | None) -> None:
         """The proof goes first, so that a row never promises a file that is not there."""

@@ -7,6 +7,7 @@ import typer
 
 from assistant.cli.bench import bench
 from assistant.cli.doctor import doctor
+from assistant.cli.export import export
 from assistant.cli.graph import graph
 from assistant.cli.prove import prove
 from assistant.cli.terminal import say
@@ -21,7 +22,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (prove, bench, graph, doctor):
+for command in (prove, bench, export, graph, doctor):
     app.command()(command)
 
 

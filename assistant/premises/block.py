@@ -38,6 +38,15 @@ class Block:
             np.array([symbol for premise in premises for symbol in premise.symbols], "<u4"),
         )
 
+    def extended(self, premises: Sequence[Premise]) -> "Block":
+        more = Block.of(premises)
+        return Block(
+            self.names + more.names,
+            np.concatenate([self.traits, more.traits]),
+            np.concatenate([self.patterns, more.patterns]),
+            np.concatenate([self.symbols, more.symbols]),
+        )
+
     def to_bytes(self) -> bytes:
         parts = [self.names, self.traits.tobytes(), self.patterns.tobytes(), self.symbols.tobytes()]
         return _HEADER.pack(FORMAT_VERSION, *map(len, parts)) + b"".join(parts)

@@ -7,6 +7,7 @@ from assistant.premises.hit import Hit
 from lean_bridge.state import State
 
 if TYPE_CHECKING:
+    from assistant.premises.block import Block
     from assistant.premises.index import PremiseIndex
 
 _SAME_FILE_BONUS = 4.0
@@ -29,8 +30,10 @@ class Library:
 
 
 class Retriever:
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, above: "Block | None" = None) -> None:
+        """`above` has the file's own lemmas so far. Without it, Lean is asked for them."""
         self._library = library
+        self._above = above
         self._nearby: PremiseIndex | None = None
 
     def __call__(self, state: State) -> list[Hit]:
@@ -40,7 +43,7 @@ class Retriever:
         from assistant.premises.index import QUOTAS, PremiseIndex
 
         if self._nearby is None:
-            block = Block.of(state.premises(None))
+            block = self._above or Block.of(state.premises(None))
             self._nearby = PremiseIndex([block], [_SAME_FILE_BONUS], imported)
         goal = state.patterns()
         hits = imported.search(goal) + (self._nearby.search(goal) if len(self._nearby) else [])

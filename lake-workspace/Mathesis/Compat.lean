@@ -108,6 +108,15 @@ def isTheorem (env : Environment) (name : Name) : Bool := wasOriginallyTheorem e
 def localConstants (env : Environment) : Array ConstantInfo :=
   env.constants.map₂.foldl (init := #[]) fun found _ info => found.push info
 
+def dropLinters : IO Unit := Command.lintersRef.set #[]
+
+/-- Makes each `by` that proves a proposition a `sorry`, or stops doing so. -/
+def skippingProofs (skip : Bool) (state : Command.State) : Command.State :=
+  { state with scopes := state.scopes.map fun scope => { scope with opts := scope.opts.setBool `debug.byAsSorry skip } }
+
+def kindsOf (env : Environment) (category : Name) : Parser.SyntaxNodeKindSet :=
+  (((Parser.parserExtension.getState env).categories.find? category).map (·.kinds)).getD {}
+
 def buildLibrarySearchIndex : MetaM Unit :=
   discard <| Meta.LibrarySearch.libSearchFindDecls (mkConst ``True)
 

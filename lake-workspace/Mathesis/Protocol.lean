@@ -65,6 +65,8 @@ structure Attempt where
   suggest : Bool
   /-- Demand that no goal is left, and have the kernel check the term. -/
   certify : Bool
+  /-- Name the sorries and axioms that the term rests on. -/
+  audit : Bool
   deriving FromJson
 
 inductive Outcome where
@@ -140,6 +142,81 @@ structure GoalPatterns where
   symbols : Array Nat
   deriving ToJson
 
+abbrev Span := Nat × Nat
+
+/-- A part of a tactic's text. See `Mathesis.Trace.Pieces`. -/
+inductive Piece where
+  | mk (kind : String) (span : Span) (name : String) (entity : Option EntityId) (parts : Array Piece)
+  deriving Inhabited
+
+partial def Piece.row : Piece → Json
+  | .mk kind span name entity parts => .arr #[kind, span.1, span.2, name, toJson entity, .arr (parts.map row)]
+
+instance : ToJson Piece := ⟨Piece.row⟩
+
+structure TracedGoal where
+  text : String
+  graph : Option Graph
+  deriving ToJson
+
+/-- Goals are indices into the command's `goals`, and `parent` into its `steps`. -/
+structure TracedStep where
+  span : Span
+  /-- The tactic's syntax kind, or `term`. -/
+  kind : String
+  declaration : String
+  parent : Option Nat
+  /-- At the first of the goals `before`. -/
+  state : StateId
+  before : Array Nat
+  after : Array Nat
+  /-- The goals that the step hands to the tactic blocks within it. -/
+  subgoals : Array Nat
+  pieces : Array Piece
+  deriving ToJson
+
+/-- A constant that the text names. -/
+structure Mention where
+  span : Span
+  name : String
+  origin : String
+  deriving ToJson
+
+structure TracedDeclaration where
+  name : String
+  kind : String
+  isPrivate : Bool
+  span : Span
+  statement : String
+  docstring : Option String
+  graph : Option Graph
+  dependencies : Array String
+  /-- Whether the command names it, as it does not name what an attribute generates. -/
+  isWritten : Bool
+  /-- The outermost tactics, if the proof is one `by` block. -/
+  script : Array Span
+  deriving ToJson
+
+structure CommandTrace where
+  last : Bool
+  diagnostics : Array Diagnostic
+  goals : Array TracedGoal := #[]
+  steps : Array TracedStep := #[]
+  mentions : Array Mention := #[]
+  declarations : Array TracedDeclaration := #[]
+  /-- The lemmas that later commands gain. -/
+  premises : Array Premise := #[]
+  deriving ToJson
+
+/-- Where a proof stands after a tactic that acts on all its goals. -/
+inductive Turn where
+  | goals (state : StateId) (texts : Array String) (message : String)
+  | finished (state : StateId) (message : String)
+  | givenUp (state : StateId)
+  | failure (message : String)
+  | timeout (millis : Nat)
+  deriving ToJson
+
 inductive Request where
   | load (header : String) (setup : Json)
   | openFile (text fileName moduleName : String)
@@ -160,6 +237,10 @@ inductive Request where
   | premises (state : StateId) (moduleIndex : Option Nat)
   | patterns (state : StateId)
   | warmLibrarySearch (state : StateId)
+  | trace (millis : Nat)
+  | seek (name : String) (millis : Nat)
+  | play (state : StateId) (tactic : String) (millis : Nat)
+  | graphs (state : StateId)
   deriving FromJson
 
 end Mathesis

@@ -1,11 +1,15 @@
 module
 public import Mathesis.Source.Document
+import Mathesis.Dojo.Play
+import Mathesis.Dojo.Seek
 import Mathesis.Graph.Decode
+import Mathesis.Graph.Encode
 import Mathesis.Premise.Extract
 import Mathesis.Proof.Attempt
 import Mathesis.Proof.Branch
 import Mathesis.Proof.Spelling
 import Mathesis.Source.Recheck
+import Mathesis.Trace.Command
 
 /-! The request loop. It knows nothing of processes or pipes. -/
 
@@ -19,17 +23,18 @@ structure Session where
   checked : Option Command.State := none
   states : Std.HashMap StateId ProofState := {}
   nextState : StateId := 0
+  /-- The goal that `seek` found. -/
+  sought : Option MVarId := none
 
 def required {α : Type} (what : String) (value : Option α) : IO α :=
   value.getDM <| throw <| .userError s!"no {what}"
 
-def store (session : IO.Ref Session) (entry : Branch × ProofState) : IO Branch :=
-  session.modifyGet fun s => ({ entry.1 with state := s.nextState },
-    { s with states := s.states.insert s.nextState entry.2, nextState := s.nextState + 1 })
+def save (session : IO.Ref Session) (state : ProofState) : IO StateId :=
+  session.modifyGet fun s =>
+    (s.nextState, { s with states := s.states.insert s.nextState state, nextState := s.nextState + 1 })
 
-def statementGoal (name : Name) : MetaM MVarId := withLCtx {} {} do
-  let goal ← mkFreshExprSyntheticOpaqueMVar (← getConstVal name).type
-  return (← goal.mvarId!.introNP (getIntrosSize (← goal.mvarId!.getType))).2
+def store (session : IO.Ref Session) (entry : Branch × ProofState) : IO Branch :=
+  return { entry.1 with state := ← save session entry.2 }
 
 /-- A counterexample in the lowest universe refutes a statement about all universes. -/
 def negationGoal (goal : MVarId) : MetaM MVarId := do
@@ -108,6 +113,20 @@ def handle (session : IO.Ref Session) (reply : Json → IO Unit) (request : Requ
   | .warmLibrarySearch id =>
     (← stateAt id).runIO <| withTheReader Core.Context ({ · with maxHeartbeats := 0 }) Compat.buildLibrarySearchIndex
     reply .null
+  | .trace millis =>
+    session.modify ({ · with states := {} })
+    let (document, trace) ← (← document).trace (save session) millis
+    session.modify ({ · with document })
+    answer trace
+  | .seek name millis =>
+    let state ← (← document).seek name millis
+    session.modify ({ · with sought := state.goal })
+    answer (← showGoals (save session) state "")
+  | .play id tactic millis =>
+    answer (← play (save session) (← required "theorem was sought" (← session.get).sought) (← stateAt id) tactic millis)
+  | .graphs id =>
+    let state ← stateAt id
+    answer (← state.runIO do return (← encodeGoals (state.goal :: state.linked)).1)
 
 /-- Answers the JSON requests that `receive` gives with `{"ok": …}` or `{"error": …}`, for ever. -/
 public def serve (receive : IO String) (send : String → IO Unit) : IO Unit := do

@@ -1,6 +1,6 @@
-"""The two ways in which goals count as the same."""
+"""The ways in which goals count as the same."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from hashlib import blake2b
 
 from lean_bridge.hypergraph.graph import BINDERS, EntityId, Form, Hypergraph
@@ -30,6 +30,13 @@ def exact_key(graphs: Sequence[Hypergraph]) -> str:
     ]
     shapes = [(graph.target, [(c.entity, c.value) for c in graph.context]) for graph in graphs]
     return _digest(rows, shapes)
+
+
+def nameless_key(graph: Hypergraph) -> Hashable:
+    """The same for goals that differ only in what their variables are called."""
+    named = (Form.VARIABLE, Form.BOUND, Form.METAVARIABLE)
+    rows = ((e.form, e.type) if e.form in named else e for e in graph.entities)
+    return tuple(rows), graph.context, graph.target
 
 
 def canonical_hash(graph: Hypergraph) -> str:

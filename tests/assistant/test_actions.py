@@ -56,7 +56,8 @@ def test_plain_lean_masks_mathlibs_operators(goal_in):
 
 def test_every_operator_parses_with_mathlib(mathlib_goal_in):
     tactics = "Linarith LinearCombination IntervalCases FinCases FieldSimp Group NoncommRing Bound"
-    modules = [*tactics.split(), "FunProp", "Zify"]
+    modules = [*tactics.split(), "FunProp", "Zify", "Use", "Choose", "SplitIfs", "ApplyAt"]
+    modules += ["Convert", "Contrapose", "NthRewrite", "SimpRw"]
     header = "".join(f"import Mathlib.Tactic.{module}\n" for module in modules)
     assert available_operators(mathlib_goal_in(header + "example : True := sorry")) == set(
         OPERATORS

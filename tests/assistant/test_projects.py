@@ -1,7 +1,6 @@
 """Lake projects, reached through a shim that behaves as elan's does."""
 
 import os
-import subprocess
 
 import pytest
 
@@ -30,11 +29,6 @@ exec "{real}" "$@"
 """
 
 
-def build(toolchain, project):
-    lake = [toolchain.program("lake"), "build"]
-    subprocess.run(lake, cwd=project, env=toolchain.environment(), check=True, capture_output=True)
-
-
 @pytest.fixture
 def unbuilt(tmp_path):
     project = tmp_path / "my garden $(é)"
@@ -46,8 +40,8 @@ def unbuilt(tmp_path):
 
 
 @pytest.fixture
-def garden(unbuilt, toolchain, tmp_path, monkeypatch):
-    build(toolchain, unbuilt)
+def garden(unbuilt, build, toolchain, tmp_path, monkeypatch):
+    build(unbuilt)
     shims = tmp_path / "elan" / "bin"
     shims.mkdir(parents=True)
     for name in ("lean", "lake"):
@@ -89,12 +83,12 @@ theorem wish : Grows 3 := by sorry
     assert (wish.status, wish.assumptions) == (Status.CONDITIONAL, ("wishful",))
 
 
-def test_a_rebuilt_module_is_indexed_again_and_no_other(garden, toolchain):
+def test_a_rebuilt_module_is_indexed_again_and_no_other(garden, build):
     text = "import Garden.Plants\nexample : Blooms 1 ∨ Blooms 2 := sorry\n"
     assert prove(garden, text, timeout=2)[0].status is Status.UNPROVED
     with (garden / "Garden" / "Plants.lean").open("a") as plants:
         plants.write("theorem blooming (n : Nat) (h : 1 < n) : Blooms n := sorry\n")
-    build(toolchain, garden)
+    build(garden)
     notices = []
     with Prover(garden, timeout=4, notify=notices.append) as prover:
         (result,) = prover.prove_text(text).results

@@ -139,6 +139,7 @@ def encodeGoal (goal : MVarId) : EncodeM Graph := goal.withContext do
   modify ({ · with entities := #[], terms := #[], ids := {} })
   let mut context := #[]
   for decl in ← getLCtx do
+    if decl.isAuxDecl then continue
     let value ← decl.value?.mapM fun value => do encode 0 (← normalize value)
     let entity ← declare 0 "variable" decl.toExpr
     context := context.push { entity, value, unfolded := ← unfolded? (← normalize decl.type) }
@@ -151,5 +152,10 @@ def encodeGoal (goal : MVarId) : EncodeM Graph := goal.withContext do
 public def encodeGoals (goals : List MVarId) : MetaM (Array Graph × Array Expr) := do
   let encoded ← (goals.toArray.mapM fun goal => return (← encodeGoal goal, (← get).terms) : EncodeM _).run' {}
   return (encoded.map (·.1), (encoded[0]?.map (·.2)).getD #[])
+
+/-- A goal that states a constant's type, with the leading binders as its context. -/
+public def statementGoal (name : Name) : MetaM MVarId := withLCtx {} {} do
+  let goal ← mkFreshExprSyntheticOpaqueMVar (← getConstVal name).type
+  return (← goal.mvarId!.introNP (getIntrosSize (← goal.mvarId!.getType))).2
 
 end Mathesis

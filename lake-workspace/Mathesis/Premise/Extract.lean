@@ -41,19 +41,21 @@ def premiseOf (info : ConstantInfo) : PatternM Premise := do
   return { name := info.name.toString, patterns := patterns.filterMap id, hypotheses, loose,
            symbols := symbolsOf (← visibleSubterms info.type) }
 
+public def premisesAmong (env : Environment) (constants : Array ConstantInfo) : Array Premise :=
+  ((constants.filter (isOffered env ·.name)).mapM premiseOf).run env |>.run' {}
+
 /-- The lemmas of an imported module, or with none, those of the open file so far. -/
 public def premisesOf (env : Environment) (moduleIndex : Option Nat) : Array Premise :=
-  let constants : Array ConstantInfo := match moduleIndex with
+  premisesAmong env <| match moduleIndex with
     | some i => (env.header.moduleData[i]?.map ModuleData.constants).getD #[]
     | none => Compat.localConstants env
-  ((constants.filter (isOffered env ·.name)).mapM premiseOf).run env |>.run' {}
 
 def maxSubterms := 60
 
 public def goalPatterns (goal : MVarId) : MetaM GoalPatterns := goal.withContext do
   let mut statements : Array (Option Nat × Expr) := #[(none, ← instantiateMVars (← goal.getType))]
   let mut types := #[]
-  for (x, i) in (← getLCtx).getFVars.zipIdx do
+  for (x, i) in (← (← getLCtx).getFVars.filterM fun x => return !(← x.fvarId!.getDecl).isAuxDecl).zipIdx do
     let type ← instantiateMVars (← inferType x)
     if ← isProp type then statements := statements.push (some i, type) else types := types.push type
   let collect : PatternM GoalPatterns := do

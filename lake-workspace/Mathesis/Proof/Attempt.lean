@@ -57,7 +57,7 @@ def execute (auditor : Auditor) (state : ProofState) (attempt : Attempt) (stx : 
     throwError "the tactic leaves metavariables that are not goals"
   if attempt.certify && !goals.isEmpty then throwError "the proof leaves goals"
   let assumptions ← if attempt.certify then auditor.certify (← state.goal.getType) (.mvar state.goal)
-    else auditor.assumptions terms
+    else if attempt.audit then auditor.assumptions terms else pure #[]
   return { goals, assumptions, suggestions := ← collectSuggestions, snapshot := ← Snapshot.take }
 
 /-- Also gives the microseconds that the tactic itself took. `store` saves a state. -/

@@ -54,8 +54,8 @@ public def Auditor.assumptions (auditor : Auditor) (terms : Array Expr) (recheck
   return (blamed.foldl (· ++ ·) {} : NameSet).toArray.map fun name =>
     if name == ``sorryAx then "sorry" else (privateToUserName name).toString
 
-/-- Throws unless the kernel accepts `proof` of `statement`, in the current local context. -/
-public def Auditor.certify (auditor : Auditor) (statement proof : Expr) : MetaM (Array String) := do
+/-- Throws unless the kernel accepts `proof` of `statement`. Gives both, closed over the context. -/
+public def checkProof (statement proof : Expr) : MetaM (Array Expr) := do
   let statement ← instantiateMVars statement
   let proof ← instantiateMVars proof
   if proof.hasSyntheticSorry then throwError "the proof has an error hidden in it"
@@ -68,6 +68,9 @@ public def Auditor.certify (auditor : Auditor) (statement proof : Expr) : MetaM 
   let declaration := Declaration.thmDecl
     { name := checkName, levelParams := closed.levelParams.toList, type := closed.type, value := closed.value }
   if let some objection ← Compat.kernelObjection? declaration then throwError objection
-  auditor.assumptions #[closed.type, closed.value] (recheck := true)
+  return #[closed.type, closed.value]
+
+public def Auditor.certify (auditor : Auditor) (statement proof : Expr) : MetaM (Array String) := do
+  auditor.assumptions (← checkProof statement proof) (recheck := true)
 
 end Mathesis

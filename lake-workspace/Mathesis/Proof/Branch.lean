@@ -16,7 +16,7 @@ def baseName (decl : LocalDecl) (endsInduction : Bool) : MetaM String := do
   return if given.all (·.isAlphanum) && given.front.isAlpha then given else "x"
 
 /-- Does what `rename_i` would do with the returned arguments. -/
-def nameInaccessibles (goal : MVarId) (afterInduction : Bool) : MetaM (Array String) := goal.withContext do
+public def nameInaccessibles (goal : MVarId) (afterInduction : Bool) : MetaM (Array String) := goal.withContext do
   let mut context ← getLCtx
   let hidden := context.foldl (init := #[]) fun found decl =>
     let shadowed := (context.findFromUserName? decl.userName).any (·.fvarId != decl.fvarId)

@@ -29,6 +29,18 @@ def Snapshot.take : TermElabM Snapshot :=
     termContext := { ← readThe Term.Context with errToSorry := false, tacSnap? := none }
     termState := ← getThe Term.State }
 
+/-- What can be rebuilt from an info tree. -/
+def Snapshot.ofContext (context : ContextInfo) (mctx : MetavarContext) : Snapshot :=
+  let { options, currNamespace, openDecls, fileMap, ngen, parentDecl?, .. } := context
+  let env := context.env.setExporting false
+  let declared := parentDecl?.bind env.findConstVal?
+  { coreContext := { fileName := "<trace>", fileMap, options, currNamespace, openDecls, maxRecDepth := maxRecDepth.get options }
+    coreState := { env, ngen, auxDeclNGen := .ofPrefix (parentDecl?.getD `_trace), infoState.enabled := false }
+    metaContext := {}
+    metaState := { mctx }
+    termContext := { declName? := parentDecl?, errToSorry := false }
+    termState := { levelNames := (declared.map (·.levelParams)).getD [] } }
+
 /-- Runs `action` with the file's own heartbeat limit, counted from now. -/
 def Snapshot.run {α : Type} (s : Snapshot) (action : TermElabM α)
     (cancel : Option IO.CancelToken := none) : BaseIO (Except Exception α) := do

@@ -58,6 +58,9 @@ public def elabWithin (input : Parser.InputContext) (state : Command.State) (stx
   let start := ((Compat.span? stx).map (·.1)).getD 0
   return (state, #[{ start, isError := true, message := s!"Lean took more than {millis / 1000} s on this command" }])
 
+public def endsFile (stx : Syntax) : Bool :=
+  Parser.isTerminalCommand stx && !stx.isOfKind ``Parser.Command.import
+
 public def withoutLogs (state : Command.State) : Command.State :=
   { state with messages := {}, infoState := {}, traceState := {}, snapshotTasks := #[] }
 
@@ -74,12 +77,12 @@ def unparsedSites (input : Parser.InputContext) (cursor : Cursor) : Array Site :
     position := following
   return sites
 
-def displayName (name : Name) : String :=
+public def displayName (name : Name) : String :=
   match privateToUserName name with
   | .anonymous | .str _ "_example" => "example"
   | name => name.eraseMacroScopes.toString
 
-def declaredName (stx : Syntax) (state : Command.State) : Name :=
+public def declaredName (stx : Syntax) (state : Command.State) : Name :=
   match stx.find? (·.isOfKind ``Parser.Command.declId) with
   | some id =>
     let name := id[0].getId
@@ -100,8 +103,8 @@ def sectionVariablesOutside (declared : Option ConstantVal) : TermElabM (List Ex
     if arguments.contains name.eraseMacroScopes then none else context.sectionFVars.find? id
 
 /-- Drops the declaration's handle on itself, facts that failed to elaborate, and outside variables. -/
-def rootBranch (declared : Option ConstantVal) (state : ProofState) :
-    IO (Option (Branch × ProofState)) := state.runIO do
+public def withoutSelf (declared : Option ConstantVal) (state : ProofState) :
+    IO (Option ProofState) := state.runIO do
   let mut goal := state.goal
   let outside ← sectionVariablesOutside declared
   if (← instantiateMVars (← goal.getType)).hasSyntheticSorry then return none
@@ -109,7 +112,10 @@ def rootBranch (declared : Option ConstantVal) (state : ProofState) :
     let isBroken := (← instantiateMVars (← id.getType)).hasSyntheticSorry
     if (← id.getDecl).isAuxDecl || isBroken || outside.contains (.fvar id) then
       goal ← goal.tryClear id
-  mkBranch goal
+  return some { snapshot := ← Snapshot.take, goal }
+
+def rootBranch (declared : Option ConstantVal) (state : ProofState) : IO (Option (Branch × ProofState)) := do
+  (← withoutSelf declared state).mapM fun root => root.runIO (mkBranch root.goal)
 
 def holeAt (store : Branch × ProofState → IO Branch) (after : Environment) (captures : Array Capture)
     (fallback : Name) (hasErrors badSignature : Bool) (site : Site) : IO Hole := do
@@ -141,8 +147,7 @@ public def Document.next (document : Document) (store : Branch × ProofState →
   let holes ← sites.mapM <| holeAt store state.env captures (declaredName stx before.state)
     (!diagnostics.isEmpty) (signatureHasError stx diagnostics)
   let declarations := (captures.toList.map (·.declaration)).eraseDups
-  let last := Parser.isTerminalCommand stx && !stx.isOfKind ``Parser.Command.import
   return ({ document with before, after, errors := diagnostics.size, declarations },
-    { last, diagnostics, holes })
+    { last := endsFile stx, diagnostics, holes })
 
 end Mathesis

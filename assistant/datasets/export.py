@@ -1,0 +1,96 @@
+"""The export job: which modules to trace, and the dataset around their shards."""
+
+import contextlib
+import hashlib
+from collections.abc import Generator, Sequence
+from pathlib import Path
+
+from assistant.actions.operators import OPERATORS
+from assistant.datasets.card import write_card
+from assistant.datasets.folder import DatasetFolder, Manifest
+from assistant.datasets.splits import HELD_OUT, is_under, split_of
+from assistant.datasets.tasks import Exporter, Task
+from lean_bridge.errors import MathesisError
+from lean_bridge.modules import Module, Modules
+from lean_bridge.repository import checkout_of
+from lean_bridge.toolchain import Notify, find_toolchain
+from lean_bridge.worker_build import worker_executable
+
+NOT_BUILT = "it is not built"
+
+
+class Export:
+    """Making one checks the names and changes nothing."""
+
+    def __init__(self, project: Path | None, prefixes: Sequence[str], notify: Notify) -> None:
+        self.modules = Modules(find_toolchain(project, notify), project)
+        self.selected = {m.name: m for prefix in prefixes for m in self.modules.under(prefix)}
+        self._prefixes, self._notify = prefixes, notify
+
+    def begin(self, folder: DatasetFolder, hold_out: list[str] | None, memory_cap: int) -> None:
+        """Finds the `tasks`. With no `hold_out`, the folder keeps the list that it has."""
+        toolchain, project = self.modules.toolchain, self.modules.project
+        earlier = folder.manifest()
+        if earlier and earlier.toolchain["githash"] != toolchain.githash:
+            self._require_all_redone(folder)
+        executable = worker_executable(toolchain, self._notify)
+        self._exporter = Exporter(folder, toolchain, project, executable, memory_cap)
+        self.manifest = Manifest(
+            toolchain={"version": toolchain.version(), "githash": toolchain.githash},
+            project=project and {"name": project.name, **checkout_of(project)._asdict()},
+            hold_out=earlier.hold_out if earlier and hold_out is None else hold_out or [],
+        )
+        folder.write_manifest(self.manifest)
+        folder.sweep()
+        self.tasks = self._plan(folder)
+
+    def run(self, workers: int) -> Generator[tuple[str, str | None], None, None]:
+        """Each module as it ends, with the cause if it failed."""
+        folder = self._exporter.folder
+        try:
+            with contextlib.closing(self._exporter.run_all(self.tasks, workers)) as ended:
+                for task, failure in ended:
+                    if failure is not None:
+                        self.manifest.failed[task.module.name] = failure
+                    yield task.module.name, failure
+        finally:
+            self.manifest = folder.write_manifest(self.manifest)
+            write_card(folder, self.manifest)
+
+    def _plan(self, folder: DatasetFolder) -> list[Task]:
+        records, modules = folder.records(), dict(self.selected)
+        for name, record in records.items():
+            found = self.modules.find(name)
+            if found is None and is_under(name, self._prefixes):
+                folder.remove(name)
+            elif record.split != self._split(name):  # Never leave it on the wrong side.
+                folder.remove(name)
+                modules |= {name: found} if found else {}
+        records, tasks = folder.records(), []
+        for name, module in modules.items():
+            try:
+                task = Task(module, self._fingerprint(module), self._split(name))
+            except (MathesisError, OSError) as error:
+                self.manifest.failed[name] = str(error)
+                continue
+            if name not in records or records[name].fingerprint != task.fingerprint:
+                tasks.append(task)
+        return tasks
+
+    def _split(self, module: str) -> str:
+        return HELD_OUT if is_under(module, self.manifest.hold_out) else split_of(module)
+
+    def _fingerprint(self, module: Module) -> str:
+        """A new tracer or operator table makes other rows from the same text."""
+        if module.olean is None:
+            raise MathesisError(NOT_BUILT)
+        parts = (self.modules.fingerprint(module), self._exporter.executable.parent.name)
+        templates = (operator.template for operator in OPERATORS.values())
+        return hashlib.sha256("\0".join([*parts, *templates]).encode()).hexdigest()
+
+    def _require_all_redone(self, folder: DatasetFolder) -> None:
+        if others := sorted(folder.records().keys() - self.selected.keys()):
+            raise MathesisError(
+                f"{folder.path} has modules from another Lean, such as {others[0]}; "
+                "export those too, or give another --out"
+            )

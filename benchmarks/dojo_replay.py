@@ -1,0 +1,69 @@
+"""Replays the authors' tactics of sampled theorems from an export through `Dojo`."""
+
+import hashlib
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import lean_dojo
+import pyarrow.dataset
+
+from assistant.datasets.schema import Row
+from benchmarks.common import mathlib_arguments
+from lean_bridge import Dojo
+from lean_bridge.modules import Modules
+from lean_bridge.toolchain import find_toolchain
+
+WORKERS = 2
+
+
+class Replay(NamedTuple):
+    outcome: str
+    steps: int
+    seconds: float  # in `run_tac`
+
+
+def sample(dataset: Path, count: int) -> list[Row]:
+    columns = ["module", "name", "kind", "script"]
+    rows = pyarrow.dataset.dataset(dataset / "declarations").to_table(columns).to_pylist()
+    theorems = (row for row in rows if row["kind"] == "theorem" and row["script"])
+    return sorted(theorems, key=lambda row: hashlib.sha256(row["name"].encode()).digest())[:count]
+
+
+def replay(modules: Modules, row: Row) -> Replay:
+    module = modules.find(row["module"])
+    assert module is not None
+    steps, seconds = 0, 0.0
+    try:
+        with Dojo(lean_dojo.Theorem(modules.project, module.source, row["name"])) as (dojo, state):
+            started = time.monotonic()
+            while steps < len(row["script"]) and isinstance(state, lean_dojo.TacticState):
+                state, steps = dojo.run_tac(state, row["script"][steps]), steps + 1
+            seconds = time.monotonic() - started
+    except (lean_dojo.DojoInitError, lean_dojo.DojoCrashError) as error:
+        state = error
+    if not isinstance(state, lean_dojo.ProofFinished):
+        print(f"{row['module']} {row['name']}: {state!r}"[:300], flush=True)
+    return Replay(type(state).__name__, steps, seconds)
+
+
+def main() -> None:
+    parser = mathlib_arguments(__doc__)
+    parser.add_argument("dataset", type=Path)
+    parser.add_argument("--theorems", type=int, default=500)
+    arguments = parser.parse_args()
+    project = arguments.project.resolve()
+    modules = Modules(find_toolchain(project, print), project)
+    with ThreadPoolExecutor(WORKERS) as executor:
+        rows = sample(arguments.dataset, arguments.theorems)
+        replays = list(executor.map(partial(replay, modules), rows))
+    print(dict(Counter(found.outcome for found in replays)))
+    rate = sum(found.steps for found in replays) / sum(found.seconds for found in replays)
+    print(f"{rate:.0f} tactics a second, start-up aside")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,88 @@
+"""The time, memory, size and labels of an export, beside Lean compiling the same modules."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import psutil
+
+from benchmarks.common import mathlib_arguments
+from lean_bridge.modules import Module, Modules
+from lean_bridge.project import set_up
+from lean_bridge.source import Source
+from lean_bridge.system import private_memory
+from lean_bridge.toolchain import find_toolchain
+
+WORKERS = 2
+
+
+def timed_export(project: Path, out: Path, names: list[str]) -> tuple[float, list[int]]:
+    """Wall-clock seconds, and each second's largest process."""
+    command = [sys.executable, "-m", "assistant.cli.main", "export", *names, "--out", str(out)]
+    command += ["--project", str(project), "--workers", str(WORKERS)]
+    started, peaks = time.monotonic(), []
+    with psutil.Popen(command) as job:
+        while job.poll() is None:
+            family = [job, *job.children(recursive=True)]
+            peaks.append(max(private_memory(process.pid) for process in family))
+            time.sleep(1)
+    return time.monotonic() - started, peaks
+
+
+def write_setup(modules: Modules, scratch: Path, module: Module) -> None:
+    header = Source.read(module.source).header.text
+    setup, name = set_up(modules.toolchain, modules.project, header, module.source)
+    (scratch / f"{module.name}.json").write_text(
+        json.dumps(json.loads(setup.lake_json) | {"name": name})
+    )
+
+
+def compile_module(modules: Modules, scratch: Path, module: Module) -> None:
+    """As Lake would, into a scratch folder."""
+    stem = scratch / module.name
+    command = [
+        str(modules.toolchain.program("lean")),
+        str(module.source),
+        "--setup",
+        f"{stem}.json",
+    ]
+    command += ["-o", f"{stem}.olean", "-i", f"{stem}.ilean", "-c", f"{stem}.c"]
+    subprocess.run(command, cwd=modules.project, check=True, capture_output=True)
+
+
+def timed_compilation(project: Path, names: list[str]) -> float:
+    modules = Modules(find_toolchain(project, print), project)
+    found = list(filter(None, map(modules.find, names)))
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(WORKERS) as executor:
+        list(executor.map(partial(write_setup, modules, Path(scratch)), found))
+        started = time.monotonic()
+        list(executor.map(partial(compile_module, modules, Path(scratch)), found))
+        return time.monotonic() - started
+
+
+def main() -> None:
+    parser = mathlib_arguments(__doc__)
+    parser.add_argument("modules", nargs="+")
+    parser.add_argument("--out", type=Path, required=True, help="a new folder")
+    arguments = parser.parse_args()
+    project = arguments.project.resolve()
+    seconds, peaks = timed_export(project, arguments.out, arguments.modules)
+    manifest = json.loads((arguments.out / "manifest.json").read_bytes())
+    counts, half = manifest["counts"], len(peaks) // 2
+    steps = counts["steps"]
+    print(
+        f"{counts['labelled'] / steps:.1%} labelled, {counts['step_bytes'] / steps:.0f} bytes a step"
+    )
+    for cause, count in list(manifest["unlabelled"].items())[:8]:
+        print(f"  {count / steps:.1%} {cause}")
+    print(f"largest process: {max(peaks[:half]) >> 20} MiB, then {max(peaks[half:]) >> 20} MiB")
+    print(f"export {seconds:.0f} s, Lean {timed_compilation(project, manifest['modules']):.0f} s")
+
+
+if __name__ == "__main__":
+    main()

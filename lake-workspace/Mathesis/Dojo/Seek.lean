@@ -1,0 +1,52 @@
+module
+public import Mathesis.Source.Document
+import Mathesis.Source.Capture
+
+/-! Goes to a theorem of the open file and gives its goal, with its own proof taken away. -/
+
+open Lean Meta Elab
+namespace Mathesis
+
+def isValue (stx : Syntax) : Bool :=
+  [``Parser.Command.declValSimple, ``Parser.Command.declValEqns, ``Parser.Command.whereStructInst].contains stx.getKind
+
+/-- The value that follows the declaration of `name`, which may be one of a `mutual` block. -/
+def valueNamed? (name : String) (state : Command.State) (stx : Syntax) : Option Syntax := Id.run do
+  let mut isNamed := false
+  for node in stx.topDown do
+    if node.isOfKind ``Parser.Command.declId then isNamed := displayName (declaredName node state) == name
+    else if isNamed && isValue node then return node
+  return none
+
+def holeFor (value : Syntax) : Syntax :=
+  let hole := mkNode ``Parser.Term.sorry #[.atom (SourceInfo.fromRef value (canonical := true)) "sorry"]
+  let noHints := mkNode ``Parser.Termination.suffix #[mkNullNode, mkNullNode]
+  mkNode ``Parser.Command.declValSimple #[mkAtomFrom value ":=", ((markHoles hole).run' #[]).run, noHints, mkNullNode]
+
+/-- No later command can tell how a theorem was proved. The proofs in a definition can matter. -/
+def isOnlyTheorem (stx : Syntax) : Bool :=
+  stx.isOfKind `lemma || (stx.isOfKind ``Parser.Command.declaration && stx[1].isOfKind ``Parser.Command.theorem)
+
+public def Document.seek (document : Document) (name : String) (millis : Nat) : IO ProofState := do
+  Compat.dropLinters
+  let input := document.input
+  let mut cursor := document.after
+  repeat
+    let (stx, parser, _) := Compat.parseCommand input cursor.state cursor.parser
+    if endsFile stx then break
+    let some value := valueNamed? name cursor.state stx
+      | let (state, _) ← elabWithin input (Compat.skippingProofs (isOnlyTheorem stx) cursor.state) stx millis
+        cursor := { parser, state := withoutLogs state }
+        continue
+    let emptied := stx.replaceM (m := Id) fun node =>
+      if isValue node && Compat.span? node == Compat.span? value then some (holeFor value) else none
+    let (state, stopped) ← elabWithin input (Compat.skippingProofs false cursor.state) emptied millis
+    let start := ((Compat.span? value).map (·.1)).getD 0
+    let captures := (capturesIn state.infoState.trees).filter (·.start == start)
+    let errors := stopped ++ (← diagnosticsOf input state.messages .error)
+    if let some found := captures.findSome? (·.state) then
+      if let some root ← withoutSelf none found then return root
+    throw <| .userError <| (errors[0]?.map (·.message)).getD s!"{name} is not a proposition"
+  throw <| .userError s!"the file declares no theorem {name}"
+
+end Mathesis

@@ -1,0 +1,53 @@
+module
+public import Mathesis.Protocol
+import Mathesis.Compat
+import Mathesis.Graph.Encode
+import Mathesis.Source.Document
+import Mathesis.Trace.Goals
+
+/-! The row of each declaration that a command adds. -/
+
+open Lean Meta Elab
+namespace Mathesis
+
+def kindOf (info : ConstantInfo) : MetaM String := do
+  if ← isInstance info.name then return "instance"
+  if Compat.isTheorem (← getEnv) info.name then return "theorem"
+  return match info with
+    | .axiomInfo _ => "axiom"
+    | .inductInfo _ => "inductive"
+    | .ctorInfo _ => "constructor"
+    | .opaqueInfo _ => "opaque"
+    | _ => "definition"
+
+def isAuxiliary (name : Name) : Bool := (privateToUserName name).isInternalDetail
+
+/-- Looks through what Lean has split off from a declaration, such as matchers and `_proof_1`. -/
+partial def collectDependencies (env : Environment) (info : ConstantInfo) : StateM NameSet Unit := do
+  for used in info.getUsedConstantsAsSet do
+    if (← get).contains used then continue
+    modify (·.insert used)
+    if isAuxiliary used then
+      let owner := used.getPrefix
+      if owner != info.name && Compat.isTheorem env owner && (used.getString!.startsWith "_simp") then
+        modify (·.insert owner)
+      else if (env.getModuleIdxFor? used).isNone then (env.find? used).forM (collectDependencies env)
+
+/-- None for what has no place in the source. `script` goes to the one that is `declared`. -/
+public def traceDeclaration (fileMap : FileMap) (declared : Name) (script : Array Span)
+    (info : ConstantInfo) : MetaM (Option TracedDeclaration) := withCurrHeartbeats do
+  if isAuxiliary info.name then return none
+  let some { range, .. } ← findDeclarationRangesCore? info.name | return none
+  let env ← getEnv
+  let used := ((collectDependencies env info).run {}).2.toArray.filter fun name => !isAuxiliary name && name != info.name
+  let isWritten := privateToUserName info.name == declared
+  return some {
+    name := displayName info.name, kind := ← kindOf info, isPrivate := isPrivateName info.name
+    span := (Compat.offset (fileMap.ofPosition range.pos), Compat.offset (fileMap.ofPosition range.endPos))
+    statement := toString (← PrettyPrinter.ppSignature info.name).fmt
+    docstring := ← findDocString? env info.name
+    graph := (← graphOf? (statementGoal info.name)).map (·.1)
+    dependencies := (used.map displayName).qsort
+    isWritten, script := if isWritten then script else #[] }
+
+end Mathesis

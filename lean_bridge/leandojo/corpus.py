@@ -1,0 +1,114 @@
+"""LeanDojo's view of a library: its paths, its positions, and `corpus.jsonl`'s rows."""
+
+import json
+import re
+from functools import cache
+from pathlib import PurePosixPath
+from typing import Any
+
+from lean_bridge.header import end_of_comment
+from lean_bridge.modules import Module, Modules, user_name
+from lean_bridge.source import Source
+
+Position = list[int]  # a line and a column, both from 1
+
+_LEXEME = re.compile(r"""/-|--[^\n]*|"(?:[^"\\]|\\.)*\"""")
+_KEYWORD = re.compile(r"(?:@\[.*?\]\s+|[a-z]+\s+)*?(theorem|lemma)\s", re.DOTALL)
+_PROOF_MARK = re.compile(r"[(\[{⟨⦃)\]}⟩⦄]|:=|\b(?:let|letI|have|haveI|where)\b|\n\s*\|\s(?=.*=>)")
+
+
+class Corpus:
+    def __init__(self, modules: Modules) -> None:
+        self._modules = modules
+        self._find = cache(modules.find)
+        self._definitions: dict[str, dict[str, tuple[Position, Position]]] = {}
+
+    def path(self, module: Module) -> str:
+        """Relative to the project, with dependencies and Lean itself among its packages."""
+        project, packages = self._modules.project, PurePosixPath(".lake/packages")
+        if module.is_leans_own:
+            base, root = packages / "lean4", self._modules.toolchain.prefix
+        elif project is not None and module.source.is_relative_to(project):
+            base, root = PurePosixPath(), project
+        else:
+            base, root = packages / module.root.name, module.root
+        return str(base / module.source.relative_to(root).as_posix())
+
+    def row(self, module: Module) -> dict[str, Any]:
+        source, places = Source.read(module.source), self._modules.places(module.name)
+        premises = []
+        for name, place in sorted(places.decls.items(), key=lambda item: (item[1], item[0])):
+            start, stop = source.index_of_utf16(*place[:2]), source.index_of_utf16(*place[2:4])
+            code = _without_comments(source.text[start:stop])
+            keyword = _KEYWORD.match(code)
+            premises.append(
+                {
+                    "full_name": user_name(name),
+                    "code": _without_proof(code) if keyword else code,
+                    "start": position(source, start),
+                    "end": position(source, stop),
+                    "kind": "lemma" if keyword and keyword[1] == "lemma" else "commanddeclaration",
+                }
+            )
+        imported = map(self._find, self._modules.imports(module.name))
+        imports = [self.path(found) for found in imported if found]
+        return {"path": self.path(module), "imports": imports, "premises": premises}
+
+    def provenance(self, name: str, origin: str) -> dict[str, Any] | None:
+        """None for a constant that has no place in any source."""
+        if (module := self._find(origin)) is None:
+            return None
+        if origin not in self._definitions:
+            self._definitions[origin] = self._definitions_in(module)
+        if (place := self._definitions[origin].get(name)) is None:
+            return None
+        start, stop = place
+        return {
+            "full_name": name,
+            "def_path": self.path(module),
+            "def_pos": start,
+            "def_end_pos": stop,
+        }
+
+    def _definitions_in(self, module: Module) -> dict[str, tuple[Position, Position]]:
+        source, places = Source.read(module.source), self._modules.places(module.name)
+        names: dict[str, tuple[Any, ...]] = {name: at[4:] for name, at in places.decls.items()}
+        for key, reference in places.references.items():
+            if reference.definition and (constant := json.loads(key).get("c")):
+                names.setdefault(constant["n"], reference.definition)
+        return {
+            user_name(name): (
+                position(source, source.index_of_utf16(*at[:2])),
+                position(source, source.index_of_utf16(*at[2:4])),
+            )
+            for name, at in names.items()
+        }
+
+
+def position(source: Source, index: int) -> Position:
+    line, column = source.position(index)
+    return [line, column + 1]
+
+
+def _without_comments(code: str) -> str:
+    pieces, copied = [], 0
+    while lexeme := _LEXEME.search(code, copied):
+        is_string = lexeme.group().startswith('"')
+        pieces.append(code[copied : lexeme.end() if is_string else lexeme.start()])
+        copied = end_of_comment(code, lexeme.start()) if lexeme.group() == "/-" else lexeme.end()
+    return "".join([*pieces, code[copied:]]).strip()
+
+
+def _without_proof(theorem: str) -> str:
+    depth = definitions = 0  # A `let` in the statement has a `:=` of its own.
+    for mark in _PROOF_MARK.finditer(theorem):
+        token = mark.group()
+        if token in "([{⟨⦃)]}⟩⦄":
+            depth += 1 if token in "([{⟨⦃" else -1
+        elif depth == 0 and token.startswith(("let", "have")):
+            definitions += 1
+        elif depth == 0 and token == ":=" and definitions:
+            definitions -= 1
+        elif depth == 0:
+            return theorem[: mark.start()].rstrip()
+    return theorem

@@ -1,0 +1,168 @@
+"""LeanDojo's interface to one theorem, over our own worker."""
+
+import json
+import os
+from dataclasses import replace
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+from lean_bridge.document import COMMAND_SECONDS, Document
+from lean_bridge.errors import MathesisError, RequestError, WorkerLostError
+from lean_bridge.hypergraph.graph import Hypergraph
+from lean_bridge.pool import DEFAULT_MEMORY_CAP
+from lean_bridge.project import Setup, find_project, set_up
+from lean_bridge.protocol import TaggedTurn, Turn
+from lean_bridge.source import Source
+from lean_bridge.state import GRACE_SECONDS
+from lean_bridge.toolchain import Toolchain, find_toolchain
+from lean_bridge.worker import WARM_UP_SECONDS, Worker
+from lean_bridge.worker_build import worker_executable
+
+_PACKAGES = (".lake", "packages")
+
+
+class Dojo:
+    """Runs tactics on a theorem of a local project, and returns lean-dojo's own types.
+
+    `entry` is a `lean_dojo.Theorem` whose `repo` is the path of a built Lake project, or a
+    `LeanGitRepo` whose `url` is one. `timeout` is in seconds, for each tactic. `build_deps` is
+    accepted and ignored, since nothing is built.
+    """
+
+    def __init__(
+        self,
+        entry: Any,
+        timeout: float = 600,
+        additional_imports: list[str] | None = None,
+        build_deps: bool = True,
+    ) -> None:
+        try:
+            import lean_dojo
+        except ImportError as error:
+            advice = "install Mathesis with its `leandojo` extra, on Python 3.12 or earlier"
+            raise MathesisError(f"Dojo needs lean-dojo's types: {advice}") from error
+        self.entry, self.timeout = entry, timeout
+        self.additional_imports = additional_imports or []
+        self.is_successful = self.is_crashed = self.has_timedout = False
+        self._types = lean_dojo
+        self._worker: Worker | None = None
+
+    def __enter__(self) -> tuple[Self, Any]:
+        try:
+            return self, self._result(self._start())
+        except BaseException as error:
+            self._close()
+            if isinstance(error, MathesisError):
+                raise self._types.DojoInitError(str(error)) from error
+            raise
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        self._close()
+
+    def run_tac(self, state: Any, tactic: str) -> Any:
+        """A `TacticState`, `ProofFinished`, `ProofGivenUp` or `LeanError`."""
+        fields = {"tactic": tactic, "millis": int(self.timeout * 1000)}
+        try:
+            return self._result(self._ask("play", state, fields, TaggedTurn))
+        except RequestError as error:
+            return self._types.LeanError(str(error))
+
+    def hypergraphs(self, state: Any) -> list[Hypergraph]:
+        """One for each goal of a `TacticState`."""
+        return list(self._ask("graphs", state, {}, list[Hypergraph]))
+
+    def _start(self) -> Turn:
+        root = getattr(self.entry, "repo", None)
+        root = getattr(root, "url", root)
+        if not isinstance(root, str | os.PathLike) or not Path(root).is_dir():
+            raise MathesisError(f"the theorem's repo must be a folder on this machine, not {root}")
+        folder = Path(root).resolve()
+        project = find_project(folder, None)
+        toolchain = find_toolchain(project, _quietly)
+        path = _locate(toolchain, folder, Path(self.entry.file_path))
+        source = Source.read(path)
+        is_leans_own = path.is_relative_to(toolchain.prefix)
+        setup, module = set_up(
+            toolchain, None if is_leans_own else project, source.header.text, path
+        )
+        if self.additional_imports:
+            source, setup = _with_imports(source, setup, self.additional_imports)
+        executable = worker_executable(toolchain, _quietly)
+        self._worker = Worker(setup, executable, DEFAULT_MEMORY_CAP, _quietly)
+        Document(self._worker, source, module)
+        fields = {"name": self.entry.full_name, "millis": int(COMMAND_SECONDS * 1000)}
+        turn: Turn = self._worker.ask("seek", fields, TaggedTurn, WARM_UP_SECONDS)
+        return turn
+
+    def _ask(self, request: str, state: Any, fields: dict[str, Any], reply: Any) -> Any:
+        if not isinstance(state, self._types.TacticState):
+            raise RuntimeError(f"{state} is not a state that a tactic can run on")
+        if self._worker is None:
+            raise RuntimeError("a Dojo works only inside its `with` block")
+        started, fields = self._worker.clock(), {"state": state.id, **fields}
+        try:
+            return self._worker.ask(request, fields, reply, self.timeout + GRACE_SECONDS)
+        except WorkerLostError as error:
+            self.is_crashed = True
+            if self._worker.clock() - started >= self.timeout:
+                self.has_timedout = True
+                raise self._types.DojoTacticTimeoutError from error
+            cause = "OOM" if "used more than" in str(error) else str(error)
+            raise self._types.DojoCrashError(cause) from error
+
+    def _result(self, turn: Turn) -> Any:
+        match turn.kind:
+            case "goals":
+                return self._tactic_state(turn)
+            case "finished":
+                self.is_successful = True
+                return self._types.ProofFinished(turn.state, turn.message)
+            case "givenUp":
+                return self._types.ProofGivenUp()
+            case "failure":
+                return self._types.LeanError(turn.message.strip())
+        self.has_timedout = True
+        raise self._types.DojoTacticTimeoutError
+
+    def _tactic_state(self, turn: Turn) -> Any:
+        """lean-dojo's own constructor rejects a goal with `⊢` or a blank line in a term."""
+        goals = []
+        for text in turn.texts:
+            context, _, target = f"\n{text}".rpartition("\n⊢")
+            context = f"{context}\n".lstrip("\n").replace("⊢", "|-")
+            parsed = self._types.Goal.from_pp(f"{context}⊢")
+            goals.append(replace(parsed, conclusion=target.strip()))
+        state = self._types.TacticState("", turn.state, turn.message)
+        object.__setattr__(state, "pp", "\n\n".join(turn.texts))
+        object.__setattr__(state, "goals", goals)
+        return state
+
+    def _close(self) -> None:
+        if self._worker is not None:
+            self._worker.close()
+        self._worker = None
+
+
+def _quietly(_: str) -> None:
+    """A library prints nothing."""
+
+
+def _locate(toolchain: Toolchain, folder: Path, file: Path) -> Path:
+    """LeanDojo's datasets put Lean's own sources among the project's packages."""
+    if file.parts[:3] == (*_PACKAGES, "lean4"):
+        return toolchain.prefix.joinpath(*file.parts[3:])
+    return folder / file
+
+
+def _with_imports(source: Source, setup: Setup, modules: list[str]) -> tuple[Source, Setup]:
+    start, added = source.header.body_start, "".join(f"\nimport {name}" for name in modules)
+    wider = Source(f"{source.text[:start]}{added}\n{source.text[start:]}", source.name)
+    found, _ = set_up(setup.toolchain, setup.project, wider.header.text, None)
+    artifacts = {"importArts": json.loads(found.lake_json)["importArts"]}
+    return wider, replace(found, lake_json=json.dumps(json.loads(setup.lake_json) | artifacts))

@@ -1,0 +1,190 @@
+"""The modules that a project can see: its own, its dependencies' and Lean's."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+from pydantic import BaseModel, Field, ValidationError
+
+from lean_bridge import system
+from lean_bridge.errors import MathesisError
+from lean_bridge.project import require_dependencies
+from lean_bridge.toolchain import Toolchain
+
+_COMPONENT = re.compile(r"«([^»/\\]+)»|([\w'!?]+)")
+_NAME = re.compile(rf"(?:{_COMPONENT.pattern})(?:\.(?:{_COMPONENT.pattern}))*")
+_PRIVATE = re.compile(r"^_private\..*?\.0\.")
+
+
+def user_name(name: str) -> str:
+    """A constant's name as its author wrote it, without the prefix that makes it private."""
+    return _PRIVATE.sub("", name)
+
+
+def is_module_name(name: str) -> bool:
+    return _relative_path(name) is not None
+
+
+@dataclass(frozen=True)
+class Module:
+    name: str
+    root: Path  # the folder that its name is relative to
+    source: Path
+    olean: Path | None  # None if it is not built
+    is_leans_own: bool
+
+
+class _Reference(BaseModel):
+    definition: tuple[int | str, ...] | None = None
+
+
+class Imports(BaseModel):
+    """The part of a module's `.ilean` file that names what it imports."""
+
+    direct: list[tuple[str, bool, bool, bool]] = Field(alias="directImports")
+
+
+class Places(BaseModel):
+    """The part that says where its constants are: lines from 0, and UTF-16 columns."""
+
+    decls: dict[str, tuple[int, ...]]
+    references: dict[str, _Reference]
+
+
+class Modules:
+    def __init__(self, toolchain: Toolchain, project: Path | None) -> None:
+        self.toolchain, self.project = toolchain, project
+        own = toolchain.prefix / "src" / "lean"
+        paths = _search_paths(toolchain, project) if project else {}
+        self._source_roots = [*paths.get("LEAN_SRC_PATH", []), own, own / "lake"]
+        self._olean_roots = [*paths.get("LEAN_PATH", []), toolchain.prefix / "lib" / "lean"]
+        self._imports: dict[str, list[str]] = {}
+        self._digests: dict[str, bytes] = {}
+
+    def find(self, name: str) -> Module | None:
+        if (relative := _relative_path(name)) is not None:
+            for root in self._source_roots:
+                if (source := _with_suffix(root / relative, ".lean")).is_file():
+                    return self._module(root, source)
+        return None
+
+    def exists(self, prefix: str) -> bool:
+        return bool(self.find(prefix) or next(self._beneath(prefix), None))
+
+    def under(self, prefix: str) -> list[Module]:
+        """The module of that name and all those beneath it. At least one of them is built."""
+        found = {module.name: module for module in reversed(list(self._beneath(prefix)))}
+        if exact := self.find(prefix):
+            found[exact.name] = exact
+        where = f"the project {self.project}" if self.project else "Lean's own library"
+        if not found:
+            raise MathesisError(f"unknown module {prefix!r}: it is not in {where}")
+        if not any(module.olean for module in found.values()):
+            raise MathesisError(f"{prefix} is not built; run `lake build {prefix}` in {where}")
+        return [found[name] for name in sorted(found)]
+
+    def imports(self, name: str) -> list[str]:
+        if name not in self._imports:
+            listed = Imports.model_validate_json(self._ilean(name)).direct
+            module = self.find(name)
+            implied = [] if module and module.is_leans_own else ["Init"]
+            self._imports[name] = list(dict.fromkeys([*implied, *(entry[0] for entry in listed)]))
+        return self._imports[name]
+
+    def places(self, name: str) -> Places:
+        return Places.model_validate_json(self._ilean(name))
+
+    def closure(self, names: Iterable[str]) -> list[str]:
+        """With all that they import, each module after its imports."""
+        graph: dict[str, list[str]] = {}
+        pending = sorted(names)
+        while pending:
+            if (name := pending.pop()) not in graph:
+                graph[name] = self._imports_or_refuse(name)
+                pending += graph[name]
+        return list(TopologicalSorter(graph).static_order())
+
+    def fingerprint(self, module: Module) -> str:
+        """Changes with the module's text, with what it imports, and with the toolchain."""
+        if module.is_leans_own:
+            return self.toolchain.githash
+        text = hashlib.sha256(module.source.read_bytes()).digest()
+        return hashlib.sha256(text + self._built_digest(module.name)).hexdigest()
+
+    def _built_digest(self, name: str) -> bytes:
+        pending = [name]
+        while pending:
+            olean = self._olean(_relative_path(current := pending[-1]))
+            if olean is None or olean.is_relative_to(self.toolchain.prefix):
+                self._digests[current] = self.toolchain.githash.encode()
+            if current in self._digests:
+                pending.pop()
+            elif missing := [i for i in self._imports_or_refuse(current) if i not in self._digests]:
+                pending += missing
+            elif olean is not None:
+                imported = b"".join(self._digests[i] for i in self.imports(current))
+                self._digests[current] = hashlib.sha256(imported + olean.read_bytes()).digest()
+        return self._digests[name]
+
+    def _imports_or_refuse(self, name: str) -> list[str]:
+        try:
+            return self.imports(name)
+        except ValidationError as error:
+            raise MathesisError(f"the .ilean file of {name} is damaged; build it again") from error
+
+    def _ilean(self, name: str) -> bytes:
+        olean = self._olean(_relative_path(name))
+        if olean is None or not olean.with_suffix(".ilean").is_file():
+            raise MathesisError(f"{name} is not built: it has no .ilean file")
+        return olean.with_suffix(".ilean").read_bytes()
+
+    def _beneath(self, prefix: str) -> Iterator[Module]:
+        if (relative := _relative_path(prefix)) is not None:
+            for root in self._source_roots:
+                for source in (root / relative).rglob("*.lean"):
+                    is_hidden = any(p.startswith(".") for p in source.relative_to(root).parts)
+                    if source.is_file() and not is_hidden:
+                        yield self._module(root, source)
+
+    def _module(self, root: Path, source: Path) -> Module:
+        relative = source.relative_to(root).with_suffix("")
+        plain = (re.fullmatch(r"[^\W\d][\w'!?]*", part) for part in relative.parts)
+        parts = (
+            p if is_plain else f"«{p}»" for p, is_plain in zip(relative.parts, plain, strict=True)
+        )
+        is_leans_own = root.is_relative_to(self.toolchain.prefix)
+        return Module(".".join(parts), root, source, self._olean(relative), is_leans_own)
+
+    def _olean(self, relative: Path | None) -> Path | None:
+        candidates = (
+            _with_suffix(root / relative, ".olean") for root in self._olean_roots if relative
+        )
+        return next(filter(Path.is_file, candidates), None)
+
+
+def _with_suffix(path: Path, suffix: str) -> Path:
+    return path.with_name(path.name + suffix)
+
+
+def _relative_path(name: str) -> Path | None:
+    """None for what is not a module's name, so that no name leads out of a search path."""
+    parts = [quoted or plain for quoted, plain in _COMPONENT.findall(name)]
+    is_name = _NAME.fullmatch(name) and not any(p.startswith(".") or len(p) > 200 for p in parts)
+    return Path(*parts) if is_name else None
+
+
+def _search_paths(toolchain: Toolchain, project: Path) -> dict[str, list[Path]]:
+    require_dependencies(project)
+    result = system.run([toolchain.program("lake"), "env"], project, toolchain.environment())
+    if result.returncode != 0:
+        raise MathesisError(f"Lake cannot load {project}:\n{result.stderr.strip()}")
+    settings = (line.partition("=") for line in result.stdout.splitlines())
+    return {
+        name: [(project / path).resolve() for path in value.split(os.pathsep) if path]
+        for name, _, value in settings
+        if name in ("LEAN_PATH", "LEAN_SRC_PATH")
+    }

@@ -1,0 +1,35 @@
+import subprocess
+import sys
+
+import pyarrow.dataset
+import pytest
+
+
+@pytest.fixture(scope="session")
+def export_command():
+    def command(project, out, *arguments):
+        words = [sys.executable, "-m", "assistant.cli.main", "export", "--out", out, *arguments]
+        return words + (["--project", project] if project else [])
+
+    return command
+
+
+@pytest.fixture(scope="session")
+def export(export_command, tmp_path_factory):
+    nowhere = tmp_path_factory.mktemp("nowhere")
+    return lambda *arguments: subprocess.run(
+        export_command(*arguments), cwd=nowhere, capture_output=True, text=True
+    )
+
+
+@pytest.fixture(scope="session")
+def dataset(export, orchard, tmp_path_factory):
+    out = tmp_path_factory.mktemp("dataset")
+    run = export(orchard, out, "Orchard")
+    assert run.returncode == 0, run.stderr
+    return out
+
+
+@pytest.fixture(scope="session")
+def rows_of():
+    return lambda folder: pyarrow.dataset.dataset(folder).to_table().to_pylist()

@@ -1,0 +1,2 @@
+theorem fallen (n : Nat) : n < n + 1 := by
+  omega
