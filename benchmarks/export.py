@@ -75,9 +75,8 @@ def main() -> None:
     manifest = json.loads((arguments.out / "manifest.json").read_bytes())
     counts, half = manifest["counts"], len(peaks) // 2
     steps = counts["steps"]
-    print(
-        f"{counts['labelled'] / steps:.1%} labelled, {counts['step_bytes'] / steps:.0f} bytes a step"
-    )
+    print(f"{counts['labelled'] / steps:.1%} labelled")
+    print(f"{counts['step_bytes'] / steps:.0f} bytes a step")
     for cause, count in list(manifest["unlabelled"].items())[:8]:
         print(f"  {count / steps:.1%} {cause}")
     print(f"largest process: {max(peaks[:half]) >> 20} MiB, then {max(peaks[half:]) >> 20} MiB")

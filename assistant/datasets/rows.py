@@ -136,7 +136,7 @@ def _descendants(pieces: tuple[Piece, ...]) -> Iterator[Piece]:
 
 
 def _json(graph: Hypergraph | None) -> str | None:
-    return graph and graph.to_json()
+    return graph.to_json() if graph else None
 
 
 def _offered(retriever: Retriever, state: State) -> list[Row]:
