@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,6 +11,12 @@ from assistant import Prover
 from lean_bridge.pool import Pool
 from lean_bridge.source import Source
 from lean_bridge.toolchain import find_toolchain
+
+
+@pytest.fixture(scope="session", autouse=True)
+def interrupts_are_heard():
+    """A shell's background job ignores Ctrl-C, and so would the commands that tests start."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
