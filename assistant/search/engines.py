@@ -73,7 +73,7 @@ def refuters(goal: Goal) -> Iterator[str]:
 
 
 ENGINES = (
-    Engine(GEOMETRY, "read", _geometry_weight, 0.01, 1.0),
+    Engine(GEOMETRY, "read", _geometry_weight, 0.01, 1.0, guides=True),
     Engine(_MATRIX, "read", _matrix_weight, 0.05, 1.5, first_share=0.1, guides=True),
     Engine("assistant.srk.ideal.engine", "read", _ideal_weight, 0.05, 1.5, guides=True),
     Engine(

@@ -10,6 +10,8 @@ from assistant.srk.engine import DeclinedError, Query, Reading, Witness
 from assistant.srk.expression import relation
 from assistant.srk.geometry import coordinates, degeneracy, notation
 from assistant.srk.geometry.theorem import Theorem
+from assistant.srk.ideal.macaulay import MacaulaySystem
+from assistant.srk.ideal.shifts import from_origin, origins
 from assistant.srk.models.concrete import Countermodel, refute_with
 from assistant.srk.models.refutation import Refutation
 from assistant.srk.models.statement import Statement
@@ -19,12 +21,28 @@ _TARGET = "⊢"
 
 
 def read(query: Query) -> Reading:
-    """The witness leaves a goal in coordinates, whose energy is for the other engines to say."""
+    """The witness leaves a goal in coordinates, for the other engines to finish."""
     if not query.has_mathlib:
         raise DeclinedError("Mathlib's tactics are not imported")
     # Squaring needs the sign of both sides, which `positivity` may not know.
-    witnesses = (_in_coordinates(query, square) for square in (True, False))
-    return Reading(1.0, tuple(dict.fromkeys(witnesses)))
+    witnesses = dict.fromkeys(_in_coordinates(query, square) for square in (True, False))
+    return Reading(_energy(query), tuple(witnesses))
+
+
+def _energy(query: Query) -> float:
+    """How far the claimed equations are from the assumed ones' multiples of no higher degree."""
+    try:
+        theorem = Theorem(query, Statement(query, query.graph, query.graph.target))
+        shift = origins([*theorem.claims, *theorem.zero])
+        claims, zero = ([from_origin(p, shift) for p in g] for g in (theorem.claims, theorem.zero))
+        degree = max((polynomial.degree for polynomial in (*claims, *zero)), default=0)
+        residuals = [
+            MacaulaySystem(claim, zero, degree, query.remaining).residual() if claim else 0.0
+            for claim in claims
+        ]
+    except DeclinedError:
+        return 1.0
+    return max(residuals, default=1.0)
 
 
 def _in_coordinates(query: Query, square: bool) -> Witness:

@@ -1,7 +1,7 @@
 import pytest
 
 from assistant import Status
-from assistant.srk.geometry.engine import missing_condition, refute
+from assistant.srk.geometry.engine import missing_condition, read, refute
 
 HEADER = """import Mathlib.Analysis.InnerProductSpace.PiL2
 import Mathlib.LinearAlgebra.AffineSpace.FiniteDimensional
@@ -39,6 +39,15 @@ def test_a_degenerate_case_is_refuted_and_its_condition_named(mathlib_prover):
     (result,) = mathlib_prover.prove_text(text).results
     assert result.status is Status.REFUTED and result.counterexample.startswith("A = !₂[")
     assert result.message.endswith("follows if A ≠ B")
+
+
+def test_the_energy_falls_to_zero_as_hypotheses_are_added(query):
+    first, second = "(h : dist O A = dist O B)", "(k : dist O B = dist O C)"
+    none, one, both = (
+        read(query(f"(O A B C : Plane) {facts} : dist O A = dist O C")).energy
+        for facts in ("", first, first + second)
+    )
+    assert 1 == none > one > 1e-3 and both < 1e-12
 
 
 def test_points_are_recognised_among_plain_numbers(query):
