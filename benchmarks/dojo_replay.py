@@ -1,6 +1,7 @@
-"""Replays the authors' tactics of sampled theorems from an export through `Dojo`."""
+"""Replays the authors' tactics of sampled theorems from an export through `Dojo` and the REPL."""
 
 import hashlib
+import re
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -13,8 +14,10 @@ import pyarrow.dataset
 
 from assistant.datasets.schema import Row
 from benchmarks.common import mathlib_arguments
+from benchmarks.community_repl import time_script
 from lean_bridge import Dojo
 from lean_bridge.modules import Modules
+from lean_bridge.source import Source
 from lean_bridge.toolchain import find_toolchain
 
 WORKERS = 2
@@ -27,7 +30,7 @@ class Replay(NamedTuple):
 
 
 def sample(dataset: Path, count: int) -> list[Row]:
-    columns = ["module", "name", "kind", "script"]
+    columns = ["module", "name", "kind", "script", "line"]
     rows = pyarrow.dataset.dataset(dataset / "declarations").to_table(columns).to_pylist()
     theorems = (row for row in rows if row["kind"] == "theorem" and row["script"])
     return sorted(theorems, key=lambda row: hashlib.sha256(row["name"].encode()).digest())[:count]
@@ -50,19 +53,47 @@ def replay(modules: Modules, row: Row) -> Replay:
     return Replay(type(state).__name__, steps, seconds)
 
 
+def repl_seconds(modules: Modules, repl: Path, row: Row) -> float | None:
+    module = modules.find(row["module"])
+    assert module is not None
+    source = Source.read(module.source)
+    opening = re.compile(r":=\s*by\s+" + re.escape(row["script"][0].partition("\n")[0]))
+    found = opening.search(source.text, source.index_of(row["line"], 0))
+    text = found and source.text[: found.start()] + ":= by sorry"
+    return time_script(modules, repl, text, row["script"]) if text else None
+
+
+def compare(replays: list[Replay], theirs: list[float | None]) -> None:
+    """On the proofs that both finish."""
+    both = [
+        (ours.steps, ours.seconds, seconds)
+        for ours, seconds in zip(replays, theirs, strict=False)
+        if seconds and ours.outcome == "ProofFinished"
+    ]
+    steps, dojo, repl = map(sum, zip(*both, strict=True))
+    print(f"{len(both)} of {len(theirs)} proofs, {steps} tactics")
+    print(f"a second: Dojo {steps / dojo:.0f}, the REPL {steps / repl:.0f}")
+
+
 def main() -> None:
     parser = mathlib_arguments(__doc__)
     parser.add_argument("dataset", type=Path)
     parser.add_argument("--theorems", type=int, default=500)
+    parser.add_argument("--repl", type=Path, help="leanprover-community/repl's executable")
+    parser.add_argument("--compared", type=int, default=100, help="theorems for the REPL too")
     arguments = parser.parse_args()
     project = arguments.project.resolve()
     modules = Modules(find_toolchain(project, print), project)
+    rows = sample(arguments.dataset, arguments.theorems)
     with ThreadPoolExecutor(WORKERS) as executor:
-        rows = sample(arguments.dataset, arguments.theorems)
         replays = list(executor.map(partial(replay, modules), rows))
     print(dict(Counter(found.outcome for found in replays)))
     rate = sum(found.steps for found in replays) / sum(found.seconds for found in replays)
     print(f"{rate:.0f} tactics a second, start-up aside")
+    if arguments.repl:
+        with ThreadPoolExecutor(WORKERS) as executor:
+            in_repl = partial(repl_seconds, modules, arguments.repl.resolve())
+            compare(replays, list(executor.map(in_repl, rows[: arguments.compared])))
 
 
 if __name__ == "__main__":
