@@ -2,5 +2,6 @@
 
 from lean_bridge.errors import MathesisError
 from lean_bridge.leandojo.dojo import Dojo
+from lean_bridge.leandojo.local_repo import LocalRepo
 
-__all__ = ["Dojo", "MathesisError"]
+__all__ = ["Dojo", "LocalRepo", "MathesisError"]

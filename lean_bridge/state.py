@@ -86,10 +86,10 @@ class State:
         found: GoalPatterns = self._ask("patterns", {}, GoalPatterns)
         return found
 
-    def modules(self) -> list[tuple[str, str]]:
-        """Each imported module's name and `.olean` file."""
+    def modules(self) -> list[tuple[str, str | None]]:
+        """Each imported module's name, and its `.olean` file if its constants can be seen."""
         self._revive()
-        return list(self.worker.ask("modules", {}, list[tuple[str, str]], WARM_UP_SECONDS))
+        return list(self.worker.ask("modules", {}, list[tuple[str, str | None]], WARM_UP_SECONDS))
 
     def premises(self, module_index: int | None) -> list[Premise]:
         """The lemmas of an imported module, or with None, those above this goal in its file."""

@@ -40,7 +40,7 @@ def export(
     """Export the proof steps of built modules. Run it again to resume."""
     from assistant.datasets.export import Export
     from assistant.datasets.folder import DatasetFolder, require_empty
-    from assistant.datasets.leandojo import Benchmark
+    from assistant.datasets.leandojo import Benchmark, withdraw_splits
     from assistant.datasets.splits import read_hold_out
 
     if not 0 < memory < math.inf:
@@ -54,6 +54,9 @@ def export(
     if not folder.path.exists():
         require_empty(out)
     with exclusive_folder(folder.path):
+        earlier = folder.manifest()
+        if layout is Format.LEANDOJO and earlier and held not in (None, earlier.hold_out):
+            withdraw_splits(out)
         job.begin(folder, held, int(memory * 2**30))
         _run(job, workers)
         if layout is Format.LEANDOJO:
@@ -61,7 +64,7 @@ def export(
             Benchmark(folder, job.manifest, job.modules).write(out)
     counts, failed = job.manifest.counts, len(job.manifest.failed)
     summary = f"{counts['modules']} modules, {counts['steps']} steps, {counts['labelled']} labelled"
-    print(summary + (f"; {failed} left out" if failed else ""))
+    print(summary + (f"; {failed} failed" if failed else ""))
     raise typer.Exit(1 if failed else 0)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from assistant.actions.operators import OPERATORS
 from assistant.datasets.card import write_card
-from assistant.datasets.folder import DatasetFolder, Manifest
+from assistant.datasets.folder import DatasetFolder, Manifest, Record
 from assistant.datasets.splits import HELD_OUT, is_under, split_of
 from assistant.datasets.tasks import Exporter, Task
 from lean_bridge.errors import MathesisError
@@ -30,9 +30,8 @@ class Export:
     def begin(self, folder: DatasetFolder, hold_out: list[str] | None, memory_cap: int) -> None:
         """Finds the `tasks`. With no `hold_out`, the folder keeps the list that it has."""
         toolchain, project = self.modules.toolchain, self.modules.project
-        earlier = folder.manifest()
-        if earlier and earlier.toolchain["githash"] != toolchain.githash:
-            self._require_all_redone(folder)
+        earlier, records = folder.manifest(), folder.records()
+        held = self._find_held(folder, [*records, *(earlier.pending if earlier else ())])
         executable = worker_executable(toolchain, self._notify)
         self._exporter = Exporter(folder, toolchain, project, executable, memory_cap)
         self.manifest = Manifest(
@@ -40,9 +39,13 @@ class Export:
             project=project and {"name": project.name, **checkout_of(project)._asdict()},
             hold_out=earlier.hold_out if earlier and hold_out is None else hold_out or [],
         )
+        placed = {n: r for n, r in records.items() if n in held and r.split == self._split(n)}
+        self.manifest.pending = sorted(held.keys() - placed.keys())
         folder.write_manifest(self.manifest)
+        for name in records.keys() - placed.keys():  # Never leave one on the wrong side.
+            folder.remove(name)
         folder.sweep()
-        self.tasks = self._plan(folder)
+        self.tasks = self._plan(self.selected | held, placed)
 
     def run(self, workers: int) -> Generator[tuple[str, str | None], None, None]:
         """Each module as it ends, with the cause if it failed."""
@@ -54,19 +57,23 @@ class Export:
                         self.manifest.failed[task.module.name] = failure
                     yield task.module.name, failure
         finally:
+            self.manifest.pending = sorted(set(self.manifest.pending) - folder.records().keys())
             self.manifest = folder.write_manifest(self.manifest)
             write_card(folder, self.manifest)
 
-    def _plan(self, folder: DatasetFolder) -> list[Task]:
-        records, modules = folder.records(), dict(self.selected)
-        for name, record in records.items():
-            found = self.modules.find(name)
-            if found is None and is_under(name, self._prefixes):
-                folder.remove(name)
-            elif record.split != self._split(name):  # Never leave it on the wrong side.
-                folder.remove(name)
-                modules |= {name: found} if found else {}
-        records, tasks = folder.records(), []
+    def _find_held(self, folder: DatasetFolder, names: list[str]) -> dict[str, Module]:
+        """The folder's own modules, which stay up to date whichever modules are asked for."""
+        found = {name: self.modules.find(name) for name in names}
+        for name, module in found.items():
+            if module is None and not is_under(name, self._prefixes):
+                raise MathesisError(
+                    f"{folder.path} holds {name}, which is no module here. Give the --project that "
+                    "it came from, or another --out; to drop it, export a prefix of its name"
+                )
+        return {name: module for name, module in found.items() if module}
+
+    def _plan(self, modules: dict[str, Module], records: dict[str, Record]) -> list[Task]:
+        tasks = []
         for name, module in modules.items():
             try:
                 task = Task(module, self._fingerprint(module), self._split(name))
@@ -85,12 +92,5 @@ class Export:
         if module.olean is None:
             raise MathesisError(NOT_BUILT)
         parts = (self.modules.fingerprint(module), self._exporter.executable.parent.name)
-        templates = (operator.template for operator in OPERATORS.values())
-        return hashlib.sha256("\0".join([*parts, *templates]).encode()).hexdigest()
-
-    def _require_all_redone(self, folder: DatasetFolder) -> None:
-        if others := sorted(folder.records().keys() - self.selected.keys()):
-            raise MathesisError(
-                f"{folder.path} has modules from another Lean, such as {others[0]}; "
-                "export those too, or give another --out"
-            )
+        table = (f"{operator.name} {operator.probe}" for operator in OPERATORS.values())
+        return hashlib.sha256("\0".join([*parts, *table]).encode()).hexdigest()

@@ -45,6 +45,7 @@ class Manifest(BaseModel):
     unlabelled: dict[str, int] = {}
     failed: dict[str, str] = {}
     modules: list[str] = []
+    pending: list[str] = []  # taken out of one split, and not yet exported to the other
 
 
 class DatasetFolder:

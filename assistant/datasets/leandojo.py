@@ -1,6 +1,7 @@
 """Writes a dataset's theorems in the layout of LeanDojo Benchmark 4."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -12,14 +13,15 @@ from assistant.datasets.folder import DatasetFolder, Manifest, Record
 from assistant.datasets.schema import FORMAT_VERSION, Row
 from assistant.datasets.splits import HELD_OUT, TEST, TRAIN, VALIDATION, novel_premise_splits
 from lean_bridge.files import make_folder, replacing, write_atomically
-from lean_bridge.leandojo.corpus import Corpus
+from lean_bridge.leandojo.corpus import Corpus, position
 from lean_bridge.modules import Module, Modules
-from lean_bridge.repository import Checkout, checkout_of
+from lean_bridge.repository import checkout_of
 from lean_bridge.source import Source
 
 LEANDOJO_VERSION = "4.20.0"
 _LEAN_URL = "https://github.com/leanprover/lean4"
 _FILES = {TRAIN: "train.json", VALIDATION: "val.json", TEST: "test.json"}
+_STRATEGIES = ("random", "novel_premises")
 _PLACE = ["line", "column", "end_line", "end_column"]
 _STEP_COLUMNS = ["theorem", "kind", *_PLACE, "premises"]
 _STEP_COLUMNS += [f"{goals}.list.element.text" for goals in ("goals_before", "goals_after")]
@@ -40,10 +42,21 @@ class _JsonList:
         self._separator = b",\n"
 
 
+def withdraw_splits(out: Path) -> None:
+    """They may have theorems that are now held out, and the job may die before it replaces them."""
+    for strategy in _STRATEGIES:
+        for file in _FILES.values():
+            (out / strategy / file).unlink(missing_ok=True)
+
+
 class Benchmark:
     def __init__(self, folder: DatasetFolder, manifest: Manifest, modules: Modules) -> None:
         self._folder, self._manifest, self._modules = folder, manifest, modules
         self._corpus = Corpus(modules)
+        self._repository = {"url": _LEAN_URL, "commit": modules.toolchain.githash}
+        if modules.project is not None:
+            url, commit = checkout_of(modules.project)
+            self._repository = {"url": url or str(modules.project), "commit": commit or ""}
         self._records = [
             (record, module)
             for name, record in folder.records().items()
@@ -55,7 +68,7 @@ class Benchmark:
         with ExitStack() as stack:
             lists = {
                 (strategy, split): _JsonList(stack, out / strategy / file)
-                for strategy in ("random", "novel_premises")
+                for strategy in _STRATEGIES
                 for split, file in _FILES.items()
             }
             held_out = _JsonList(stack, out / "held_out.json")
@@ -66,11 +79,10 @@ class Benchmark:
                     lists["random", split].append(theorem)
                     lists["novel_premises", novel.get(_key(theorem), TRAIN)].append(theorem)
         self._write_corpus(out)
-        project = self._manifest.project or self._lean_checkout()._asdict()
         metadata = {
             "dataset_name": "Mathesis export in the layout of LeanDojo Benchmark 4",
             "creation_time": str(datetime.now()),
-            "from_repo": {"url": project["url"], "commit": project["commit"]},
+            "from_repo": self._repository,
             "leandojo_version": LEANDOJO_VERSION,
             "mathesis_format": FORMAT_VERSION,
         }
@@ -119,7 +131,6 @@ class Benchmark:
         return steps
 
     def _theorem(self, module: Module, source: Source, row: Row, steps: list[Row]) -> Row:
-        checkout = self._lean_checkout() if module.is_leans_own else checkout_of(module.root)
         premises = {_span(source, p): p for step in steps for p in step["premises"]}
         tactics = [
             {
@@ -131,11 +142,10 @@ class Benchmark:
             for step in steps
         ]
         return {
-            "url": checkout.url or str(module.root),
-            "commit": checkout.commit or "",
+            **self._repository,
             "file_path": self._corpus.path(module),
             "full_name": row["name"],
-            "start": [row["line"], row["column"] + 1],
+            "start": position(source, _keyword(source, row)),
             "end": [row["end_line"], row["end_column"] + 1],
             "traced_tactics": tactics,
         }
@@ -153,9 +163,6 @@ class Benchmark:
                 copied = stop
         return "".join([*pieces, source.text[copied : span[1]]]), provenances
 
-    def _lean_checkout(self) -> Checkout:
-        return Checkout(_LEAN_URL, self._modules.toolchain.githash)
-
 
 def _key(theorem: Row) -> str:
     return f"{theorem['file_path']} {theorem['full_name']}"
@@ -164,6 +171,14 @@ def _key(theorem: Row) -> str:
 def _span(source: Source, row: Row) -> tuple[int, int]:
     start = source.index_of(row["line"], row["column"])
     return start, source.index_of(row["end_line"], row["end_column"])
+
+
+def _keyword(source: Source, row: Row) -> int:
+    """LeanDojo starts a `theorem` at that word, and a `lemma` at its docstring or attributes."""
+    start, stop = _span(source, row)
+    name = re.escape(row["name"].rpartition(".")[2])
+    found = re.compile(rf"\btheorem\s+\S*{name}").search(source.text, start, stop)
+    return found.start() if found else start
 
 
 def _state(goals: list[Row]) -> str:

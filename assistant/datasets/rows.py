@@ -61,8 +61,7 @@ class ModuleRows:
                 "goals_after": [goals[i] for i in step.after],
                 "subgoals": [goals[i] for i in step.subgoals],
                 "premises": self._premises(trace, step),
-                "offered": _offered(retriever, state),
-                **self._label(trace, step, state, retriever),
+                **self._actions(trace, step, state, retriever),
             }
 
     def _premises(self, trace: CommandTrace, step: TracedStep) -> list[Row]:
@@ -75,11 +74,20 @@ class ModuleRows:
             and not any(block.start <= mention.span[0] < block.stop for block in blocks)
         ]
 
+    def _actions(
+        self, trace: CommandTrace, step: TracedStep, state: State, retriever: Retriever
+    ) -> Row:
+        """The columns that need Lean to work on the step's goal."""
+        if step.span in self._shunned:
+            return {"offered": [], "unlabelled": "the replay brings Lean down"}
+        row = {"offered": _offered(retriever, state), **self._label(trace, step, state, retriever)}
+        if not self._worker.alive:
+            raise ReplayCrashError(step.span)
+        return row
+
     def _label(
         self, trace: CommandTrace, step: TracedStep, state: State, retriever: Retriever
     ) -> Row:
-        if step.span in self._shunned:
-            return {"unlabelled": "the replay brings Lean down"}
         untouched = len(step.before) - 1
         made = step.after[: len(step.after) - untouched] if untouched <= len(step.after) else ()
         wanted = [trace.goals[i].graph for i in (*step.subgoals, *made)]
@@ -87,12 +95,9 @@ class ModuleRows:
             moves = label(state, step.pieces, step.kind == "term", wanted, self._spell)
             return {"label": [_action(move, move.state is state, retriever) for move in moves]}
         except UnlabelledError as error:
-            cause = str(error)
+            return {"unlabelled": str(error)}
         except (RequestError, WorkerLostError):
-            cause = "the replay fails"
-        if not self._worker.alive:
-            raise ReplayCrashError(step.span)
-        return {"unlabelled": cause}
+            return {"unlabelled": "the replay fails"}
 
     def _declaration(self, declaration: TracedDeclaration) -> Row:
         return {
@@ -140,11 +145,13 @@ def _json(graph: Hypergraph | None) -> str | None:
 
 
 def _offered(retriever: Retriever, state: State) -> list[Row]:
-    if state.graph is None:
+    try:
+        hits = retriever(state) if state.graph else []
+    except (RequestError, WorkerLostError):
         return []
     return [
         {"name": user_name(h.name), "use": h.use.name.lower(), "place": h.place, "score": h.score}
-        for h in retriever(state)
+        for h in hits
     ]
 
 

@@ -21,9 +21,11 @@ def load_library(state: State) -> PremiseIndex:
     modules = state.modules()
     # A `module` file sees less of each import than another file does.
     view = str(worker.setup.header.startswith("module"))
-    blocks = []
+    blocks, nearness = [Block.of([])], [0.0]
     built = 0
-    for index, (_, olean) in enumerate(modules):
+    for index, (name, olean) in enumerate(modules):
+        if olean is None:
+            continue
         path = directory / hashlib.sha256((view + olean).encode()).hexdigest()[:32]
         status = Path(olean).stat()
         stamp = f"{status.st_size} {status.st_mtime_ns}\n".encode()
@@ -35,8 +37,8 @@ def load_library(state: State) -> PremiseIndex:
             block = Block.of(state.premises(index))
             write_atomically(path, stamp + block.to_bytes(), durable=False)
         blocks.append(block)
-    nearness = [OWN_MODULE_BONUS * is_own(name) for name, _ in modules]
-    return PremiseIndex([Block.of([]), *blocks], [0, *nearness])
+        nearness.append(OWN_MODULE_BONUS * is_own(name))
+    return PremiseIndex(blocks, nearness)
 
 
 def _read(path: Path, stamp: bytes) -> Block | None:

@@ -55,7 +55,10 @@ def parseCommand (input : Parser.InputContext) (state : Command.State)
     { env := state.env, options := scope.opts, currNamespace := scope.currNamespace,
       openDecls := scope.openDecls } parser {}
 
-/-- Elaborates one command to the end: no work is left to other threads. -/
+/--
+Elaborates one command to the end: no work is left to other threads. The kernel is on even for a
+built module, since `to_dual` chooses a translation by whether the kernel rejects another.
+-/
 def elabCommand (input : Parser.InputContext) (state : Command.State) (stx : Syntax)
     (cancel : IO.CancelToken) : IO Command.State := do
   let synchronous (scope : Command.Scope) :=
@@ -110,9 +113,8 @@ def localConstants (env : Environment) : Array ConstantInfo :=
 
 def dropLinters : IO Unit := Command.lintersRef.set #[]
 
-/-- Makes each `by` that proves a proposition a `sorry`, or stops doing so. -/
-def skippingProofs (skip : Bool) (state : Command.State) : Command.State :=
-  { state with scopes := state.scopes.map fun scope => { scope with opts := scope.opts.setBool `debug.byAsSorry skip } }
+/-- A `module` file loads some of its imports' imports only for their compiled code. -/
+def showsConstants (module : EffectiveImport) : Bool := module.hasData
 
 def kindsOf (env : Environment) (category : Name) : Parser.SyntaxNodeKindSet :=
   (((Parser.parserExtension.getState env).categories.find? category).map (·.kinds)).getD {}

@@ -44,8 +44,10 @@ def negationGoal (goal : MVarId) : MetaM MVarId := do
   let statement := closed.expr.instantiateLevelParamsArray levels (levels.map fun _ => .zero)
   withLCtx {} {} do return (← mkFreshExprSyntheticOpaqueMVar (mkNot statement)).mvarId!
 
-def moduleFiles (imported : Compat.Imported) : IO (Array (String × String)) :=
-  imported.env.header.moduleNames.mapM fun name =>
+def moduleFiles (imported : Compat.Imported) : IO (Array (String × Option String)) :=
+  imported.env.header.modules.mapM fun entry => do
+    let name := entry.module
+    unless Compat.showsConstants entry do return (name.toString, none)
     return (name.toString, (← (imported.oleans.find? name).getDM (findOLean name)).toString)
 
 /-- `run` replies once per attempt, so that a crash costs one tactic. The others reply once. -/
@@ -106,7 +108,7 @@ def handle (session : IO.Ref Session) (reply : Json → IO Unit) (request : Requ
     answer (← state.runIO do sameStatement (← closedStatement state.goal) theirs)
   | .modules => answer (← moduleFiles (← imported))
   | .premises id moduleIndex =>
-    answer (premisesOf ((← stateAt id).snapshot.coreState.env) moduleIndex)
+    answer (premisesOf ((← stateAt id).snapshot.coreState.env.setExporting false) moduleIndex)
   | .patterns id =>
     let state ← stateAt id
     answer (← state.runIO (goalPatterns state.goal))

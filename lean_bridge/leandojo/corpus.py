@@ -7,13 +7,14 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from lean_bridge.header import end_of_comment
-from lean_bridge.modules import Module, Modules, user_name
+from lean_bridge.modules import Module, Modules, Places, user_name
 from lean_bridge.source import Source
 
 Position = list[int]  # a line and a column, both from 1
 
 _LEXEME = re.compile(r"""/-|--[^\n]*|"(?:[^"\\]|\\.)*\"""")
 _KEYWORD = re.compile(r"(?:@\[.*?\]\s+|[a-z]+\s+)*?(theorem|lemma)\s", re.DOTALL)
+_NEXT_COMMAND = re.compile(r"\n[^\s|]")
 _PROOF_MARK = re.compile(r"[(\[{⟨⦃)\]}⟩⦄]|:=|\b(?:let|letI|have|haveI|where)\b|\n\s*\|\s(?=.*=>)")
 
 
@@ -35,10 +36,8 @@ class Corpus:
         return str(base / module.source.relative_to(root).as_posix())
 
     def row(self, module: Module) -> dict[str, Any]:
-        source, places = Source.read(module.source), self._modules.places(module.name)
-        premises = []
-        for name, place in sorted(places.decls.items(), key=lambda item: (item[1], item[0])):
-            start, stop = source.index_of_utf16(*place[:2]), source.index_of_utf16(*place[2:4])
+        source, premises = Source.read(module.source), []
+        for start, stop, name in sorted(_declarations(source, self._modules.places(module.name))):
             code = _without_comments(source.text[start:stop])
             keyword = _KEYWORD.match(code)
             premises.append(
@@ -72,17 +71,35 @@ class Corpus:
 
     def _definitions_in(self, module: Module) -> dict[str, tuple[Position, Position]]:
         source, places = Source.read(module.source), self._modules.places(module.name)
-        names: dict[str, tuple[Any, ...]] = {name: at[4:] for name, at in places.decls.items()}
-        for key, reference in places.references.items():
-            if reference.definition and (constant := json.loads(key).get("c")):
-                names.setdefault(constant["n"], reference.definition)
         return {
-            user_name(name): (
-                position(source, source.index_of_utf16(*at[:2])),
-                position(source, source.index_of_utf16(*at[2:4])),
-            )
-            for name, at in names.items()
+            user_name(name): (position(source, start), position(source, stop))
+            for name, (start, stop) in _names(source, places).items()
         }
+
+
+def _indices(source: Source, at: tuple[Any, ...]) -> tuple[int, int]:
+    return source.index_of_utf16(*at[:2]), source.index_of_utf16(*at[2:4])
+
+
+def _names(source: Source, places: Places) -> dict[str, tuple[int, int]]:
+    """Where each constant's name is written in its declaration."""
+    names = {name: _indices(source, at[4:]) for name, at in places.decls.items()}
+    for key, reference in places.references.items():
+        if reference.definition and (constant := json.loads(key).get("c")):
+            names.setdefault(constant["n"], _indices(source, reference.definition))
+    return names
+
+
+def _declarations(source: Source, places: Places) -> list[tuple[int, int, str]]:
+    """Lean lists no extent for an alias, or for a declaration that names no other constant."""
+    listed = [(*_indices(source, at), name) for name, at in places.decls.items()]
+    text, unlisted = source.text, []
+    for name, (at, _) in _names(source, places).items():
+        if name not in places.decls and not any(start <= at < stop for start, stop, _ in listed):
+            following = _NEXT_COMMAND.search(text, at)
+            stop = len(text[: following.start() if following else None].rstrip())
+            unlisted.append((text.rfind("\n", 0, at) + 1, stop, name))
+    return listed + unlisted
 
 
 def position(source: Source, index: int) -> Position:

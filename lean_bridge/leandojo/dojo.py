@@ -10,6 +10,7 @@ from typing import Any, Self
 from lean_bridge.document import COMMAND_SECONDS, Document
 from lean_bridge.errors import MathesisError, RequestError, WorkerLostError
 from lean_bridge.hypergraph.graph import Hypergraph
+from lean_bridge.modules import Modules
 from lean_bridge.pool import DEFAULT_MEMORY_CAP
 from lean_bridge.project import Setup, find_project, set_up
 from lean_bridge.protocol import TaggedTurn, Turn
@@ -25,10 +26,12 @@ _PACKAGES = (".lake", "packages")
 class Dojo:
     """Runs tactics on a theorem of a local project, and returns lean-dojo's own types.
 
-    `entry` is a `lean_dojo.Theorem` whose `repo` is the path of a built Lake project, or a
-    `LeanGitRepo` whose `url` is one. `timeout` is in seconds, for each tactic. `build_deps` is
-    accepted and ignored, since nothing is built.
+    `entry` is a `lean_dojo.Theorem` whose `repo` is a `LocalRepo`, the path of a built Lake
+    project, or a `LeanGitRepo` whose `url` is one. `timeout` is in seconds, for each tactic.
+    `build_deps` is accepted and ignored, since nothing is built.
     """
+
+    uses_tactics, uses_commands = True, False
 
     def __init__(
         self,
@@ -42,7 +45,10 @@ class Dojo:
         except ImportError as error:
             advice = "install Mathesis with its `leandojo` extra, on Python 3.12 or earlier"
             raise MathesisError(f"Dojo needs lean-dojo's types: {advice}") from error
-        self.entry, self.timeout = entry, timeout
+        if not isinstance(entry, lean_dojo.Theorem):
+            raise MathesisError("Dojo takes a `lean_dojo.Theorem`; it runs no commands")
+        self.entry, self.repo, self.file_path = entry, entry.repo, entry.file_path
+        self.timeout, self.build_deps = timeout, build_deps
         self.additional_imports = additional_imports or []
         self.is_successful = self.is_crashed = self.has_timedout = False
         self._types = lean_dojo
@@ -78,14 +84,13 @@ class Dojo:
         return list(self._ask("graphs", state, {}, list[Hypergraph]))
 
     def _start(self) -> Turn:
-        root = getattr(self.entry, "repo", None)
-        root = getattr(root, "url", root)
+        root = getattr(self.repo, "url", self.repo)
         if not isinstance(root, str | os.PathLike) or not Path(root).is_dir():
             raise MathesisError(f"the theorem's repo must be a folder on this machine, not {root}")
         folder = Path(root).resolve()
         project = find_project(folder, None)
         toolchain = find_toolchain(project, _quietly)
-        path = _locate(toolchain, folder, Path(self.entry.file_path))
+        path = _locate(toolchain, project, folder, self.file_path)
         source = Source.read(path)
         is_leans_own = path.is_relative_to(toolchain.prefix)
         setup, module = set_up(
@@ -153,10 +158,14 @@ def _quietly(_: str) -> None:
     """A library prints nothing."""
 
 
-def _locate(toolchain: Toolchain, folder: Path, file: Path) -> Path:
-    """LeanDojo's datasets put Lean's own sources among the project's packages."""
+def _locate(toolchain: Toolchain, project: Path | None, folder: Path, file: Path) -> Path:
+    """LeanDojo's datasets put Lean and every dependency among the packages, wherever they are."""
     if file.parts[:3] == (*_PACKAGES, "lean4"):
         return toolchain.prefix.joinpath(*file.parts[3:])
+    if file.parts[:2] == _PACKAGES and not (folder / file).exists():
+        name = ".".join(f"«{part}»" for part in file.with_suffix("").parts[3:])
+        if module := Modules(toolchain, project).find(name):
+            return module.source
     return folder / file
 
 

@@ -1,7 +1,7 @@
 import psutil
 import pytest
 
-from lean_bridge import Dojo
+from lean_bridge import Dojo, LocalRepo
 
 lean_dojo = pytest.importorskip("lean_dojo", reason="lean-dojo needs Python 3.12 or earlier")
 
@@ -9,7 +9,7 @@ lean_dojo = pytest.importorskip("lean_dojo", reason="lean-dojo needs Python 3.12
 @pytest.fixture
 def dojo_for(orchard):
     def make(name, file="Orchard/Branches.lean", **options):
-        return Dojo(lean_dojo.Theorem(orchard, file, name), **options)
+        return Dojo(lean_dojo.Theorem(LocalRepo(orchard), file, name), **options)
 
     return make
 
@@ -50,6 +50,13 @@ def test_failures_are_told_apart(dojo_for):
         assert not dojo.is_successful
         done = dojo.run_tac(state, "unfold double\nomega")
         assert isinstance(done, lean_dojo.ProofFinished)
+
+
+def test_a_lemma_above_keeps_the_proofs_in_its_statement(dojo_for):
+    with dojo_for("indexed") as (dojo, state):
+        assert dojo.entry.uid.endswith("indexed") and dojo.repo.name == "an orchard"
+        state = dojo.run_tac(state, "conv => lhs; rw [first_of_two a a]")
+        assert isinstance(dojo.run_tac(state, "rfl"), lean_dojo.ProofFinished)
 
 
 def test_a_term_proof_and_additional_imports(dojo_for):

@@ -1,6 +1,7 @@
 module
 public import Mathesis.Source.Document
 import Mathesis.Source.Capture
+import Mathesis.Source.Syntax
 
 /-! Goes to a theorem of the open file and gives its goal, with its own proof taken away. -/
 
@@ -18,14 +19,26 @@ def valueNamed? (name : String) (state : Command.State) (stx : Syntax) : Option 
     else if isNamed && isValue node then return node
   return none
 
-def holeFor (value : Syntax) : Syntax :=
-  let hole := mkNode ``Parser.Term.sorry #[.atom (SourceInfo.fromRef value (canonical := true)) "sorry"]
-  let noHints := mkNode ``Parser.Termination.suffix #[mkNullNode, mkNullNode]
-  mkNode ``Parser.Command.declValSimple #[mkAtomFrom value ":=", ((markHoles hole).run' #[]).run, noHints, mkNullNode]
+def sorryAt (stx : Syntax) : Syntax :=
+  mkNode ``Parser.Term.sorry #[.atom (SourceInfo.fromRef stx (canonical := true)) "sorry"]
 
-/-- No later command can tell how a theorem was proved. The proofs in a definition can matter. -/
-def isOnlyTheorem (stx : Syntax) : Bool :=
-  stx.isOfKind `lemma || (stx.isOfKind ``Parser.Command.declaration && stx[1].isOfKind ``Parser.Command.theorem)
+def holeFor (value : Syntax) : Syntax :=
+  let noHints := mkNode ``Parser.Termination.suffix #[mkNullNode, mkNullNode]
+  mkNode ``Parser.Command.declValSimple #[mkAtomFrom value ":=", ((markHoles (sorryAt value)).run' #[]).run, noHints, mkNullNode]
+
+/-- No later command can tell how a theorem was proved, unless by `rfl` or with helpers of its own. -/
+def skippableProof? (declaration : Syntax) : Option Syntax := do
+  guard <| declaration.isOfKind `lemma || declares ``Parser.Command.theorem declaration
+  guard (declaration.find? (·.isOfKind ``Parser.Term.letRecDecl)).isNone
+  let value ← declaration.find? isValue
+  guard <| value.isOfKind ``Parser.Command.declValSimple && !value[1].isIdent
+  return value[1]
+
+def withoutProofs (command : Syntax) : Syntax :=
+  let proofs := (declarationsIn command).filterMap skippableProof?
+  command.replaceM (m := Id) fun node =>
+    if proofs.any fun proof => proof.getKind == node.getKind && Compat.span? proof == Compat.span? node
+    then some (sorryAt node) else none
 
 public def Document.seek (document : Document) (name : String) (millis : Nat) : IO ProofState := do
   Compat.dropLinters
@@ -35,12 +48,12 @@ public def Document.seek (document : Document) (name : String) (millis : Nat) : 
     let (stx, parser, _) := Compat.parseCommand input cursor.state cursor.parser
     if endsFile stx then break
     let some value := valueNamed? name cursor.state stx
-      | let (state, _) ← elabWithin input (Compat.skippingProofs (isOnlyTheorem stx) cursor.state) stx millis
+      | let (state, _) ← elabWithin input cursor.state (withoutProofs stx) millis
         cursor := { parser, state := withoutLogs state }
         continue
     let emptied := stx.replaceM (m := Id) fun node =>
       if isValue node && Compat.span? node == Compat.span? value then some (holeFor value) else none
-    let (state, stopped) ← elabWithin input (Compat.skippingProofs false cursor.state) emptied millis
+    let (state, stopped) ← elabWithin input cursor.state emptied millis
     let start := ((Compat.span? value).map (·.1)).getD 0
     let captures := (capturesIn state.infoState.trees).filter (·.start == start)
     let errors := stopped ++ (← diagnosticsOf input state.messages .error)

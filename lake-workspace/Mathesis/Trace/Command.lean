@@ -2,6 +2,7 @@ module
 public import Mathesis.Source.Document
 import Mathesis.Premise.Extract
 import Mathesis.Proof.Branch
+import Mathesis.Source.Syntax
 import Mathesis.Trace.Declarations
 import Mathesis.Trace.Goals
 import Mathesis.Trace.Pieces
@@ -68,8 +69,8 @@ def traceDeclarations (input : Parser.InputContext) (stx : Syntax) (before after
     (added : Array ConstantInfo) : IO (Array TracedDeclaration) := do
   if added.isEmpty then return #[]
   let context : ContextInfo := { env := after.env, fileMap := input.fileMap, options := after.scopes.head!.opts, ngen := after.ngen }
-  let rows ← (Snapshot.ofContext context {}).runIO <|
-    added.filterMapM (traceDeclaration input.fileMap (declaredName stx before) (scriptOf stx) ·)
+  let written := (declarationsIn stx).map fun node => (declaredName node before, node)
+  let rows ← (Snapshot.ofContext context {}).runIO <| added.filterMapM (traceDeclaration input.fileMap written ·)
   return rows.qsort fun a b => a.span.1 < b.span.1 || (a.span.1 == b.span.1 && a.name < b.name)
 
 public def Document.trace (document : Document) (save : ProofState → IO StateId) (millis : Nat) :
@@ -85,9 +86,7 @@ public def Document.trace (document : Document) (save : ProofState → IO StateI
   unless diagnostics.isEmpty do return (document, { last := endsFile stx, diagnostics })
 
   let trees := state.infoState.substituteLazy.get.trees.toArray
-  let walk : Walk := { written := writtenTactics state.env stx }
-  let all := trees.flatMap (runsIn walk) |>.flatMap (·.steps)
-  let steps := (lastTakers (all ++ (← termStep? walk stx trees).toArray)).run' {} |>.run
+  let steps ← stepsIn { written := writtenTactics state.env stx } trees stx
   let meanings := if steps.isEmpty then {} else meaningsIn trees
   let reader : Reader :=
     { source := input.fileMap.source, termKinds := Compat.kindsOf state.env `term, meanings, entityOf := fun _ => none }

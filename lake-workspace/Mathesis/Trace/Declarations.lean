@@ -3,7 +3,9 @@ public import Mathesis.Protocol
 import Mathesis.Compat
 import Mathesis.Graph.Encode
 import Mathesis.Source.Document
+import Mathesis.Source.Syntax
 import Mathesis.Trace.Goals
+import Mathesis.Trace.TermProof
 
 /-! The row of each declaration that a command adds. -/
 
@@ -33,21 +35,22 @@ partial def collectDependencies (env : Environment) (info : ConstantInfo) : Stat
         modify (·.insert owner)
       else if (env.getModuleIdxFor? used).isNone then (env.find? used).forM (collectDependencies env)
 
-/-- None for what has no place in the source. `script` goes to the one that is `declared`. -/
-public def traceDeclaration (fileMap : FileMap) (declared : Name) (script : Array Span)
+/-- None for what has no place in the source. `written` has the command's declarations by name. -/
+public def traceDeclaration (fileMap : FileMap) (written : Array (Name × Syntax))
     (info : ConstantInfo) : MetaM (Option TracedDeclaration) := withCurrHeartbeats do
   if isAuxiliary info.name then return none
   let some { range, .. } ← findDeclarationRangesCore? info.name | return none
   let env ← getEnv
   let used := ((collectDependencies env info).run {}).2.toArray.filter fun name => !isAuxiliary name && name != info.name
-  let isWritten := privateToUserName info.name == declared
+  let span := (Compat.offset (fileMap.ofPosition range.pos), Compat.offset (fileMap.ofPosition range.endPos))
+  let source := written.find? fun (name, node) => name == privateToUserName info.name
+    || (name.isAnonymous && declares ``Parser.Command.instance node && Compat.span? node == some span)
   return some {
     name := displayName info.name, kind := ← kindOf info, isPrivate := isPrivateName info.name
-    span := (Compat.offset (fileMap.ofPosition range.pos), Compat.offset (fileMap.ofPosition range.endPos))
-    statement := toString (← PrettyPrinter.ppSignature info.name).fmt
+    span, statement := toString (← PrettyPrinter.ppSignature info.name).fmt
     docstring := ← findDocString? env info.name
     graph := (← graphOf? (statementGoal info.name)).map (·.1)
     dependencies := (used.map displayName).qsort
-    isWritten, script := if isWritten then script else #[] }
+    isWritten := source.isSome, script := (source.map (scriptOf ·.2)).getD #[] }
 
 end Mathesis

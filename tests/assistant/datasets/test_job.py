@@ -70,6 +70,24 @@ def test_held_out_modules_move_apart_and_stay_there(export, orchard, out, rows_o
     assert (row["theorem"], row["theorem_split"]) == ("fallen", "held_out")
 
 
+def test_a_module_that_was_moving_when_the_job_died_is_not_forgotten(
+    export, export_command, orchard, out, tmp_path
+):
+    (tmp_path / "held.txt").write_text("Orchard.Fallen")
+    command = export_command(orchard, out, "Orchard.Roots", "--hold-out", tmp_path / "held.txt")
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as job:
+        next(line for line in job.stderr if line.startswith("Modules to export"))
+        job.kill()
+    assert exported(export(orchard, out, "Orchard.Roots")) == {"Orchard.Fallen"}
+
+
+def test_a_folder_from_another_project_is_refused_and_kept(export, out):
+    before = (out / "manifest.json").read_text()
+    run = export(None, out, "Init.Data.Nat.MinMax")
+    assert (run.returncode, "Orchard.Branches" in run.stderr) == (2, True)
+    assert (out / "manifest.json").read_text() == before
+
+
 def test_leans_own_library_needs_no_project(export, rows_of, tmp_path):
     assert export(None, tmp_path, "Init.Data.Nat.MinMax").returncode == 0
     steps = rows_of(tmp_path / "steps")

@@ -33,7 +33,7 @@ def test_both_splits_hold_every_theorem_with_leandojos_fields(layout):
     zero = theorems["Orchard.double_zero"]
     assert (zero["file_path"], zero["start"], zero["end"]) == (
         "Orchard/Roots.lean",
-        [16, 1],
+        [16, 9],
         [17, 21],
     )
     provenance = {"full_name": "Orchard.double", "def_path": "Orchard/Roots.lean"}
@@ -63,6 +63,12 @@ def test_the_corpus_lists_imports_first_and_statements_without_proofs(corpus):
         "end": [14, 55],
         "kind": "commanddeclaration",
     }
+
+
+def test_the_corpus_has_a_theorem_that_names_no_constant(corpus):
+    branches = next(file for file in corpus if file["path"] == "Orchard/Branches.lean")
+    (code,) = (p["code"] for p in branches["premises"] if p["full_name"] == "nameless")
+    assert code == "theorem nameless {p q : Prop} (h : p → q) (k : p) : q"
 
 
 def test_every_premise_is_found_in_the_corpus_by_its_place(layout, corpus):

@@ -26,11 +26,19 @@ def first_lines(steps):
         ("expanded", ["finish"]),
         ("backtracked", ["omega"]),
         ("applied", ["exact Nat.le_trans h (le_double b)"]),
+        ("odd_side", ["apply le_double"]),
+        ("far_side", ["exact le_double n"]),
         ("Orchard.hidden", ["unfold double", "omega"]),
     ],
 )
 def test_each_run_of_a_written_tactic_is_one_step(steps_of, theorem, tactics):
     assert first_lines(steps_of(theorem)) == tactics
+
+
+def test_the_steps_within_a_term_are_counted_once(steps_of):
+    term, *within = steps_of("swapped")
+    assert first_lines(within) == ["constructor", "rotate_left", "exact le_double a", "rfl"]
+    assert {step["parent"] for step in within} == {term["index"]}
 
 
 def test_goals_come_as_text_and_as_graphs(steps_of):
@@ -114,6 +122,8 @@ def test_declarations(dataset, rows_of):
     assert graph.head(graph.target) == "LE.le"
     assert rows["Orchard.hidden"]["private"] and rows["Orchard.double"]["kind"] == "definition"
     assert rows["chained"]["script"] == ["constructor <;> omega"]
+    assert (rows["odd_side"]["written"], rows["odd_side"]["script"]) == (True, ["apply le_double"])
+    assert [row["written"] for row in rows.values() if row["kind"] == "instance"] == [True]
 
 
 def test_hugging_face_loads_the_folder(dataset, tmp_path, monkeypatch):

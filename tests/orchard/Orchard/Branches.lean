@@ -61,3 +61,23 @@ theorem unusual (a : Nat) : ∃ f : Nat → Nat, f a = a := by
 theorem misread (p q : Prop) (h : p ∧ q) : q := by
   let ⟨_, hq⟩ := h
   exact hq
+
+theorem swapped (a : Nat) : a ≤ double a ∧ a = a :=
+  And.symm (by constructor; rotate_left; exact le_double a; rfl)
+
+mutual
+theorem even_side : (n : Nat) → n ≤ double n := by exact le_double
+theorem odd_side (n : Nat) : n ≤ double n := by apply le_double
+theorem far_side (n : Nat) : n ≤ double n := le_double n
+end
+
+theorem first_of_two (a b : Nat) : a = [a, b][0] := by simp
+
+theorem indexed (a : Nat) : double a = double a + 0 := by
+  conv => lhs; rw [first_of_two a a]
+  rfl
+
+theorem nameless {p q : Prop} (h : p → q) (k : p) : q :=
+  h k
+
+instance : Inhabited (Nat → Nat) := ⟨double⟩
