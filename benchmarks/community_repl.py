@@ -12,7 +12,7 @@ from lean_bridge.modules import Modules
 
 def time_script(modules: Modules, repl: Path, text: str, script: list[str]) -> float | None:
     """Seconds for the tactics on the last `sorry` of `text`, or None if they do not finish it."""
-    command = [modules.toolchain.program("lake"), "env", repl]
+    command = [str(modules.toolchain.program("lake")), "env", str(repl)]
     with subprocess.Popen(
         command,
         cwd=modules.project,

@@ -12,14 +12,14 @@ class Slot(Enum):
 
     HYPOTHESIS = "h"
     VARIABLE = "x"
-    VARIABLES = "x y"
-    TERM = "t"
+    VARIABLES = "xs"  # Only one, since some tactics take no more.
+    TERM = "1"  # A numeral, since some tactics take nothing else.
     PROPOSITION = "p"
     FACT = "f"  # a hypothesis or lemma, perhaps applied to arguments
     FACTS = "[f]"  # any number of them, in brackets that vanish when there is none
     DEFINITION = "d"
     NAME = "a"
-    NAMES = "a b"
+    NAMES = "names"
     PATTERN = "⟨a, b⟩"
     WITNESS = "skip"  # the steps that an engine of the reasoning kernel has computed
     LOCATION = "at h"  # a hypothesis, everywhere, or the target
