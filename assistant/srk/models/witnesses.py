@@ -31,6 +31,8 @@ _DIVIDING: _Forms = {
     "({} + {}) / 2": lambda a, b: (a + b) / 2,
     "{} / {}": divide,
     "-{} / {}": lambda a, b: divide(-a, b),
+    "{} / 10": lambda a: a / 10,
+    "{} / 1000": lambda a: a / 1000,
 }
 
 

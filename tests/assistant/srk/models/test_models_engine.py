@@ -89,6 +89,11 @@ def test_witnesses_are_offered(plain, statement, witness):
     assert reading.witnesses[0].steps == (f"refine ⟨{witness}, ?_⟩",)
 
 
+def test_a_witness_may_be_a_small_share_of_a_variable(plain):
+    reading = engine.read(plain("(x : Rat) (h : 0 < x) : ∃ y, 0 < y ∧ y * 2 < x"))
+    assert reading.witnesses[0].steps == ("refine ⟨x / 10, ?_⟩",)
+
+
 def test_without_a_witness_there_is_energy_or_no_reading(plain):
     assert 0 < engine.read(plain(": ∃ n : Nat, n * n = 2")).energy <= 1
     with pytest.raises(DeclinedError):
