@@ -15,7 +15,6 @@ from assistant.datasets.splits import HELD_OUT, TEST, TRAIN, VALIDATION, novel_p
 from lean_bridge.files import make_folder, replacing, write_atomically
 from lean_bridge.leandojo.corpus import Corpus, position
 from lean_bridge.modules import Module, Modules
-from lean_bridge.repository import checkout_of
 from lean_bridge.source import Source
 
 LEANDOJO_VERSION = "4.20.0"
@@ -54,8 +53,8 @@ class Benchmark:
         self._folder, self._manifest, self._modules = folder, manifest, modules
         self._corpus = Corpus(modules)
         self._repository = {"url": _LEAN_URL, "commit": modules.toolchain.githash}
-        if modules.project is not None:
-            url, commit = checkout_of(modules.project)
+        if manifest.project is not None:
+            url, commit = manifest.project["url"], manifest.project["commit"]
             self._repository = {"url": url or str(modules.project), "commit": commit or ""}
         self._records = [
             (record, module)
