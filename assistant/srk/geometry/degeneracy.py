@@ -8,7 +8,7 @@ from assistant.srk.geometry import predicates
 from assistant.srk.geometry.predicates import Vector
 from assistant.srk.geometry.theorem import Theorem
 from assistant.srk.ideal.membership import find_membership
-from assistant.srk.ideal.shifts import from_origin, origins
+from assistant.srk.ideal.shifts import shifted_together
 from assistant.srk.polynomial import Polynomial
 
 COUNTERMODELS = 12
@@ -47,6 +47,5 @@ def _conditions(points: dict[str, Vector]) -> Iterator[tuple[str, Polynomial]]:
 
 def _follows(query: Query, theorem: Theorem, condition: Polynomial) -> bool:
     groups = (theorem.claims, theorem.zero, [condition, *theorem.nonzero])
-    shift = origins([polynomial for group in groups for polynomial in group])
-    claims, zero, nonzero = ([from_origin(p, shift) for p in group] for group in groups)
+    claims, zero, nonzero = shifted_together(*groups)
     return all(find_membership(c, zero, nonzero, 1, query.remaining).certificate for c in claims)

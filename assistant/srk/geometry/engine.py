@@ -11,7 +11,7 @@ from assistant.srk.expression import relation
 from assistant.srk.geometry import coordinates, degeneracy, notation
 from assistant.srk.geometry.theorem import Theorem
 from assistant.srk.ideal.macaulay import MacaulaySystem
-from assistant.srk.ideal.shifts import from_origin, origins
+from assistant.srk.ideal.shifts import shifted_together
 from assistant.srk.models.concrete import Countermodel, refute_with
 from assistant.srk.models.refutation import Refutation
 from assistant.srk.models.statement import Statement
@@ -33,8 +33,7 @@ def _energy(query: Query) -> float:
     """How far the claimed equations are from the assumed ones' multiples of no higher degree."""
     try:
         theorem = Theorem(query, Statement(query, query.graph, query.graph.target))
-        shift = origins([*theorem.claims, *theorem.zero])
-        claims, zero = ([from_origin(p, shift) for p in g] for g in (theorem.claims, theorem.zero))
+        claims, zero = shifted_together(theorem.claims, theorem.zero)
         degree = max((polynomial.degree for polynomial in (*claims, *zero)), default=0)
         residuals = [
             MacaulaySystem(claim, zero, degree, query.remaining).residual() if claim else 0.0

@@ -56,3 +56,9 @@ def from_origin(polynomial: Polynomial, origins: dict[int, int]) -> Polynomial:
     """The same value, once each unknown is read as its offset from its origin."""
     zeros = set(origins.values())
     return Polynomial((m, c) for m, c in polynomial.terms.items() if zeros.isdisjoint(m))
+
+
+def shifted_together(*lists: Sequence[Polynomial]) -> list[list[Polynomial]]:
+    """Each list, from the origins that all of them share."""
+    shift = origins([polynomial for polynomials in lists for polynomial in polynomials])
+    return [[from_origin(polynomial, shift) for polynomial in polynomials] for polynomials in lists]
