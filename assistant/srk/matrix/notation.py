@@ -33,6 +33,10 @@ def is_matrix(graph: Hypergraph, term: EntityId) -> bool:
     return graph.head(graph.type_of(term)) == "Matrix"
 
 
+def is_square(graph: Hypergraph, term: EntityId) -> bool:
+    return is_matrix(graph, term) and len(set(graph.arguments(graph.type_of(term))[:2])) == 1
+
+
 def predicate(graph: Hypergraph, statement: EntityId) -> tuple[Predicate, tuple[EntityId, ...]]:
     """With the matrices that it is about."""
     head, operands = graph.head(statement), graph.arguments(statement)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from assistant.srk.engine import DeclinedError, Query
 from assistant.srk.ideal.facts import argument
+from assistant.srk.matrix.claims import Claim
 from assistant.srk.matrix.completion import Certificate
 from assistant.srk.matrix.facts import Fact
 from assistant.srk.matrix.lifting import MatrixLifter
@@ -31,11 +32,11 @@ def closers(
     lifter: MatrixLifter,
     facts: Sequence[Fact],
     certificate: Certificate,
-    sides: tuple[EntityId, ...],
+    claim: Claim,
 ) -> list[str]:
     """Alternatives, since only Lean knows whether expanding leaves anything for `module`."""
     graph = query.graph
-    ring = graph.arguments(graph.type_of(sides[0]))[-1]
+    ring = graph.arguments(graph.type_of(claim.matrix))[-1]
     steps = {step: c for step, c in certificate.items() if facts[step[1]].proof}
     text = ""
     for (left, index, right), c in sorted(steps.items(), key=lambda item: item[1] < 0):
@@ -49,7 +50,8 @@ def closers(
     used = [facts[index] for _, index, _ in steps]
     terms = list(graph.visible(graph.target, *(term for fact in used for term in fact.terms)))
     operations = _operations(graph, terms, used) + "•" * (" • " in text)
-    laws = _laws(graph, terms, operations, any(fact.transposed for fact in used))
+    flips = any("transpose" in step for step in claim.opening)
+    laws = _laws(graph, terms, operations, flips or any(fact.transposed for fact in used))
     expand = f"noncomm_ring [{', '.join(laws)}]" if laws else "noncomm_ring"
     endings = [f"{expand}; module", expand] if "•" in operations else [expand]
     return [f"linear_combination (norm := ({e})) {text}" if text else e for e in endings]

@@ -1,5 +1,6 @@
 import pytest
 
+from assistant import Status
 from assistant.srk.engine import DeclinedError
 from assistant.srk.matrix.engine import read, refute
 from lean_bridge.protocol import Attempt
@@ -38,12 +39,27 @@ def is_certified(state, reading):
         "(A : Matrix n n ℝ) (h : Aᵀ = A ∧ Aᵀ = -A) : A = 0",
         "(A : Matrix n n ℝ) (X : Matrix n m ℝ) (c : ℝ) (h : A * X = c • X) : A * A * X = c ^ 2 • X",
         "(k : ℕ) (A : Matrix (Fin k) (Fin k) ℝ) (h : A * A = 0) : 1 + A = (1 - A)⁻¹",
+        "(A Q : Matrix n n ℝ) (h : Qᵀ * Q = 1) : A.trace = (Q * A * Qᵀ).trace",
+        "(A B : Matrix m n ℝ) : (A * Bᵀ).trace = (B * Aᵀ).trace",
     ],
 )
 def test_lean_accepts_the_certificate(goal, query_for, statement):
     state = goal(statement)
     reading = read(query_for(state))
     assert is_certified(state, reading), reading
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "(A P : Matrix n n ℝ) (h : IsUnit P.det) : (P * A * P⁻¹).det = A.det",
+        "(A : Matrix n n ℚ) (h : A ^ 2 = A) : A.det = 0 ∨ A.det = 1",
+    ],
+)
+def test_a_determinant_is_left_to_the_scalar_engines(mathlib_prover, statement):
+    text = f"{HEADER}{SIZES}theorem t {statement} := by\n  sorry\n"
+    (result,) = mathlib_prover.prove_text(text).results
+    assert result.status is Status.PROVED, result.message
 
 
 def test_a_certificate_needs_no_notation(goal, query_for):
