@@ -9,7 +9,6 @@ MODELS = "assistant.srk.models.engine"
 GEOMETRY = "assistant.srk.geometry.engine"
 _MATRIX = "assistant.srk.matrix.engine"
 _NONLINEAR = {"HMul.hMul", "HPow.hPow", "HDiv.hDiv", "Inv.inv", "Real.sqrt", "abs"}
-_SYNTHETIC = {"Dist.dist", "Norm.norm", "Inner.inner", "Collinear", "affineSpan", "midpoint"}
 _LEAST_COORDINATES = 6
 
 
@@ -46,11 +45,7 @@ def _witness_weight(goal: Goal) -> float:
 
 
 def _geometry_weight(goal: Goal) -> float:
-    if "EuclideanSpace" not in goal.types:
-        return 0.0
-    statements = (goal.target, *(fact.statement for fact in goal.facts))
-    compares_points = any(goal.carrier(statement) == "EuclideanSpace" for statement in statements)
-    return 3.0 * bool(compares_points or goal.heads & _SYNTHETIC)
+    return 3.0 * is_figure(goal)
 
 
 def _matrix_weight(goal: Goal) -> float:

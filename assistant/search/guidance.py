@@ -27,6 +27,7 @@ _PRUNING_SECONDS = 0.02
 _QUICK_REFUTATION_SECONDS, _REFUTATION_SECONDS = 0.3, 2.0
 _CONCRETE_REFUTATION_SECONDS, _DIAGNOSIS_SECONDS = 5.0, 2.0
 _ENERGY_SENSITIVITY = 1.5  # A fall from 1 to 0 multiplies a prior by about 4.5.
+_LOSSLESS_WEIGHT = 20.0  # enough to keep search beneath such a step for some seconds
 _CONSISTENCY_SECONDS, _VACUITY_MILLIS = 0.05, 500
 
 
@@ -90,7 +91,7 @@ class Guidance:
         return [
             Deferred(glance, 0.001, 0.3, first=True),
             Deferred(look, 0.5, 1.0),
-            *(Deferred(find, 2.0, 0.3) for find in special),
+            *(Deferred(find, 2.0, 0.5) for find in special),
         ]
 
     def engines(self, state: State, goal: Goal, scale: float) -> list[Deferred[Action]]:
@@ -128,7 +129,7 @@ class Guidance:
         cost, limit = action.operator.seconds, self._budget / (2 if witness.closes else 4)
         if witness.closes:
             return Proposal(action, 4 * witness.weight, 0.3 * witness.weight, cost, limit)
-        weight = 2 * witness.weight * scale
+        weight = (_LOSSLESS_WEIGHT if witness.lossless else 2 * witness.weight) * scale
         return Proposal(action, weight, weight, cost + SECONDS_PER_GOAL, limit)
 
     def _call(self, module: str, function: str, state: State, seconds: float) -> Any:

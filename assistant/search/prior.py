@@ -40,6 +40,7 @@ RULES: tuple[Callable[[Goal], Iterator[Idea]], ...] = (
 PROMISED = (act("omega"), act("grind"), act("library_search"))
 
 _CHEAP_SECONDS = 0.15
+_FIRST_TURN = 1.5  # so that a hopeless `grind` does not keep the engines waiting
 _LIMIT_PER_COST = 8.0
 _SHORTEST_LIMIT = 0.4
 _BESIDE_A_SAFE_STEP = 0.06
@@ -109,8 +110,9 @@ class RulePolicy:
             if p.action not in PROMISED
         ]
         for promised in self._proposals((closer(action, 1.0) for action in PROMISED), 1.0):
-            is_cheap = promised.cost <= _CHEAP_SECONDS
-            opening.append(replace(promised, limit=self._budget / 3, first=is_cheap))
+            is_cheap, long = promised.cost <= _CHEAP_SECONDS, self._budget / 3
+            limit = min(long, _FIRST_TURN) if is_cheap else long
+            opening.append(replace(promised, limit=limit, first=is_cheap, assured=long))
         return opening
 
 

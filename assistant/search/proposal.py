@@ -19,6 +19,7 @@ class Proposal(Generic[A]):
     cost: float  # expected seconds
     limit: float  # seconds after which it is cancelled, to be tried again with more
     first: bool = False  # tried before anything is weighed
+    assured: float = 0.0  # the limit of an early second turn, should the first run out
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,13 @@ def _rank(choice: Proposal[A] | Deferred[A]) -> tuple[bool, float]:
     return choice.first, _appeal(choice.weight, choice.cost)
 
 
+def _retry(choice: Proposal[A]) -> Proposal[A]:
+    if choice.assured > choice.limit:
+        return replace(choice, cost=choice.limit, limit=choice.assured, first=False)
+    limit, weight = choice.limit * _PATIENCE_GROWTH, choice.weight * _RETRY_DISCOUNT
+    return replace(choice, weight=weight, cost=limit, limit=limit, first=False)
+
+
 class Puct(Generic[S, A]):
     def __init__(
         self,
@@ -119,10 +126,7 @@ class Puct(Generic[S, A]):
             return node.value
         outcome = self._world.step(node.state, choice.action, min(choice.limit, remaining))
         if outcome is Miss.TIMED_OUT:
-            limit = choice.limit * _PATIENCE_GROWTH
-            weight = choice.weight * _RETRY_DISCOUNT
-            retry = replace(choice, weight=weight, cost=limit, limit=limit, first=False)
-            insort(node.untried, retry, key=_rank)
+            insort(node.untried, _retry(choice), key=_rank)
         if isinstance(outcome, Miss) or (outcome.states and not choice.follow):
             return 0.0
         edge = self._connect(node, outcome, choice.follow)

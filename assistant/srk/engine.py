@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from assistant.actions.vocabulary import Vocabulary
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
@@ -32,6 +32,9 @@ class Query:
             raise DeclinedError("out of time")
         return seconds
 
+    def within(self, seconds: float) -> "Query":
+        return replace(self, deadline=min(self.deadline, time.monotonic() + seconds))
+
     def spell(self, entity: EntityId) -> str:
         """Source text for an entity, without outer parentheses."""
         if self.graph[entity].form is Form.VARIABLE:
@@ -48,6 +51,7 @@ class Witness:
     steps: tuple[str, ...]
     closes: bool = True  # if not, search goes on with the goals that the steps leave
     weight: float = 1.0  # the chance that it leads to a proof
+    lossless: bool = False  # it only restates the goal, in a form that other engines read better
 
 
 @dataclass(frozen=True)

@@ -99,6 +99,16 @@ def test_a_timed_out_action_gets_another_turn_with_more_time():
     assert tactics(maze.prove()) == ["long"] and len(maze.tried) == 2
 
 
+def test_an_assured_action_waits_for_quick_ones_and_then_gets_its_whole_turn():
+    def policy(state, is_root):
+        assured = Proposal("long", 1, 0, 0.1, 1, first=True, assured=10)
+        return [assured, Proposal("quick", 1, 0, 0.01, 1), Proposal("slow", 1, 0, 2, 5)]
+
+    maze = Maze({"r": {"long": "", "quick": None, "slow": None}}, seconds={"long": 9})
+    assert tactics(maze.prove(policy)) == ["long"]
+    assert [action for _, action in maze.tried] == ["long", "quick", "long"]
+
+
 def test_the_budget_holds():
     maze = Maze({"r": {"endless": ""}}, seconds={"endless": 1000})
     assert maze.prove(seconds=7) is None and maze.now == 7

@@ -11,7 +11,7 @@ from assistant.srk.ideal.membership import find_membership
 from assistant.srk.ideal.shifts import shifted_together
 from assistant.srk.polynomial import Polynomial
 
-COUNTERMODELS = 12
+MODELS = 12
 MAX_CONDITIONS = 6
 
 
@@ -19,12 +19,16 @@ def missing_condition(query: Query, theorem: Theorem) -> str | None:
     """One that every countermodel found breaks, and with which the claim has a certificate."""
     if not theorem.claims or not (points := theorem.points()):
         return None
-    if not (countermodels := list(islice(theorem.countermodels(), COUNTERMODELS))):
+    if not (countermodels := list(islice(theorem.models(conclusion=False), MODELS))):
+        return None
+    # A condition that the hypotheses rule out would make any claim follow.
+    if not (models := list(islice(theorem.models(conclusion=True), MODELS))):
         return None
     suspects = (
         (words, polynomial)
         for words, polynomial in _conditions(points)
-        if query.remaining() and not any(polynomial.at(values) for values in countermodels)
+        if query.remaining() and not any(map(polynomial.at, countermodels))
+        if any(map(polynomial.at, models))
     )
     for words, polynomial in islice(suspects, MAX_CONDITIONS):
         if _follows(query, theorem, polynomial):

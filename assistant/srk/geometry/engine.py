@@ -1,5 +1,6 @@
 """Plane geometry. Proofs go through coordinates to the ideal and cone engines."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -9,6 +10,7 @@ from assistant.actions.goal import Goal
 from assistant.srk.engine import DeclinedError, Query, Reading, Witness
 from assistant.srk.expression import relation
 from assistant.srk.geometry import coordinates, degeneracy, notation
+from assistant.srk.geometry.origin import steps_to_origin
 from assistant.srk.geometry.theorem import Theorem
 from assistant.srk.ideal.macaulay import MacaulaySystem
 from assistant.srk.ideal.shifts import shifted_together
@@ -18,23 +20,36 @@ from assistant.srk.models.statement import Statement
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 
 _TARGET = "⊢"
+_ENERGY_SECONDS = 0.5
+_SUM_OF_POINTS = {
+    "Prod.fst": "Prod.fst_add",
+    "Prod.snd": "Prod.snd_add",
+    "WithLp.ofLp": "PiLp.add_apply",
+}
 
 
 def read(query: Query) -> Reading:
     """The witness leaves a goal in coordinates, for the other engines to finish."""
     if not query.has_mathlib:
         raise DeclinedError("Mathlib's tactics are not imported")
-    # Squaring needs the sign of both sides, which `positivity` may not know.
-    witnesses = dict.fromkeys(_in_coordinates(query, square) for square in (True, False))
-    return Reading(_energy(query), tuple(witnesses))
+    graph, theorem = query.graph, None
+    with contextlib.suppress(DeclinedError):
+        theorem = Theorem(query, Statement(query, graph, graph.target))
+    moves = steps_to_origin(graph, theorem) if theorem else []
+    statements = (graph.target, *graph.facts)
+    if moves and not any(coordinates.lemmas(graph, statement, "_") for statement in statements):
+        witnesses = [Witness(_in_offsets(graph, moves), closes=False, lossless=True)]
+    else:  # Squaring needs the sign of both sides, which `positivity` may not know.
+        witnesses = [_in_coordinates(query, moves, square) for square in (True, False)]
+    energy = _energy(query.within(_ENERGY_SECONDS), theorem) if theorem else 1.0
+    return Reading(energy, tuple(dict.fromkeys(witnesses)))
 
 
-def _energy(query: Query) -> float:
+def _energy(query: Query, theorem: Theorem) -> float:
     """How far the claimed equations are from the assumed ones' multiples of no higher degree."""
+    claims, zero = shifted_together(theorem.claims, theorem.zero)
+    degree = max((polynomial.degree for polynomial in (*claims, *zero)), default=0)
     try:
-        theorem = Theorem(query, Statement(query, query.graph, query.graph.target))
-        claims, zero = shifted_together(theorem.claims, theorem.zero)
-        degree = max((polynomial.degree for polynomial in (*claims, *zero)), default=0)
         residuals = [
             MacaulaySystem(claim, zero, degree, query.remaining).residual() if claim else 0.0
             for claim in claims
@@ -44,7 +59,14 @@ def _energy(query: Query) -> float:
     return max(residuals, default=1.0)
 
 
-def _in_coordinates(query: Query, square: bool) -> Witness:
+def _in_offsets(graph: Hypergraph, moves: list[str]) -> tuple[str, ...]:
+    """For a figure that is in coordinates already."""
+    heads = {graph.head(entity) for entity in graph.visible(graph.target, *graph.facts)}
+    lemmas = [lemma for head, lemma in _SUM_OF_POINTS.items() if head in heads]
+    return (*moves, f"simp only [{', '.join(lemmas)}] at *") if lemmas else tuple(moves)
+
+
+def _in_coordinates(query: Query, moves: list[str], square: bool) -> Witness:
     graph, goal = query.graph, Goal(query.graph, query.vocabulary)
     namer = goal.namer()
     collinear = namer("collinear")
@@ -52,8 +74,8 @@ def _in_coordinates(query: Query, square: bool) -> Witness:
         graph[local.entity].label: fact
         for local, fact in zip(graph.hypotheses, graph.facts, strict=True)
     } | {_TARGET: graph.target}
-    steps: list[str] = []
-    lemmas: list[str] = []
+    steps = list(moves)
+    lemmas = ["PiLp.add_apply"] if moves else []
     squarings: dict[str, list[str]] = defaultdict(list)
     rewritten, roots = [], False
     for place, statement in places.items():
@@ -71,7 +93,7 @@ def _in_coordinates(query: Query, square: bool) -> Witness:
             else:
                 squarings[squared[0]].append(place)
             lemmas += squared[1] if squared else []
-        else:
+        elif not (moves and any(notation.is_point(graph, t) for t in graph.visible(statement))):
             continue
         rewritten.append(place)
     if not rewritten:
@@ -85,7 +107,7 @@ def _in_coordinates(query: Query, square: bool) -> Witness:
     steps.append(f"simp only [{', '.join(dict.fromkeys(lemmas))}]{_at(rewritten)}")
     if collinear in lemmas:
         steps = [*coordinates.collinearity_lemma(collinear), *steps, f"clear {collinear}"]
-    return Witness(tuple(steps), closes=False, weight=0.3 if roots else 1.0)
+    return Witness(tuple(steps), closes=False, weight=0.3 if roots else 1.0, lossless=not roots)
 
 
 def refute(query: Query) -> Refutation | None:
@@ -122,7 +144,7 @@ def _countermodels(query: Query, statement: Statement) -> Iterator[Countermodel]
     theorem, graph = Theorem(query, statement), statement.graph
     has_lines = any(graph.head(entity) == "Collinear" for entity in range(len(graph.entities)))
     preamble = coordinates.collinearity_lemma("collinear") if has_lines else ()
-    for values in theorem.countermodels():
+    for values in theorem.models(conclusion=False):
         arguments = {}
         for binder, unknowns in theorem.variables.items():
             form = "!₂[{}]" if notation.is_plane(graph, binder.type) else "({})"

@@ -31,9 +31,13 @@ class Theorem:
         if (count := len(self.figure.atoms)) > MAX_COORDINATES:
             raise DeclinedError("there are too many points")
         self._hypotheses = [binder.type for binder in statement.having(Role.HYPOTHESIS)]
-        for part in (*self._hypotheses, statement.conclusion):
-            for leaf in leaves(self._graph, part):
-                self.figure.comparisons(leaf)
+        self.polynomials = [
+            gap
+            for part in (*self._hypotheses, statement.conclusion)
+            for leaf in leaves(self._graph, part)
+            for _, gap in self.figure.comparisons(leaf)
+        ]
+        self.polynomials += self.figure.squares.values()
         if count + len(self.figure.squares) < len(self.figure.atoms):
             raise DeclinedError("some terms are not geometry")
         self.zero, self.nonzero = self._polynomials(self._hypotheses)
@@ -41,13 +45,13 @@ class Theorem:
         parts = conjuncts(self._graph, statement.conclusion, True)
         self.claims = claims if all(self._is_equation(*part) for part in parts) else []
 
-    def countermodels(self) -> Iterator[list[Fraction]]:
-        """Values for the figure's unknowns that satisfy the hypotheses and not the conclusion."""
+    def models(self, conclusion: bool) -> Iterator[list[Fraction]]:
+        """Values for the figure's unknowns that satisfy the hypotheses, and `conclusion` or not."""
         for found in solutions(self.zero, list(self.variables.values()), self._query.remaining):
             values = [found.get(unknown, Fraction()) for unknown in range(len(self.figure.atoms))]
             holds = partial(self.figure.holds, coordinates=values)
             with contextlib.suppress(ArithmeticError):
-                if truth(self._graph, self._statement.conclusion, holds):
+                if truth(self._graph, self._statement.conclusion, holds) != conclusion:
                     continue
                 if all(truth(self._graph, part, holds) for part in self._hypotheses):
                     yield values

@@ -1,6 +1,7 @@
 """Goals that follow from polynomial equations, proved by `linear_combination`."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from assistant.actions.goal import Namer
@@ -17,6 +18,7 @@ from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 MAX_CONJUNCTS = 6
 
 _FIELDS = ("Rat", "Real", "Complex")
+_SLOW_TO_CHECK = 2500
 _NUMBERS = ("Int", *_FIELDS)
 _LEMMAS = (
     *("mul_left_cancel₀", "mul_inv_cancel₀", "mul_ne_zero", "div_ne_zero", "pow_ne_zero"),
@@ -155,7 +157,19 @@ def _prove(query: Query, claim: _Claim, namer: Namer) -> Reading:
     if reasons:
         cancel = "mul_left_cancel₀ " if claim.sides else ""
         steps.append(f"refine {cancel}{product_is_nonzero(reasons)} ?_")
-    return Reading(0.0, (Witness((*steps, last), script.closes, 0.95 if script.closes else 0.6),))
+    weight = 0.95 if script.closes else 0.6
+    if lifter.origins and _expanded_size(certificate.cofactors, generators) > _SLOW_TO_CHECK:
+        weight = 0.02  # It is better found again once the geometry engine has moved the origin.
+    return Reading(0.0, (Witness((*steps, last), script.closes, weight),))
+
+
+def _expanded_size(cofactors: Sequence[Polynomial], generators: Sequence[Polynomial]) -> int:
+    """The terms that `ring` multiplies out, if each unknown stands for a difference."""
+
+    def size(polynomial: Polynomial) -> int:
+        return sum(1 << len(monomial) for monomial in polynomial.terms)
+
+    return sum(size(c) * size(g) for c, g in zip(cofactors, generators, strict=True))
 
 
 def _divide(query: Query, target: EntityId, namer: Namer) -> Reading:

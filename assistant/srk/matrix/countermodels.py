@@ -29,7 +29,7 @@ _ENTRYWISE = (
     "Matrix.zero_apply, Matrix.ofNat_apply, Matrix.of_apply, Matrix.cons_val, pow_succ, pow_zero, "
     "Matrix.trace, Matrix.diag, Matrix.det_fin_one, Matrix.det_fin_two, Matrix.det_fin_three, "
     "Matrix.inv_def, Matrix.adjugate_fin_one, Matrix.adjugate_fin_two, Matrix.adjugate_fin_three, "
-    "Matrix.mem_orthogonalGroup_iff"
+    "Matrix.mem_orthogonalGroup_iff, Fin.succ_zero_eq_one, Fin.succ_one_eq_two"
 )
 
 

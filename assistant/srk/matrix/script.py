@@ -1,9 +1,9 @@
 """A non-commutative certificate as a Lean tactic."""
 
+import re
 from collections.abc import Sequence
 
 from assistant.srk.engine import DeclinedError, Query
-from assistant.srk.ideal.facts import argument
 from assistant.srk.matrix.claims import Claim
 from assistant.srk.matrix.completion import Certificate
 from assistant.srk.matrix.facts import Fact
@@ -13,6 +13,7 @@ from assistant.srk.matrix.words import Word
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 
 MAX_CHARACTERS = 4000
+_NAME = re.compile(r"[\w']+")
 
 # By operation: what carries a transpose past it, and what expands it beside a rectangular matrix.
 _LAWS = {
@@ -53,8 +54,10 @@ def closers(
     flips = any("transpose" in step for step in claim.opening)
     laws = _laws(graph, terms, operations, flips or any(fact.transposed for fact in used))
     expand = f"noncomm_ring [{', '.join(laws)}]" if laws else "noncomm_ring"
-    endings = [f"{expand}; module", expand] if "•" in operations else [expand]
-    return [f"linear_combination (norm := ({e})) {text}" if text else e for e in endings]
+    endings = [f"({expand}; module)", expand] if "•" in operations else [expand]
+    if not text:
+        return [ending.removeprefix("(").removesuffix(")") for ending in endings]
+    return [f"linear_combination (norm := {ending}) {text}" for ending in endings]
 
 
 def _term(lifter: MatrixLifter, scale: list[str], left: Word, fact: Fact, right: Word) -> str:
@@ -62,11 +65,12 @@ def _term(lifter: MatrixLifter, scale: list[str], left: Word, fact: Fact, right:
     scale = scale + [lifter.name(letter) for letter in left + right if letter < 0]
     if not (scale or left or right or fact.transposed):
         return fact.proof
-    hole = f"${fact.proof}" if fact.proof.isidentifier() else f"$({fact.proof})"
+    hole = f"${fact.proof}" if _NAME.fullmatch(fact.proof) else f"$({fact.proof})"
     hole = lifter.transposed(f"({hole})") if fact.transposed else hole
     before, after = ([lifter.name(x) for x in side if x >= 0] for side in (left, right))
     product = " * ".join([*before, hole, *after])
-    return f"congr({' • '.join([*scale, argument(product) if scale else product])})"
+    product = f"({product})" if scale and (before or after) else product
+    return f"congr({' • '.join([*scale, product])})"
 
 
 def _operations(graph: Hypergraph, terms: list[EntityId], used: list[Fact]) -> str:

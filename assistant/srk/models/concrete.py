@@ -14,6 +14,7 @@ from lean_bridge.hypergraph.graph import EntityId
 from lean_bridge.protocol import Attempt
 
 MAX_CHECKS = 3
+_SEARCH_SECONDS = 1.5  # A true statement uses all of it. The rest is for Lean's check.
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,9 @@ def refute_with(
             return None
         with contextlib.suppress(DeclinedError):
             statement = Statement(query, graph, graph.arguments(graph.target)[0])
-            for model in islice(countermodels(query, statement), MAX_CHECKS):
+            for model in islice(
+                countermodels(query.within(_SEARCH_SECONDS), statement), MAX_CHECKS
+            ):
                 proof, millis = _proof(statement, model), int(1000 * query.remaining()) + 1
                 if is_proof(negation.run(Attempt(tactic=proof, millis=millis, certify=True))):
                     return Refutation(_described(statement, model), proof)

@@ -27,6 +27,8 @@ def query(mathlib_goal_in, query_for):
         "(u v : Plane) (h : ‖u + v‖ = ‖u - v‖) : inner ℝ u v = 0",
         "(A B C : Plane) (h : inner ℝ (A - C) (B - C) = 0) : dist A C ≤ dist A B",
         "(A B : Plane) (h : dist A B = 0) : A 0 = B 0",
+        "(A B C D E : Plane) (h : dist A E = dist B E) (k : dist C E = dist D E) :\n"
+        "  inner ℝ (E - midpoint ℝ A B) (A - B) = inner ℝ (E - midpoint ℝ C D) (C - D)",
     ],
 )
 def test_a_theorem_is_proved_without_a_warning(mathlib_prover, statement):
@@ -50,6 +52,13 @@ def test_the_energy_falls_to_zero_as_hypotheses_are_added(query):
     assert 1 == none > one > 1e-3 and both < 1e-12
 
 
+@pytest.mark.parametrize(("points", "moved"), [("A B C", 0), ("A B C D E", 4)])
+def test_a_large_figure_is_moved_to_one_of_its_points(query, points, moved):
+    sides = " + ".join(f"dist A {point} ^ 2" for point in points.split()[1:])
+    witness, *_ = read(query(f"({points} : Plane) : dist B C ^ 2 ≤ 2 * ({sides})")).witnesses
+    assert sum(step.startswith("obtain") for step in witness.steps) == moved
+
+
 def test_points_are_recognised_among_plain_numbers(query):
     statement = """(a b c p q r x y : ℝ) (h : (b - a) * (x - a) + (q - p) * (y - p) = 0)
       (k : (c - a) * (x - a) + (r - p) * (y - p) = 0) : x = a"""
@@ -62,6 +71,7 @@ def test_points_are_recognised_among_plain_numbers(query):
         "(A B C : Plane) (h : dist A B = dist A C) : B = C",
         "(A B C : Plane) (h : A ≠ B ∧ ¬Collinear ℝ {A, B, C}) : dist A C < dist A B * 2",
         "(A B : Plane) (r : ℝ) (h : dist A B ≤ r) : dist A B = r",
+        "(A B C : Plane) (h : Collinear ℝ {A, B, C}) (k : A ≠ B) : dist A C = dist B C",
         "(A B : ℝ × ℝ) (h : A.1 * B.1 + A.2 * B.2 = 0) : A.1 * B.2 = A.2 * B.1",
     ],
 )

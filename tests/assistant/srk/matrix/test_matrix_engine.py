@@ -84,6 +84,7 @@ def test_a_false_identity_has_energy_and_a_counterexample(goal, query_for):
         "(A : Matrix n n ℝ) [Invertible A] : A⁻¹ = Aᵀ",
         "(A : Matrix m n ℚ) (B : Matrix n m ℚ) (h : A * B = 1) : B * A = 1",
         "(A B : Matrix (Fin 3) (Fin 3) ℤ) : (A + B).det = A.det + B.det",
+        "(A B : Matrix n n ℝ) (h : Aᵀ = -A) (k : Bᵀ = -B) : Commute A B",
         "{R : Type*} [CommRing R] (A B : Matrix n n R) (h : A * B = 0) : A = 0 ∨ B = 0",
         "(k : ℕ) (A : Matrix (Fin k) (Fin k) ℝ) (c : ℝ) : (c • A).det = c * A.det",
         "(k : ℕ) (A : Matrix (Fin k) (Fin k) ℝ) (c : ℝ) (hk : 0 < k) (hc : 0 < c) : c • A = A",
