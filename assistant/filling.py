@@ -152,4 +152,6 @@ class Filling:
             tactic_seconds=job.solver.tactic_seconds,
             _beside_error=bool(self._command.errors),
             srk_seconds=job.solver.srk_seconds,
+            proposer_seconds=job.solver.proposer_seconds,
+            steps=job.solver.steps,
         )

@@ -4,10 +4,13 @@ import math
 import os
 from collections import defaultdict
 from collections.abc import Callable, Generator
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from assistant.filling import Filling
+from assistant.proposer.model import Model
+from assistant.proposer.settings import Proposer
 from assistant.report import Report
 from assistant.results import Result
 from assistant.search.guidance import Srk
@@ -39,6 +42,9 @@ class Prover:
         workers: int = 1,
         memory_gib: float = DEFAULT_MEMORY_GIB,
         write_conditional: bool = False,
+        steps: int | None = None,
+        seed: int = 0,
+        proposer: Proposer | None = None,
         notify: Callable[[str], None] = lambda _: None,
     ) -> None:
         if not 0 < timeout <= MAX_TIMEOUT:
@@ -53,7 +59,14 @@ class Prover:
             raise MathesisError("there must be at least one worker")
         if not 0 < memory_gib < math.inf:
             raise MathesisError("the memory cap must be a positive number of GiB")
-        self._settings = Settings(Search(search), Srk(srk), timeout)
+        if steps is not None and steps < 1:
+            raise MathesisError("there must be at least one step")
+        if not 0 <= seed < 2**31:
+            raise MathesisError(f"the seed must be from 0 to {2**31 - 1}")
+        if proposer is not None and search == Search.PORTFOLIO:
+            raise MathesisError("the portfolio takes no proposer")
+        model = Model(proposer, notify) if proposer else None
+        self._settings = Settings(Search(search), Srk(srk), timeout, steps, seed, model)
         self._write_conditional = write_conditional
         self._imports: dict[Setup, Imports] = defaultdict(Imports)
         directory = None if project is None else Path(project)
@@ -86,13 +99,16 @@ class Prover:
                 on_result(event)
         return Report(source, events)
 
-    def _events(self, source: Source) -> Generator[Result | Diagnostic, None, None]:
+    def _events(
+        self, source: Source, seed: int | None = None
+    ) -> Generator[Result | Diagnostic, None, None]:
         """Errors and results in the order of the file."""
+        settings = self._settings if seed is None else replace(self._settings, seed=seed)
         with self._pool.open(source) as document:
             imports = self._imports[document.worker.setup]
 
             def solver_for(hole: Hole) -> Solver:
-                return Solver(hole, imports, self._settings)
+                return Solver(hole, source.text, imports, settings)
 
             for command in document.commands():
                 yield from command.errors

@@ -1,16 +1,25 @@
 """From one hole to a tidy script for it."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import partial
 
+from assistant.actions.action import Action
 from assistant.actions.vocabulary import Vocabulary, available_operators
 from assistant.premises.retrieval import Library, Retriever
+from assistant.proposer.actions import Asker, with_hints
+from assistant.proposer.model import Model
+from assistant.proposer.settings import Mode
+from assistant.proposer.whole_proofs import WholeProofs
 from assistant.search.guidance import Guidance, Srk
 from assistant.search.lean_world import LeanWorld
+from assistant.search.meter import Meter, StepMeter
+from assistant.search.noise import with_noise
 from assistant.search.portfolio import prove_by_portfolio
 from assistant.search.prior import RulePolicy, rule_value
 from assistant.search.proof import Proof
+from assistant.search.proposal import Policy
 from assistant.search.puct import Puct
 from assistant.writing.script import Script
 from assistant.writing.tidy import Tidier, UntidyError
@@ -19,6 +28,8 @@ from lean_bridge.errors import RequestError, WorkerLostError
 from lean_bridge.state import State
 
 _LEAST_TIDY_SECONDS = 5.0
+
+Tree = Puct[State, Action]
 
 
 class Search(StrEnum):
@@ -31,6 +42,9 @@ class Settings:
     search: Search
     srk: Srk
     timeout: float
+    steps: int | None = None
+    seed: int = 0
+    model: Model | None = None
 
 
 @dataclass
@@ -44,13 +58,16 @@ class Imports:
 class Solver:
     """Each call of `next_scripts` searches anew, without the closing steps of earlier proofs."""
 
-    def __init__(self, hole: Hole, imports: Imports, settings: Settings) -> None:
+    def __init__(self, hole: Hole, text: str, imports: Imports, settings: Settings) -> None:
+        self.steps = 0
+        self.proposer_seconds = 0.0
         self.search_seconds = 0.0
         self.tactic_seconds = 0.0
         self.srk_seconds = 0.0
         self.counterexample: str | None = None
         self.objection: str | None = None  # why the last proof that was found could not be used
         self._hole = hole
+        self._text = text
         self._imports = imports
         self._settings = settings
         self._remaining = dict.fromkeys(hole.states, settings.timeout)
@@ -95,7 +112,7 @@ class Solver:
             world = None
             try:
                 vocabulary = self._vocabulary(root)
-                world = LeanWorld(root, vocabulary, frozenset(self._banned[root]))
+                world = LeanWorld(self._meter(root), vocabulary, frozenset(self._banned[root]))
                 if (proof := self._find(root, world, vocabulary)) is None:
                     return None
                 self._banned[root] |= {
@@ -114,20 +131,49 @@ class Solver:
                     root.free(world.created)
         return None
 
+    def _meter(self, root: State) -> Meter:
+        steps = self._settings.steps
+        return StepMeter(self._settings.timeout, steps) if steps else Meter(root.worker.clock)
+
     def _find(self, root: State, world: LeanWorld, vocabulary: Vocabulary) -> Proof[State] | None:
         worker, seconds = root.worker, self._remaining[root]
-        started, tactic_seconds = worker.clock(), worker.tactic_seconds
+        started, metered, tactic_seconds = worker.clock(), world.clock(), worker.tactic_seconds
         if self._settings.search is Search.PORTFOLIO:
             proof = prove_by_portfolio(world, root, seconds)
         else:
-            guidance = Guidance(vocabulary, self._settings.srk, seconds)
-            retriever = Retriever(self._imports.library)
-            policy = RulePolicy(vocabulary, retriever, guidance, world.costs, seconds)
-            proof = Puct(world, policy, rule_value, guidance.promise).prove(root, seconds)
-            self.counterexample = guidance.counterexample
-            self.srk_seconds += guidance.seconds
-        spent = worker.clock() - started
-        self._remaining[root] -= spent
-        self.search_seconds += spent
+            proof = self._search(root, world, vocabulary, seconds)
+        self._remaining[root] -= world.clock() - metered
+        self.steps += world.meter.steps
+        self.search_seconds += worker.clock() - started
         self.tactic_seconds += worker.tactic_seconds - tactic_seconds
+        return proof
+
+    def _search(
+        self, root: State, world: LeanWorld, vocabulary: Vocabulary, seconds: float
+    ) -> Proof[State] | None:
+        settings, retriever = self._settings, Retriever(self._imports.library)
+        guides: list[
+            Guidance
+        ] = []  # A goal within a proposed proof may be false, yet not the root.
+
+        def new_search(extend: Callable[[Policy[State, Action]], Policy[State, Action]]) -> Tree:
+            guides.append(guide := Guidance(vocabulary, settings.srk, seconds, world.meter))
+            policy = extend(RulePolicy(vocabulary, retriever, guide, world.costs, seconds))
+            noisy = with_noise(policy, settings.seed)
+            return Puct(world, noisy, rule_value, guide.promise, world.meter)
+
+        if settings.model is None:
+            proof = new_search(lambda policy: policy).prove(root, seconds)
+        else:
+            asker = Asker(settings.model, self._text[: self._hole.start], settings.seed, seconds)
+            if settings.model.mode is Mode.STEPS:
+                proof = new_search(asker.at_each_goal).prove(root, seconds)
+            else:
+                proofs = WholeProofs(
+                    world, asker, lambda h: new_search(partial(with_hints, hints=h))
+                )
+                proof = proofs.prove(root, new_search(lambda policy: policy), seconds)
+            self.proposer_seconds += asker.seconds
+        self.counterexample = guides[0].counterexample
+        self.srk_seconds += sum(guide.seconds for guide in guides)
         return proof

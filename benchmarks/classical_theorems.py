@@ -1,8 +1,9 @@
 """The classical theorems of geometry and matrices, and their false twins."""
 
 from collections import Counter
+from dataclasses import replace
 
-from assistant import Prover
+from assistant.batch.job import Job
 from assistant.batch.run import attempt_all
 from benchmarks.common import import_lines, mathlib_arguments, problems_in
 
@@ -18,18 +19,16 @@ WORKERS = 2
 def main() -> None:
     arguments = mathlib_arguments(__doc__).parse_args()
     imports = import_lines(arguments.imports) + EXTRA_IMPORTS
-    with Prover(arguments.project, timeout=SECONDS, workers=WORKERS) as prover:
-        for name in FILES:
-            counts: Counter[str] = Counter()
-            for row, _ in attempt_all(
-                prover, problems_in(f"classical/{name}.lean", imports), WORKERS
-            ):
-                notes = filter(None, (row["counterexample"], row["message"]))
-                print(
-                    f"{row['status']:<9} {row['seconds']:5.1f} s  {row['name']}", *notes, flush=True
-                )
-                counts[row["status"]] += 1
-            print(f"{name}: {dict(counts)}")
+    job = Job(project=arguments.project, timeout=SECONDS)
+    problems = {name: problems_in(f"classical/{name}.lean", imports) for name in FILES}
+    labelled = [replace(p, name=f"{name}.{p.name}") for name in FILES for p in problems[name]]
+    counts: dict[str, Counter[str]] = {name: Counter() for name in FILES}
+    for row, _ in attempt_all(job, labelled, WORKERS):
+        notes = filter(None, (row["counterexample"], row["message"]))
+        print(f"{row['status']:<9} {row['seconds']:5.1f} s  {row['name']}", *notes, flush=True)
+        counts[row["name"].partition(".")[0]][row["status"]] += 1
+    for name in FILES:
+        print(f"{name}: {dict(counts[name])}")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import argparse
 import json
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,8 @@ from assistant.batch.problems import Problem
 from lean_bridge.pool import Pool
 from lean_bridge.source import Source
 from lean_bridge.state import State
+
+MATHESIS = (sys.executable, "-m", "assistant.cli.main")
 
 
 def mathlib_arguments(description: str | None) -> argparse.ArgumentParser:

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from assistant import Prover
+from assistant.batch.job import Job
 from assistant.batch.problems import Problem
 from assistant.batch.run import attempt_all
 from benchmarks.common import goal_of, import_lines, mathlib_arguments, problems_in
@@ -34,12 +34,10 @@ def main() -> None:
     with_mathlib = problems_in("everyday/WithMathlib.lean", imports)
 
     proved = 0
-    with Prover(arguments.project, timeout=SECONDS, workers=WORKERS) as prover:
-        for row, _ in attempt_all(
-            prover, problems_in("everyday/Plain.lean", "") + with_mathlib, WORKERS
-        ):
-            print(f"{row['status']:<9} {row['seconds']:5.1f} s  {row['name']}", flush=True)
-            proved += row["status"] == "proved"
+    job = Job(project=arguments.project, timeout=SECONDS)
+    for row, _ in attempt_all(job, problems_in("everyday/Plain.lean", "") + with_mathlib, WORKERS):
+        print(f"{row['status']:<9} {row['seconds']:5.1f} s  {row['name']}", flush=True)
+        proved += row["status"] == "proved"
     print(f"Mathesis: {proved} of 50")
 
     pool = Pool(arguments.project, WORKERS)

@@ -1,43 +1,10 @@
-"""Runs a problem file with search and with the portfolio, and compiles the proofs in plain Lean."""
+"""Runs a problem file with search and with the portfolio, and verifies search's proofs."""
 
-import os
-import re
 import subprocess
-import sys
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
-from benchmarks.common import mathlib_arguments, read_rows
-from lean_bridge.toolchain import find_toolchain
-
-STANDARD_AXIOMS = {"propext", "Classical.choice", "Quot.sound"}
-
-
-def compile_fault(lean: Path, search_path: str, proof: Path) -> str | None:
-    """Uses nothing of Mathesis but the file."""
-    text = proof.read_text(encoding="utf-8") + f"\n#print axioms {proof.stem}\n"
-    run = subprocess.run(
-        [lean, "--stdin", "-DmaxSynthPendingDepth=3"],
-        input=text,
-        env=os.environ | {"LEAN_PATH": search_path},
-        capture_output=True,
-        encoding="utf-8",
-    )
-    listed = re.search(r"depends on axioms: \[(.*?)\]", run.stdout, re.DOTALL)
-    axioms = set(re.split(r",\s*", listed[1])) if listed else set()
-    return f"{proof.name}: {run.stdout}" if run.returncode or axioms - STANDARD_AXIOMS else None
-
-
-def compile_all(project: Path, proofs: list[Path], workers: int) -> None:
-    toolchain = find_toolchain(project, print)
-    ask = [str(toolchain.program("lake")), "env", "printenv", "LEAN_PATH"]
-    search_path = subprocess.check_output(ask, cwd=project, text=True).strip()
-    with ThreadPoolExecutor(workers) as executor:
-        check = partial(compile_fault, toolchain.program("lean"), search_path)
-        faults = list(filter(None, executor.map(check, proofs)))
-    print(*faults, f"plain Lean accepts {len(proofs) - len(faults)} of {len(proofs)}", sep="\n")
+from benchmarks.common import MATHESIS, mathlib_arguments, read_rows
 
 
 def summarise(name: str, results: Path) -> None:
@@ -61,18 +28,19 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--search", nargs="+", default=["puct", "portfolio"])
     parser.add_argument("--srk", default="full")
-    arguments = parser.parse_args()
+    arguments, others = parser.parse_known_args()
     for search in arguments.search:
         out = arguments.out / search
-        command = [sys.executable, "-m", "assistant.cli.main", "bench", arguments.problems]
+        command = [*MATHESIS, "bench", arguments.problems]
         command += ["--out", out, "--project", arguments.project, "--search", search]
         command += ["--timeout", arguments.timeout, "--workers", str(arguments.workers)]
-        command += ["--srk", arguments.srk]
+        command += ["--srk", arguments.srk, *others]
         command += ["--imports", arguments.imports] if arguments.imports else []
         subprocess.run(command, check=True)
         summarise(search, out / "results.jsonl")
-        if search != "portfolio":
-            compile_all(arguments.project, sorted(out.glob("proofs/*.lean")), arguments.workers)
+        if search != "portfolio" and arguments.srk == "full":
+            verify = [*MATHESIS, "verify", out, "--workers", str(arguments.workers)]
+            subprocess.run(verify, check=True)
 
 
 if __name__ == "__main__":

@@ -63,6 +63,10 @@ class Pool:
             self._toolchains[project] = toolchain, worker_executable(toolchain, self._notify)
         return project
 
+    def toolchain(self) -> Toolchain:
+        """For texts that come from no file."""
+        return self._toolchains[self.prepare()][0]
+
     def close(self) -> None:
         with self._changed:
             self._closed = True

@@ -3,6 +3,7 @@
 import contextlib
 import queue
 import secrets
+import subprocess
 import threading
 import time
 from collections import deque
@@ -14,6 +15,7 @@ from lean_bridge import system
 from lean_bridge.errors import WorkerLostError
 
 _POLL_SECONDS = 0.2
+_LEAVING_SECONDS = 3.0
 
 
 class WorkerProcess:
@@ -23,7 +25,9 @@ class WorkerProcess:
         directory: Path | None,
         environment: Mapping[str, str],
         memory_cap: int,
+        name: str = "the Lean worker",
     ) -> None:
+        self._name = name
         self._process = system.spawn(command, directory, environment)
         self._memory_cap = memory_cap
         self._next_memory_check = 0.0
@@ -66,6 +70,14 @@ class WorkerProcess:
                 return reply
         raise self._lose(f"it gave no answer in {seconds:.0f} s")
 
+    def dismiss(self) -> None:
+        """Gives it a moment to stop its own children."""
+        assert self._process.stdin is not None
+        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+            self._process.stdin.close()
+            self._process.wait(_LEAVING_SECONDS)
+        self.kill()
+
     def kill(self) -> None:
         with self._killing:
             if self.alive:
@@ -77,7 +89,7 @@ class WorkerProcess:
 
     def _lose(self, cause: str) -> WorkerLostError:
         self.kill()
-        return WorkerLostError(f"the Lean worker was stopped: {cause}")
+        return WorkerLostError(f"{self._name} was stopped: {cause}")
 
     def _read_replies(self, stream: IO[bytes]) -> None:
         with stream:

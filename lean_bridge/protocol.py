@@ -20,6 +20,7 @@ class Message(BaseModel):
 class Attempt(Message):
     tactic: str
     millis: int = 10_000
+    heartbeats: int = 0
     explain: bool = False
     suggest: bool = False
     certify: bool = False

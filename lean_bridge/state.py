@@ -72,6 +72,14 @@ class State:
     def parses(self, tactics: Sequence[str]) -> list[bool]:
         return list(self._ask("parses", {"tactics": tactics}, list[bool]))
 
+    def vet(self, tactics: Sequence[str]) -> list[str | None]:
+        """For each untrusted text, why it must not be run, if there is a reason."""
+        return list(self._ask("vet", {"tactics": tactics}, list[str | None]))
+
+    def outline(self, tactics: str) -> list[protocol.Piece]:
+        """Raises `RequestError`, which starts with the place, if the text does not parse."""
+        return list(self._ask("outline", {"tactics": tactics}, list[protocol.Piece]))
+
     def spell(self, entity: int) -> str | None:
         """Source text for an entity of `graph`, if there is any that reads back as it."""
         with contextlib.suppress(RequestError, WorkerLostError):
@@ -180,7 +188,8 @@ class State:
         return Progress(states, outcome.assumptions, outcome.suggestions)
 
     def _replay(self, attempt: Attempt, index: int) -> Branch:
-        patient = attempt.model_copy(update={"millis": max(attempt.millis, _REPLAY_MILLIS)})
+        millis = max(attempt.millis, _REPLAY_MILLIS)
+        patient = attempt.model_copy(update={"millis": millis, "heartbeats": 0})
         self._send("run", {"attempts": [patient.model_dump()]})
         outcome = self._receive_outcome(patient)
         if isinstance(outcome, Failure) or index >= len(outcome.branches):

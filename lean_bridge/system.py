@@ -47,8 +47,12 @@ def interrupt_on_termination() -> None:
             signal.signal(number, signal.default_int_handler)
 
 
-def ignore_interrupts() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def kill_children() -> None:
+    children = psutil.Process().children(recursive=True)
+    for child in children:
+        with contextlib.suppress(psutil.Error):
+            child.kill()
+    psutil.wait_procs(children, timeout=1)
 
 
 def run(

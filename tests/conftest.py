@@ -11,12 +11,22 @@ from assistant import Prover
 from lean_bridge.pool import Pool
 from lean_bridge.source import Source
 from lean_bridge.toolchain import find_toolchain
+from tests.commands import COMMAND
 
 
 @pytest.fixture(scope="session", autouse=True)
 def interrupts_are_heard():
     """A shell's background job ignores Ctrl-C, and so would the commands that tests start."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture
+def mathesis(tmp_path):
+    def run(*arguments, **options):
+        command = [*COMMAND, *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, **options)
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -21,7 +21,7 @@ class Slot(Enum):
     NAME = "a"
     NAMES = "names"
     PATTERN = "⟨a, b⟩"
-    WITNESS = "skip"  # the steps that an engine of the reasoning kernel has computed
+    WITNESS = "skip"  # the steps that the reasoning kernel or a language model has written
     LOCATION = "at h"  # a hypothesis, everywhere, or the target
 
 
@@ -69,6 +69,7 @@ OPERATORS = _table(
     ("aesop", "aesop", 0.4),
     ("fun_prop", "fun_prop", 0.05),
     ("srk", "{0}", 0.3, S.WITNESS),
+    ("proposed", "{0}", 0.03, S.WITNESS),
     # Introduction
     ("intro", "intro {0}", 0.002, S.NAMES),
     ("constructor", "constructor", 0.002),

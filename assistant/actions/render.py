@@ -25,7 +25,9 @@ class Renderer:
     def tactic(self, action: Action) -> str:
         operator = action.operator
         filled = map(self._slot, operator.slots, action.operands)
-        text = re.sub(" +", " ", operator.template.format(*filled)).strip()
+        text = operator.template.format(*filled)
+        if action.name != "proposed":  # Its indentation has meaning.
+            text = re.sub(" +", " ", text).strip()
         return text if action.then is None else f"{text} <;> {self.tactic(action.then)}"
 
     def _slot(self, slot: Slot, operand: Operand) -> str:

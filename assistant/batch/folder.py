@@ -1,79 +1,81 @@
-"""A run's folder: `run.json`, `results.jsonl` and `proofs/`."""
+"""Writes a run's folder, so that it survives a kill or a full disk at any moment."""
 
 import contextlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
+from assistant.batch.job import Row
+from assistant.batch.manifest import FORMAT_VERSION, differences, read_manifest, release
+from assistant.batch.problems import Problem
+from assistant.batch.stored import PROBLEMS, PROOFS, RESULTS, stored_rows
 from lean_bridge.errors import MathesisError
-from lean_bridge.files import exclusive_folder, make_folder, write_atomically
-
-FORMAT_VERSION = 1
-
-Row = dict[str, Any]
+from lean_bridge.files import exclusive_folder, make_folder, replacing, write_atomically
 
 
 class RunFolder:
-    def __init__(self, path: Path, settings: Row) -> None:
+    def __init__(self, path: Path, settings: Row, problems: Sequence[Problem]) -> None:
         self._path = path
-        self._results = path / "results.jsonl"
-        self._manifest = path / "run.json"
         self._settings = settings
-        self.rows: dict[str, Row] = {}
+        self._problems = problems
+        self._earlier: Row = {}
+        self._is_described = False
+        self.statuses: dict[str, str] = {}
 
     @classmethod
     @contextlib.contextmanager
-    def open(cls, path: Path, settings: Row) -> Iterator["RunFolder"]:
+    def open(cls, path: Path, settings: Row, problems: Sequence[Problem]) -> Iterator["RunFolder"]:
         """Starts a run, or resumes the one there if it has the same settings."""
         with exclusive_folder(path):
-            make_folder(path / "proofs")
-            folder = cls(path, settings)
+            folder = cls(path, settings, problems)
             folder._resume()
+            make_folder(path / PROOFS)
             yield folder
 
     def record(self, row: Row, proof_file: str | None) -> None:
         """The proof goes first, so that a row never promises a file that is not there."""
-        if not self.rows:
-            manifest = json.dumps({"version": FORMAT_VERSION, **self._settings}, indent=2)
-            write_atomically(self._manifest, manifest.encode() + b"\n")
+        if not self._is_described:
+            self._describe()
+        results, proof = self._path / RESULTS, self._path / PROOFS / f"{row['name']}.lean"
         if proof_file is not None:
-            write_atomically(self._path / "proofs" / f"{row['name']}.lean", proof_file.encode())
+            write_atomically(proof, proof_file.encode())
         try:
-            with self._results.open("ab") as results:
-                results.write(json.dumps(row, ensure_ascii=False).encode() + b"\n")
-                results.flush()
-                os.fsync(results.fileno())
+            if proof_file is None:
+                proof.unlink(missing_ok=True)  # from a run that was killed before its row
+            with results.open("ab") as stream:
+                stream.write(json.dumps(row, ensure_ascii=False).encode() + b"\n")
+                stream.flush()
+                os.fsync(stream.fileno())
         except OSError as error:
-            raise MathesisError(f"cannot write {self._results}: {error.strerror}") from error
-        self.rows[row["name"]] = row
+            raise MathesisError(f"cannot write {results}: {error.strerror}") from error
+        self.statuses[row["name"]] = row["status"]
+
+    def _describe(self) -> None:
+        """Waits for the first result, so that a mistaken set-up does not claim the folder."""
+        releases = list(dict.fromkeys([*self._earlier.get("mathesis", ()), release()]))
+        manifest = {"version": FORMAT_VERSION, "mathesis": releases, **self._settings}
+        with replacing(self._path / PROBLEMS) as stream:
+            for problem in self._problems:
+                stream.write(json.dumps(asdict(problem), ensure_ascii=False).encode() + b"\n")
+        write_atomically(self._path / "run.json", json.dumps(manifest, indent=2).encode() + b"\n")
+        self._is_described = True
 
     def _resume(self) -> None:
-        if not self._results.exists():
+        results = self._path / RESULTS
+        for draft in self._path.glob("**/.mathesis-*.tmp"):
+            draft.unlink()
+        if not results.exists():
             return
-        self._require_same_settings()
-        data = self._results.read_bytes()
-        *lines, unfinished = data.split(b"\n")
-        for number, line in enumerate(lines, 1):
-            try:
-                if line.strip():
-                    row = json.loads(line)
-                    self.rows[row["name"]] = row | {"status": row["status"]}
-            except (ValueError, KeyError, TypeError) as error:
-                raise MathesisError(f"{self._results}:{number}: not a result row") from error
-        if unfinished:  # The run was killed in the middle of this row.
-            os.truncate(self._results, len(data) - len(unfinished))
-
-    def _require_same_settings(self) -> None:
-        try:
-            stored = dict(json.loads(self._manifest.read_bytes()))
-        except (OSError, ValueError, TypeError) as error:
-            raise MathesisError(f"{self._path} has results but no readable run.json") from error
-        if stored.get("version") != FORMAT_VERSION:
-            raise MathesisError(f"{self._path} is in a format that this release does not know")
-        if changed := [name for name, value in self._settings.items() if stored.get(name) != value]:
+        self._earlier = read_manifest(self._path)
+        if changed := differences(self._settings, self._earlier):
             raise MathesisError(
                 f"{self._path} holds a run with other settings ({', '.join(changed)}); "
                 "give another --out"
             )
+        whole = 0
+        for row, whole in stored_rows(results):  # noqa: B007
+            self.statuses[row.name] = row.status
+        if results.stat().st_size > whole:  # The run was stopped in the middle of a row.
+            os.truncate(results, whole)

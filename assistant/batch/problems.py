@@ -1,53 +1,83 @@
-"""Problem files: one JSON object a line, each made into a Lean file with one hole."""
+"""A problem: a Lean file of its own, with a hole where the proof goes."""
 
+import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
-
+from assistant.batch.entries import Entry, read_entries
+from assistant.lean_text import masked
 from lean_bridge.errors import MathesisError
-from lean_bridge.files import read_text
 from lean_bridge.header import parse_header
-from lean_bridge.source import BYTE_ORDER_MARK, Source
+from lean_bridge.source import Source
+from lean_bridge.toolchain import Notify
 
-MAX_PROBLEM_FILE_BYTES = 256 * 2**20
+OLD_SYNTAX_ADVICE = "`∑ x in s` is old syntax; --update-syntax rewrites it as `∑ x ∈ s`"
 
 _FIT_FOR_A_FILE = re.compile(r"\w[\w.'!-]*")
 _MAX_NAME_BYTES = 200
-_COMMENT = re.compile(r"/-.*?-/|--[^\n]*", re.DOTALL)
+_OLD_BINDER = re.compile(r"[∑∏](?:\([^()]*\)|[^,∈(∑∏]){1,200}?(?<![\w'.])(in)(?![\w'])")
+_FAMILY = re.compile(r"[a-z]+_[a-z]+(?=_\d+$)|[A-Z]?[a-z]+|[A-Z]+")
 
 
-class _Row(BaseModel):
-    name: str
-    formal_statement: str
-    header: str | None = None
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Problem:
     name: str
     text: str
+    category: str = ""
+    updated: bool = False  # whether its old syntax was rewritten
 
 
-def read_problems(path: Path, imports: Path | None = None) -> list[Problem]:
+def read_problems(
+    path: Path,
+    imports: Path | None = None,
+    split: str | None = None,
+    update_syntax: bool = False,
+    notify: Notify = lambda _: None,
+) -> list[Problem]:
     import_lines = None if imports is None else _read_imports(imports)
-    text = read_text(path, MAX_PROBLEM_FILE_BYTES).removeprefix(BYTE_ORDER_MARK)
+    entries = read_entries(path, split)
     problems = []
-    first_lines: dict[str, int] = {}
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
-            continue
-        place = f"{path}:{number}"
-        row = _parse(line, place)
+    firsts: dict[str, Entry] = {}
+    for entry in entries:
         # Names become file names, and some file systems ignore case.
-        if (first := first_lines.setdefault(row.name.casefold(), number)) != number:
-            raise MathesisError(f"{place}: the name {row.name!r} is also on line {first}")
-        source = Source(_lean_text(row, import_lines), f"{place}: the problem's text")
-        problems.append(Problem(row.name, source.text))
-    if not problems:
-        raise MathesisError(f"{path} has no problems in it")
+        _check(entry, firsts.setdefault(entry.name.casefold(), entry))
+        place = f"{entry.place.prefix}: the problem's text"
+        given = Source(_lean_text(entry, import_lines), place).text
+        text = with_new_syntax(given) if update_syntax else given
+        category = entry.category or category_of(entry.name)
+        problems.append(Problem(entry.name, text, category, text != given))
+    if count := sum(entry.had_proof for entry in entries):
+        notify(f"The proofs that {count} of the problems came with are set aside")
+    if count := sum(problem.updated for problem in problems):
+        notify(f"`∑ x in s` is rewritten as `∑ x ∈ s` in {count} of the problems")
+    if count := sum(has_old_syntax(problem.text) for problem in problems):
+        notify(f"warning: in {count} of the problems, {OLD_SYNTAX_ADVICE}")
     return problems
+
+
+def digest(problems: Sequence[Problem]) -> str:
+    hasher = hashlib.sha256()
+    for problem in sorted(problems, key=lambda problem: problem.name):
+        hasher.update(f"{problem.name}\0{problem.text}\0".encode())
+    return hasher.hexdigest()
+
+
+def category_of(name: str) -> str:
+    """`mathd_algebra` for `mathd_algebra_10`, and `amc` for `amc12a_2019_p21`."""
+    family = _FAMILY.match(name)
+    return family[0] if family else "other"
+
+
+def has_old_syntax(text: str) -> bool:
+    return with_new_syntax(text) != text
+
+
+def with_new_syntax(text: str) -> str:
+    for binder in reversed(list(_OLD_BINDER.finditer(masked(text)))):
+        text = f"{text[: binder.start(1)]}∈{text[binder.end(1) :]}"
+    return text
 
 
 def _read_imports(path: Path) -> str:
@@ -58,26 +88,18 @@ def _read_imports(path: Path) -> str:
     return source.header.text
 
 
-def _parse(line: str, place: str) -> _Row:
-    try:
-        row = _Row.model_validate_json(line)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        cause = ": ".join(
-            [*map(str, fault["loc"]), fault["msg"].replace("line 1 column", "column")]
-        )
-        raise MathesisError(
-            f"{place}: malformed problem: {cause} (one JSON object a line)"
-        ) from error
-    if not _FIT_FOR_A_FILE.fullmatch(row.name) or len(row.name.encode()) > _MAX_NAME_BYTES:
-        raise MathesisError(f"{place}: the name {row.name!r} cannot be a file's name")
-    if not row.formal_statement.strip():
+def _check(entry: Entry, first_of_its_name: Entry) -> None:
+    place, name = entry.place.prefix, entry.name
+    if not _FIT_FOR_A_FILE.fullmatch(name) or len(name.encode()) > _MAX_NAME_BYTES:
+        raise MathesisError(f"{place}: the name {name!r} cannot be a file's name")
+    if not entry.statement.strip():
         raise MathesisError(f"{place}: malformed problem: formal_statement is empty")
-    return row
+    if first_of_its_name is not entry:
+        raise MathesisError(f"{place}: the name {name!r} is also {first_of_its_name.place.phrase}")
 
 
-def _lean_text(row: _Row, import_lines: str | None) -> str:
-    text = "\n\n".join([(row.header or "").rstrip(), _with_hole(row.formal_statement)])
+def _lean_text(entry: Entry, import_lines: str | None) -> str:
+    text = "\n\n".join([entry.header.rstrip(), _with_hole(entry.statement)])
     header = parse_header(text)
     imports = header.text if import_lines is None else import_lines
     # Otherwise a misspelt name would become a variable, and the statement another one.
@@ -87,8 +109,8 @@ def _lean_text(row: _Row, import_lines: str | None) -> str:
 
 def _with_hole(statement: str) -> str:
     statement = statement.rstrip()
-    code = _COMMENT.sub("", statement).rstrip()
-    if re.search(r"\bsorry\b", code):
+    code = masked(statement).rstrip()
+    if re.search(r"\b(sorry|admit)\b", code):
         return statement
     if re.search(r"\bby$", code):
         return statement + "\n  sorry"

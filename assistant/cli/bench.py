@@ -2,61 +2,85 @@
 
 import contextlib
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from assistant.batch.folder import Row, RunFolder
-from assistant.batch.problems import read_problems
-from assistant.batch.run import attempt_all, digest
+from assistant.batch.folder import RunFolder
+from assistant.batch.job import Job
+from assistant.batch.manifest import settings_of
+from assistant.batch.page.html import write_page
+from assistant.batch.problems import digest, read_problems
+from assistant.batch.run import attempt_all
+from assistant.batch.stored import PAGE, StoredRun
 from assistant.cli import options
 from assistant.cli.terminal import progress_bar, say, say_status
-from assistant.prover import DEFAULT_MEMORY_GIB, Prover
+from assistant.prover import DEFAULT_MEMORY_GIB
 from assistant.results import Status
 from assistant.search.guidance import Srk
 from assistant.solver import Search
-from lean_bridge.project import find_project
+from lean_bridge.project import find_project, require_dependencies
 
 
 def bench(
-    problem_file: Annotated[Path, typer.Argument(metavar="PROBLEMS", help="A JSONL file.")],
+    problem_file: Annotated[
+        Path, typer.Argument(metavar="PROBLEMS", help="JSONL, JSON, Parquet, Lean, or a folder.")
+    ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The run's folder.")],
     project: options.Project = None,
-    imports: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Replaces the problems' import lines.")
-    ] = None,
+    imports: options.Imports = None,
+    split: options.Split = None,
+    update_syntax: options.UpdateSyntax = False,
     timeout: options.Timeout = 30.0,
-    workers: Annotated[int, typer.Option(metavar="N", help="Problems at a time.")] = 1,
+    steps: options.Steps = None,
+    attempts: Annotated[int, typer.Option(metavar="K", min=1, help="Searches a problem.")] = 1,
+    seed: options.Seed = 0,
+    workers: Annotated[int, typer.Option(metavar="N", min=1, help="Problems at a time.")] = 1,
+    scheduler: options.Scheduler = None,
     search: options.SearchName = Search.PUCT,
     srk: options.SrkMode = Srk.FULL,
     memory: options.Memory = DEFAULT_MEMORY_GIB,
+    proposer: options.ProposerName = None,
+    proposer_model: options.ProposerModel = None,
+    proposer_mode: options.ProposerMode = None,
+    proposer_template: options.ProposerTemplate = None,
+    proposer_samples: options.ProposerSamples = None,
 ) -> None:
-    """Prove a file of problems. Run it again to resume."""
-    problems = read_problems(problem_file, imports)
-    project = find_project(Path(), project)
-    settings: Row = {"problems": digest(problems), "timeout": timeout, "search": search, "srk": srk}
-    settings["project"] = project and str(project)
-    with (
-        Prover(
-            project,
-            timeout=timeout,
-            search=search,
-            srk=srk,
-            workers=workers,
-            memory_gib=memory,
-            notify=say,
-        ) as prover,
-        RunFolder.open(out, settings) as folder,
-        progress_bar(problem_file.name, len(problems)) as bar,
-    ):
-        pending = [problem for problem in problems if problem.name not in folder.rows]
-        bar.move_to(len(folder.rows))
-        with contextlib.closing(attempt_all(prover, pending, workers)) as finished:
+    """Prove a set of problems. Run it again to resume."""
+    problems = read_problems(problem_file, imports, split, update_syntax, say)
+    job = Job(
+        project=find_project(Path(), project),
+        timeout=timeout,
+        search=search,
+        srk=srk,
+        memory_gib=memory,
+        steps=steps,
+        seed=seed,
+        attempts=attempts,
+        proposer=options.proposer_from(
+            proposer, proposer_model, proposer_mode, proposer_template, proposer_samples
+        ),
+    )
+    with job.prover(say) as prover:  # Checks the settings, and builds the worker once for all.
+        toolchain = prover._pool.toolchain()
+    if job.project is not None:
+        require_dependencies(job.project)
+    job = replace(job, githash=toolchain.githash)
+    with RunFolder.open(out, settings_of(job, digest(problems), toolchain), problems) as folder:
+        pending = [problem for problem in problems if problem.name not in folder.statuses]
+        with (
+            progress_bar(problem_file.name, len(problems)) as bar,
+            contextlib.closing(attempt_all(job, pending, workers, scheduler, say)) as finished,
+        ):
+            bar.move_to(len(folder.statuses))
             for row, proof_file in finished:
                 folder.record(row, proof_file)
-                bar.move_to(len(folder.rows))
+                bar.move_to(len(folder.statuses))
                 say_status(row["status"], f"{row['name']} ({row['seconds']:.1f} s)")
-    counts = Counter(row["status"] for row in folder.rows.values())
+        write_page(StoredRun.read(out), out / PAGE)
+    say(f"The report is {out / PAGE}")
+    counts = Counter(folder.statuses.values())
     others = "".join(f", {counts[s]} {s}" for s in Status if s is not Status.PROVED and counts[s])
     print(f"{counts[Status.PROVED]} of {len(problems)} proved{others}")

@@ -6,11 +6,13 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+import psutil
 import typer
 
 from assistant.cli import options
 from assistant.cli.terminal import progress_bar, say, say_status
-from assistant.prover import DEFAULT_MEMORY_GIB
+from assistant.parallel.work import Limits, Workers, workers_at
+from assistant.prover import DEFAULT_MEMORY_GIB, MAX_TIMEOUT
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import exclusive_folder
 from lean_bridge.project import find_project
@@ -36,6 +38,7 @@ def export(
     ] = None,
     workers: Annotated[int, typer.Option(metavar="N", min=1, help="Modules at a time.")] = 2,
     memory: options.Memory = DEFAULT_MEMORY_GIB,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Export the proof steps of built modules. Run it again to resume."""
     from assistant.datasets.export import Export
@@ -45,6 +48,8 @@ def export(
 
     if not 0 < memory < math.inf:
         raise MathesisError("--memory must be a positive number")
+    crew = workers_at(scheduler, workers, Limits(psutil.virtual_memory().total, MAX_TIMEOUT), say)
+    out = out.absolute() if scheduler else out
     held = None if hold_out is None else read_hold_out(hold_out)
     job = Export(find_project(Path(), project), names, say)
     for name in held or ():
@@ -58,7 +63,7 @@ def export(
         if layout is Format.LEANDOJO and earlier and held not in (None, earlier.hold_out):
             withdraw_splits(out)
         job.begin(folder, held, int(memory * 2**30))
-        _run(job, workers)
+        _run(job, crew)
         if layout is Format.LEANDOJO:
             say("Writing LeanDojo's layout")
             Benchmark(folder, job.manifest, job.modules).write(out)
@@ -68,7 +73,7 @@ def export(
     raise typer.Exit(1 if failed else 0)
 
 
-def _run(job: "Export", workers: int) -> None:
+def _run(job: "Export", workers: Workers) -> None:
     from assistant.datasets.export import NOT_BUILT
 
     unbuilt = [name for name, cause in job.manifest.failed.items() if cause == NOT_BUILT]

@@ -10,7 +10,9 @@ from assistant.cli.doctor import doctor
 from assistant.cli.export import export
 from assistant.cli.graph import graph
 from assistant.cli.prove import prove
+from assistant.cli.runs import compare, report
 from assistant.cli.terminal import say
+from assistant.cli.verify import verify
 from lean_bridge import system
 from lean_bridge.errors import MathesisError
 
@@ -22,7 +24,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (prove, bench, export, graph, doctor):
+for command in (prove, bench, report, compare, verify, export, graph, doctor):
     app.command()(command)
 
 

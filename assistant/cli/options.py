@@ -1,12 +1,15 @@
 """The options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from assistant.proposer.settings import Mode, Proposer
 from assistant.search.guidance import Srk
 from assistant.solver import Search
+from lean_bridge.errors import MathesisError
+from lean_bridge.source import Source
 
 Project = Annotated[
     Path | None,
@@ -22,3 +25,55 @@ SrkMode = Annotated[
 Memory = Annotated[
     float, typer.Option("--memory", metavar="GIB", help="Restart a Lean worker that outgrows this.")
 ]
+Steps = Annotated[
+    int | None, typer.Option(metavar="N", help="Search for this many steps, whatever the time.")
+]
+Seed = Annotated[int, typer.Option(metavar="N", help="Any but 0 adds noise to search's priors.")]
+Imports = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Replaces the problems' import lines.")
+]
+Split = Annotated[str | None, typer.Option(metavar="NAME", help="Take only this split.")]
+UpdateSyntax = Annotated[
+    bool, typer.Option("--update-syntax", help="Rewrite the old `∑ x in s` as `∑ x ∈ s`.")
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask scheduler's workers.")
+]
+
+_PANEL = "Language model"
+ProposerName = Annotated[
+    str | None,
+    typer.Option(
+        metavar="MODEL|URL",
+        help="A Hugging Face model or folder, or an OpenAI-compatible endpoint.",
+        rich_help_panel=_PANEL,
+    ),
+]
+ProposerModel = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The endpoint's model.", rich_help_panel=_PANEL)
+]
+ProposerMode = Annotated[
+    Mode | None, typer.Option(help="Next steps (the default) or proofs.", rich_help_panel=_PANEL)
+]
+ProposerTemplate = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="A prompt with {goal} or {source}.", rich_help_panel=_PANEL),
+]
+ProposerSamples = Annotated[
+    int | None, typer.Option(metavar="N", help="Replies to a prompt (4).", rich_help_panel=_PANEL)
+]
+
+
+def proposer_from(
+    source: str | None,
+    model: str | None,
+    mode: Mode | None,
+    template: Path | None,
+    samples: int | None,
+) -> Proposer | None:
+    text = template and Source.read(template).text
+    given: dict[str, Any] = {"model": model, "mode": mode, "template": text, "samples": samples}
+    given = {name: value for name, value in given.items() if value is not None}
+    if source is None and given:
+        raise MathesisError(f"--proposer-{next(iter(given))} needs --proposer")
+    return None if source is None else Proposer(source, **given)

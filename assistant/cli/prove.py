@@ -30,6 +30,13 @@ def prove(
     search: options.SearchName = Search.PUCT,
     srk: options.SrkMode = Srk.FULL,
     memory: options.Memory = DEFAULT_MEMORY_GIB,
+    steps: options.Steps = None,
+    seed: options.Seed = 0,
+    proposer: options.ProposerName = None,
+    proposer_model: options.ProposerModel = None,
+    proposer_mode: options.ProposerMode = None,
+    proposer_template: options.ProposerTemplate = None,
+    proposer_samples: options.ProposerSamples = None,
 ) -> None:
     """Work on every sorry, and print the proofs as a diff."""
     sources = [Source.read(file) for file in {file.resolve(): file for file in files}.values()]
@@ -41,6 +48,11 @@ def prove(
         srk=srk,
         memory_gib=memory,
         write_conditional=conditional,
+        steps=steps,
+        seed=seed,
+        proposer=options.proposer_from(
+            proposer, proposer_model, proposer_mode, proposer_template, proposer_samples
+        ),
         notify=say,
     ) as prover:
         for source in sources:

@@ -8,6 +8,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.text import Text
 
 _COLOURS = {"proved": "green", "conditional": "yellow", "refuted": "magenta", "error": "red"}
+_COLOURS |= {"verified": "green", "rejected": "red"}
 
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 

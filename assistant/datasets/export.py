@@ -10,6 +10,7 @@ from assistant.datasets.card import write_card
 from assistant.datasets.folder import DatasetFolder, Manifest, Record
 from assistant.datasets.splits import HELD_OUT, is_under, split_of
 from assistant.datasets.tasks import Exporter, Task
+from assistant.parallel.work import Lost, Workers
 from lean_bridge.errors import MathesisError
 from lean_bridge.modules import Module, Modules
 from lean_bridge.repository import checkout_of
@@ -47,12 +48,13 @@ class Export:
         folder.sweep()
         self.tasks = self._plan(self.selected | held, placed)
 
-    def run(self, workers: int) -> Generator[tuple[str, str | None], None, None]:
+    def run(self, workers: Workers) -> Generator[tuple[str, str | None], None, None]:
         """Each module as it ends, with the cause if it failed."""
         folder = self._exporter.folder
         try:
-            with contextlib.closing(self._exporter.run_all(self.tasks, workers)) as ended:
-                for task, failure in ended:
+            with contextlib.closing(workers.run(self._exporter, self.tasks)) as ended:
+                for task, outcome in ended:
+                    failure = outcome.cause if isinstance(outcome, Lost) else outcome
                     if failure is not None:
                         self.manifest.failed[task.module.name] = failure
                     yield task.module.name, failure

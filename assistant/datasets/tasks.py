@@ -1,26 +1,20 @@
-"""Exports modules in processes of their own, since labelling keeps Python busy too."""
+"""One module's export, on a worker of this machine or of a cluster."""
 
-import multiprocessing
-import os
-import threading
-from collections.abc import Generator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from assistant.datasets.folder import DatasetFolder
 from assistant.datasets.rows import ModuleRows, ReplayCrashError
 from assistant.datasets.splits import HELD_OUT
-from lean_bridge import system
 from lean_bridge.document import Document
 from lean_bridge.errors import MathesisError
 from lean_bridge.modules import Module
 from lean_bridge.project import set_up
 from lean_bridge.protocol import Span
 from lean_bridge.source import Source
-from lean_bridge.toolchain import Toolchain
+from lean_bridge.toolchain import Notify, Toolchain
 from lean_bridge.worker import Worker
+from lean_bridge.worker_build import worker_executable
 
 _MAX_CRASHES = 3
 
@@ -40,27 +34,13 @@ class Exporter:
     executable: Path
     memory_cap: int
 
-    def run_all(
-        self, tasks: Sequence[Task], workers: int
-    ) -> Generator[tuple[Task, str | None], None, None]:
-        """Each task as it ends, with the cause if it failed."""
-        context = multiprocessing.get_context("spawn")
-        others = set(multiprocessing.active_children())
-        with ProcessPoolExecutor(workers, context, _follow_parent) as executor:
-            try:
-                futures = {executor.submit(self._run, task): task for task in tasks}
-                for future in as_completed(futures):
-                    yield futures[future], future.result()
-            except BrokenProcessPool as error:
-                raise MathesisError(
-                    "a worker was killed; run the export again to resume"
-                ) from error
-            finally:
-                executor.shutdown(wait=False, cancel_futures=True)
-                for child in set(multiprocessing.active_children()) - others:
-                    child.kill()  # Its Lean process ends when its input closes.
-
-    def _run(self, task: Task) -> str | None:
+    def __call__(self, task: Task, notify: Notify) -> str | None:
+        """The cause, if the module failed."""
+        for path in (self.folder.path, self.toolchain.prefix, task.module.source):
+            if not path.exists():
+                raise MathesisError(f"a worker cannot see {path}; every node needs the same paths")
+        if not self.executable.exists():  # Nodes may have caches of their own.
+            return replace(self, executable=worker_executable(self.toolchain, notify))(task, notify)
         shunned: set[Span] = set()
         while True:
             try:
@@ -87,15 +67,3 @@ class Exporter:
             return ModuleRows(document, module.name, task.split == HELD_OUT, shunned)
         finally:
             worker.close()
-
-
-def _follow_parent() -> None:
-    """Leaves Ctrl-C to the parent, and exits with it, however it ends."""
-    system.ignore_interrupts()
-
-    def wait() -> None:
-        if (parent := multiprocessing.parent_process()) is not None:
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=wait, daemon=True).start()

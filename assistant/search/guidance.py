@@ -16,6 +16,7 @@ from assistant.actions.action import Action, Text, act
 from assistant.actions.goal import Goal
 from assistant.actions.vocabulary import Vocabulary
 from assistant.search.engines import ENGINES, GEOMETRY, MODELS, Engine, is_figure, refuters
+from assistant.search.meter import Meter
 from assistant.search.proposal import Deferred, Proposal
 from assistant.search.puct import SECONDS_PER_GOAL
 from assistant.srk.engine import DeclinedError, Query, Witness
@@ -40,7 +41,10 @@ class Srk(StrEnum):
 class Guidance:
     """For one search. `counterexample` is set once the kernel has checked the root's negation."""
 
-    def __init__(self, vocabulary: Vocabulary, mode: Srk, budget: float) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, mode: Srk, budget: float, meter: Meter | None = None
+    ) -> None:
+        self._meter = meter or Meter(time.monotonic)
         self.counterexample: str | None = None
         self.seconds = 0.0  # spent in the engines, Lean's tactics aside
         self._vocabulary = vocabulary
@@ -139,8 +143,9 @@ class Guidance:
         with worker.warming_up():
             engine = getattr(import_module(module), function)
         started = worker.clock() - worker.tactic_seconds
+        clock = self._meter.engine_clock()
         try:
-            return engine(Query(state, state.graph, self._vocabulary, time.monotonic() + seconds))
+            return engine(Query(state, state.graph, self._vocabulary, clock() + seconds, clock))
         except ClosedError:
             raise
         except (DeclinedError, MathesisError, RecursionError):

@@ -6,6 +6,7 @@ from assistant.actions.action import Action
 from assistant.actions.render import Renderer, UnspellableError
 from assistant.actions.vocabulary import Vocabulary
 from assistant.search.costs import Costs
+from assistant.search.meter import Meter
 from assistant.search.proposal import Miss, Step
 from lean_bridge.errors import RequestError, WorkerLostError
 from lean_bridge.hypergraph.keys import canonical_hash, exact_key
@@ -17,10 +18,11 @@ _MAX_CRASHES_PER_OPERATOR = 1
 
 class LeanWorld:
     def __init__(
-        self, root: State, vocabulary: Vocabulary, banned: Collection[tuple[Hashable, str]] = ()
+        self, meter: Meter, vocabulary: Vocabulary, banned: Collection[tuple[Hashable, str]] = ()
     ) -> None:
         """`banned` pairs a state's key with a tactic that was part of a refused proof."""
-        self.clock = root.worker.clock
+        self.meter = meter
+        self.clock = meter.now
         self.created: list[State] = []
         self.costs = Costs()
         self._vocabulary = vocabulary
@@ -49,7 +51,8 @@ class LeanWorld:
                 state.warm_library_search()
             started = self.clock()
             outcome = self.run(state, tactic, seconds, action.name)
-            self.costs.record(action, self.clock() - started)
+            if not self.meter.is_repeatable:
+                self.costs.record(action, self.clock() - started)
             return outcome
         except (UnspellableError, RequestError, WorkerLostError):
             return Miss.FAILED
@@ -58,7 +61,9 @@ class LeanWorld:
         if self._banned and (self.key(state), tactic) in self._banned:
             return Miss.FAILED
         suggest = tactic == "exact?"
-        result = state.run(Attempt(tactic=tactic, millis=int(seconds * 1000) + 1, suggest=suggest))
+        millis, heartbeats = self.meter.tactic_limits(seconds)
+        attempt = Attempt(tactic=tactic, millis=millis, heartbeats=heartbeats, suggest=suggest)
+        result = state.run(attempt)
         if isinstance(result, Failure):
             if result.kind == "crash":
                 self._crashed.append(operator)

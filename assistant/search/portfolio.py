@@ -28,11 +28,12 @@ def prove_by_portfolio(world: LeanWorld, root: State, seconds: float) -> Proof[S
     deadline = world.clock() + seconds
     conditional = None
     for tactic in CLOSERS:
-        if (remaining := deadline - world.clock()) <= 0:
+        if (started := world.clock()) >= deadline:
             break
         if tactic == "exact?":
             root.warm_library_search()
-        step = world.run(root, tactic, min(SECONDS_EACH, remaining), tactic)
+        step = world.run(root, tactic, min(SECONDS_EACH, deadline - started), tactic)
+        world.meter.charge(started, 0.0)
         if not isinstance(step, Miss) and not step.states:
             if not step.assumptions:
                 return Proof(root, step)

@@ -13,6 +13,7 @@ from dataclasses import replace
 from math import prod, sqrt
 from typing import Generic
 
+from assistant.search.meter import Meter
 from assistant.search.proof import Proof, extract
 from assistant.search.proposal import (
     A,
@@ -59,24 +60,32 @@ class Puct(Generic[S, A]):
         policy: Policy[S, A],
         value: Value[S],
         promise: Promise[S] = lambda _, __: 1.0,
+        meter: Meter | None = None,
     ) -> None:
         """`promise` is asked again whenever deferred work may have taught it something."""
         self._promise = promise
+        self._meter = meter or Meter(world.clock)
         self._world = world
         self._policy = policy
         self._value = value
         self._nodes: dict[Hashable, Node[S, A]] = {}
 
     def prove(self, state: S, seconds: float) -> Proof[S] | None:
-        clock = self._world.clock
+        """Called again, it goes on where it stopped."""
+        clock = self._meter.now
         deadline = clock() + seconds
         root = self._node(state)
         while root.proof is None and not root.dead and (started := clock()) < deadline:
             path, leaf = self._select(root)
+            typical = leaf.untried[-1].cost if leaf.untried else SECONDS_PER_VISIT
             value = self._work(leaf, len(path), deadline - started)
             settle(leaf)
-            self._back_up(path, leaf, value, clock() - started)
+            self._back_up(path, leaf, value, self._meter.charge(started, typical))
         return extract(root)
+
+    def is_settled(self, state: S) -> bool:
+        node = self._node(state)
+        return node.proof is not None or node.dead
 
     def _node(self, state: S) -> Node[S, A]:
         key = self._world.key(state)
@@ -125,7 +134,9 @@ class Puct(Generic[S, A]):
                 linked.promise = prod(factors) ** (1 / max(1, len(linked.children)))
             return node.value
         outcome = self._world.step(node.state, choice.action, min(choice.limit, remaining))
-        if outcome is Miss.TIMED_OUT:
+        if outcome is Miss.TIMED_OUT and not (
+            self._meter.is_repeatable and choice.limit > remaining
+        ):
             insort(node.untried, _retry(choice), key=_rank)
         if isinstance(outcome, Miss) or (outcome.states and not choice.follow):
             return 0.0

@@ -20,7 +20,8 @@ class Query:
     state: State
     graph: Hypergraph
     vocabulary: Vocabulary
-    deadline: float  # on `time.monotonic`
+    deadline: float
+    clock: Callable[[], float] = time.monotonic
 
     @property
     def has_mathlib(self) -> bool:
@@ -28,12 +29,12 @@ class Query:
 
     def remaining(self) -> float:
         """Seconds left. Raises `DeclinedError` if there are none, so loops can poll it."""
-        if (seconds := self.deadline - time.monotonic()) <= 0:
+        if (seconds := self.deadline - self.clock()) <= 0:
             raise DeclinedError("out of time")
         return seconds
 
     def within(self, seconds: float) -> "Query":
-        return replace(self, deadline=min(self.deadline, time.monotonic() + seconds))
+        return replace(self, deadline=min(self.deadline, self.clock() + seconds))
 
     def spell(self, entity: EntityId) -> str:
         """Source text for an entity, without outer parentheses."""

@@ -13,7 +13,7 @@ class Case:
 
 @dataclass(frozen=True)
 class Script:
-    tactic: str  # several lines only for a witness of the reasoning kernel
+    tactic: str  # several lines only for the reasoning kernel's or a language model's steps
     cases: tuple[Case, ...] = ()
     structured: bool = False  # written as `tactic with | tag names => …`
     bulleted: bool = False  # it closes the first of several goals, and its one case is the rest

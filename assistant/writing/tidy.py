@@ -41,11 +41,11 @@ class Tidier:
 
     def tidy(self) -> Script:
         """The script for the hole's goal as it stands in the file, inaccessible names and all."""
-        root = self._proof.state
-        script = self._tidy(self._proof)
-        for line in renaming(_used_names(root.renamed, script)):
-            return Script(line, (Case("", (), script),))
-        return script
+        return with_names(self._proof.state.renamed, self.body())
+
+    def body(self) -> Script:
+        """The script for the goal as the worker has named it."""
+        return self._tidy(self._proof)
 
     def _tidy(self, proof: Proof[State]) -> Script:
         state = proof.state
@@ -100,6 +100,12 @@ class Tidier:
                 if self._closes(state, squeezed, self._seconds):
                     return squeezed
         raise UntidyError(script.tactic)
+
+
+def with_names(renamed: tuple[str, ...], script: Script) -> Script:
+    for line in renaming(_used_names(renamed, script)):
+        return Script(line, (Case("", (), script),))
+    return script
 
 
 def _used_names(names: tuple[str, ...], script: Script) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 module
 public import Lean
+import Lean.Replay
 
 /-! The calls that change most between Lean versions. A port starts here. -/
 
@@ -110,6 +111,13 @@ def isTheorem (env : Environment) (name : Name) : Bool := wasOriginallyTheorem e
 
 def localConstants (env : Environment) : Array ConstantInfo :=
   env.constants.map₂.foldl (init := #[]) fun found _ info => found.push info
+
+def compiledConstants (olean : System.FilePath) : IO (Array ConstantInfo) :=
+  return (← readModuleData olean).1.constants
+
+/-- Throws unless the kernel accepts each of `constants` on top of `env`. -/
+def replay (env : Environment) (constants : Std.HashMap Name ConstantInfo) : IO Kernel.Environment :=
+  return (← env.replay constants).toKernelEnv
 
 def dropLinters : IO Unit := Command.lintersRef.set #[]
 

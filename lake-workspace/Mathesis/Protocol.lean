@@ -59,6 +59,8 @@ structure Branch where
 structure Attempt where
   tactic : String
   millis : Nat
+  /-- A limit that does not depend on the machine's speed. Zero leaves the file's own. -/
+  heartbeats : Nat
   /-- Format the error message, which is slow. -/
   explain : Bool
   /-- Collect "Try this" suggestions. -/
@@ -144,7 +146,7 @@ structure GoalPatterns where
 
 abbrev Span := Nat × Nat
 
-/-- A part of a tactic's text. See `Mathesis.Trace.Pieces`. -/
+/-- A part of a tactic's text. See `Mathesis.Trace.Pieces` and `Mathesis.Proof.Outline`. -/
 inductive Piece where
   | mk (kind : String) (span : Span) (name : String) (entity : Option EntityId) (parts : Array Piece)
   deriving Inhabited
@@ -223,10 +225,13 @@ inductive Request where
   | next (millis : Nat) (skip : Bool)
   | check (edits : Array Edit) (millis : Nat)
   | accept
+  | judge (olean : String)
   | run (state : StateId) (attempts : Array Attempt)
   | free (states : Array StateId)
   | print (state : StateId)
   | parses (state : StateId) (tactics : Array String)
+  | vet (state : StateId) (tactics : Array String)
+  | outline (state : StateId) (tactics : String)
   | spell (state : StateId) (entity : EntityId)
   | describe (state : StateId) (names : Array String)
   | statement (state : StateId) (name : String)

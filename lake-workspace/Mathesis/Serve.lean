@@ -7,7 +7,10 @@ import Mathesis.Graph.Encode
 import Mathesis.Premise.Extract
 import Mathesis.Proof.Attempt
 import Mathesis.Proof.Branch
+import Mathesis.Proof.Outline
 import Mathesis.Proof.Spelling
+import Mathesis.Proof.Vet
+import Mathesis.Source.Judge
 import Mathesis.Source.Recheck
 import Mathesis.Trace.Command
 
@@ -79,6 +82,7 @@ def handle (session : IO.Ref Session) (reply : Json → IO Unit) (request : Requ
     let document : Document := { ← document with after.state := ← required "edit was checked" (← session.get).checked }
     session.modify ({ · with document })
     reply .null
+  | .judge olean => answer (← judge (← imported).env (← document).after.state.env olean)
   | .run id attempts =>
     for attempt in attempts do
       answer (← runAttempt (← document).auditor (store session) (← stateAt id) attempt)
@@ -91,6 +95,8 @@ def handle (session : IO.Ref Session) (reply : Json → IO Unit) (request : Requ
     answer (← state.runIO do (state.goal :: state.linked).mapM fun goal => toString <$> Meta.ppGoal goal)
   | .parses id tactics =>
     answer (← (← stateAt id).runIO <| tactics.mapM fun text => return (← Compat.parseTactics text).isOk)
+  | .vet id tactics => answer (← (← stateAt id).runIO <| tactics.mapM (vet ·))
+  | .outline id tactics => answer (← (← stateAt id).runIO (outline tactics))
   | .spell id entity =>
     let state ← stateAt id
     answer (← state.runIO <| spellTerm (← required s!"entity {entity}" state.terms[entity]?))

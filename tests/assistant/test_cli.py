@@ -9,35 +9,11 @@ from xml.etree import ElementTree
 import psutil
 import pytest
 
-COMMAND = [sys.executable, "-m", "assistant.cli.main"]
+from tests.commands import COMMAND, assert_refused, problem, rows_in, write_problems
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 EASY = "theorem easy (n : Nat) : n < n + 1 := by\n  sorry\n"
 HARD = "opaque P : Nat → Prop\ntheorem hard (n : Nat) (h : P 0) : P n := by\n  sorry\n"
-
-
-@pytest.fixture
-def mathesis(tmp_path):
-    def run(*arguments):
-        return subprocess.run([*COMMAND, *arguments], cwd=tmp_path, capture_output=True, text=True)
-
-    return run
-
-
-def rows_in(text):
-    return [json.loads(line) for line in text.splitlines()]
-
-
-def write_problems(path, *rows):
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-
-
-def problem(name, statement, **fields):
-    return {"name": name, "formal_statement": f"theorem {name} {statement}", **fields}
-
-
-def assert_refused(run, cause):
-    assert (run.returncode, "Traceback" in run.stderr) == (2, False)
-    assert cause in run.stderr
 
 
 def test_the_examples_are_proved_and_the_diff_applies(mathesis, tmp_path):

@@ -66,7 +66,10 @@ public def runAttempt (auditor : Auditor) (store : Branch × ProofState → IO B
   let (stx, fileMap) ← match ← state.runIO (Compat.parseTactics attempt.tactic) with
     | .ok parsed => pure parsed
     | .error message => return (.parseError message, 0)
-  let snapshot := { state.snapshot with coreContext.fileMap := fileMap, coreContext.ref := stx }
+  let ownLimit := state.snapshot.coreContext.maxHeartbeats
+  let maxHeartbeats := if attempt.heartbeats == 0 then ownLimit else attempt.heartbeats
+  let snapshot := { state.snapshot with
+    coreContext := { state.snapshot.coreContext with fileMap, ref := stx, maxHeartbeats } }
   let started ← IO.monoNanosNow
   let (result, expired) ← withDeadline attempt.millis fun cancel =>
     snapshot.run (execute auditor state attempt stx) cancel
@@ -74,10 +77,12 @@ public def runAttempt (auditor : Auditor) (store : Branch × ProofState → IO B
   match result with
   | .ok progress =>
     let branches := mkBranches progress.goals (afterInduction := attempt.tactic.startsWith "induction")
-    let branches ← (← progress.snapshot.runIO branches).mapM store
+    let after := { progress.snapshot with coreContext.maxHeartbeats := ownLimit }
+    let branches ← (← after.runIO branches).mapM store
     return (.success branches progress.assumptions progress.suggestions, micros)
   | .error exception =>
-    if expired then return (.timeout attempt.millis, micros)
+    if expired || (attempt.heartbeats != 0 && exception.isMaxHeartbeat) then
+      return (.timeout attempt.millis, micros)
     let message ← if attempt.explain then exception.toMessageData.toString else pure ""
     return (.failure message, micros)
 

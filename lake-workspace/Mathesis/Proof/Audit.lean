@@ -7,7 +7,10 @@ import Mathesis.Compat
 open Lean Meta
 namespace Mathesis
 
-def allowedAxioms : List Name := [``propext, ``Classical.choice, ``Quot.sound]
+public def allowedAxioms : List Name := [``propext, ``Classical.choice, ``Quot.sound]
+
+public def axiomName (name : Name) : String :=
+  if name == ``sorryAx then "sorry" else (privateToUserName name).toString
 
 public structure Auditor where
   /-- The environment before the current command. Verdicts on its constants are final. -/
@@ -51,8 +54,7 @@ partial def blame (auditor : Auditor) (recheck : Bool) (name : Name) :
 public def Auditor.assumptions (auditor : Auditor) (terms : Array Expr) (recheck := false) :
     CoreM (Array String) := do
   let blamed ← ((terms.flatMap (·.getUsedConstants)).mapM (blame auditor recheck)).run' {}
-  return (blamed.foldl (· ++ ·) {} : NameSet).toArray.map fun name =>
-    if name == ``sorryAx then "sorry" else (privateToUserName name).toString
+  return (blamed.foldl (· ++ ·) {} : NameSet).toArray.map axiomName
 
 /-- Throws unless the kernel accepts `proof` of `statement`. Gives both, closed over the context. -/
 public def checkProof (statement proof : Expr) : MetaM (Array Expr) := do

@@ -1,0 +1,60 @@
+"""`run.json`: all that a run's figures depend on."""
+
+import json
+from dataclasses import asdict
+from importlib import metadata
+from pathlib import Path
+
+from assistant.batch.job import Job, Row
+from lean_bridge.errors import MathesisError
+from lean_bridge.repository import checkout_of
+from lean_bridge.toolchain import Toolchain
+
+FORMAT_VERSION = 1
+
+# What a manifest means by leaving a setting out. Versions that it leaves out are unknown.
+_DEFAULTS: Row = {"steps": None, "seed": 0, "attempts": 1, "model": "rules", "proposer": None}
+
+
+def settings_of(job: Job, problems_digest: str, toolchain: Toolchain) -> Row:
+    return {
+        "problems": problems_digest,
+        "timeout": job.timeout,
+        "steps": job.steps,
+        "attempts": job.attempts,
+        "seed": job.seed,
+        "search": job.search,
+        "srk": job.srk,
+        "model": "rules",
+        "proposer": job.proposer and asdict(job.proposer),
+        "project": job.project and str(job.project),
+        "lean": f"{toolchain.version()} ({toolchain.githash[:12]})",
+        "commits": job.project and _commits(job.project),
+    }
+
+
+def release() -> str:
+    try:
+        return metadata.version("mathesis")
+    except metadata.PackageNotFoundError:
+        return "unknown"
+
+
+def read_manifest(folder: Path) -> Row:
+    try:
+        stored = dict(json.loads((folder / "run.json").read_bytes()))
+    except (OSError, ValueError, TypeError) as error:
+        raise MathesisError(f"{folder} has no readable run.json") from error
+    if stored.get("version") != FORMAT_VERSION:
+        raise MathesisError(f"{folder} is in a format that this release does not know")
+    return _DEFAULTS | stored
+
+
+def differences(one: Row, other: Row) -> list[str]:
+    return [name for name, value in one.items() if other.get(name, value) != value]
+
+
+def _commits(project: Path) -> Row:
+    packages = json.loads((project / "lake-manifest.json").read_bytes())["packages"]
+    pinned = {package["name"]: package["rev"] for package in packages if "rev" in package}
+    return {".": checkout_of(project).commit} | pinned

@@ -1,0 +1,85 @@
+"""`mathesis verify`."""
+
+import contextlib
+import json
+import math
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from assistant.batch.claims import Claim, claims_of, objection, read_claims
+from assistant.batch.problems import Problem, digest, read_problems
+from assistant.batch.stored import StoredRun
+from assistant.cli import options
+from assistant.cli.terminal import progress_bar, say, say_status
+from assistant.prover import DEFAULT_MEMORY_GIB, MAX_TIMEOUT
+from lean_bridge.errors import MathesisError
+from lean_bridge.pool import Pool
+from lean_bridge.project import find_project
+
+
+def verify(
+    proofs: Annotated[
+        Path, typer.Argument(metavar="PROOFS", help="A run, a folder of NAME.lean, or a table.")
+    ],
+    problem_file: Annotated[
+        Path | None,
+        typer.Option("--problems", metavar="PROBLEMS", help="By default, those that a run kept."),
+    ] = None,
+    project: options.Project = None,
+    imports: options.Imports = None,
+    split: options.Split = None,
+    update_syntax: options.UpdateSyntax = False,
+    timeout: Annotated[float, typer.Option(metavar="S", help="Seconds for each proof.")] = 300.0,
+    workers: Annotated[int, typer.Option(metavar="N", min=1, help="Proofs at a time.")] = 1,
+    memory: options.Memory = DEFAULT_MEMORY_GIB,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a row per proof.")] = False,
+) -> None:
+    """Check proofs in plain Lean, against the original statements and the allowed axioms."""
+    if not (0 < timeout <= MAX_TIMEOUT and 0 < memory < math.inf):
+        raise MathesisError("--memory must be a positive number, and --timeout at most a day")
+    run = StoredRun.read(proofs) if (proofs / "run.json").exists() else None
+    claims = claims_of(run) if run else list(read_claims(proofs))
+    if not claims and run is None:
+        raise MathesisError(f"{proofs} has no proofs in it")
+    if problem_file is not None:
+        problems = read_problems(problem_file, imports, split, update_syntax, say)
+    elif imports or split or update_syntax:
+        raise MathesisError("--imports, --split and --update-syntax go with --problems")
+    else:
+        problems = _kept_problems(run, proofs)
+    if project is None and run and (recorded := run.manifest.get("project")):
+        project = Path(recorded)
+    memory_cap, stated = int(memory * 2**30), {problem.name: problem for problem in problems}
+    pool = Pool(find_project(Path(), project), workers, memory_cap, say)
+    pool.prepare()
+
+    def judge(claim: Claim) -> str | None:
+        return objection(claim, stated.get(claim.name), pool, timeout, memory_cap)
+
+    accepted = 0
+    with (
+        ThreadPoolExecutor(workers) as threads,
+        contextlib.closing(pool),
+        progress_bar("Verifying", len(claims)) as bar,
+    ):
+        for done, (claim, cause) in enumerate(zip(claims, threads.map(judge, claims), strict=True)):
+            accepted += cause is None
+            bar.move_to(done + 1)
+            say_status("rejected" if cause else "verified", claim.name, cause)
+            if as_json:
+                row = {"name": claim.name, "verified": cause is None, "message": cause}
+                print(json.dumps(row, ensure_ascii=False), flush=True)
+    (say if as_json else print)(f"{accepted} of {len(claims)} verified")
+    raise typer.Exit(0 if accepted == len(claims) else 1)
+
+
+def _kept_problems(run: StoredRun | None, path: Path) -> list[Problem]:
+    if run is None or not run.problems:
+        raise MathesisError(f"{path} does not hold the original statements; give --problems")
+    problems = list(run.problems.values())
+    if digest(problems) != run.manifest.get("problems"):
+        raise MathesisError(f"the statements in {path} have changed since the run; give --problems")
+    return problems

@@ -1,0 +1,71 @@
+"""Workers on a Dask cluster. The scheduler gives a dead worker's items to the others."""
+
+import logging
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import CancelledError
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from assistant.parallel.work import Lost, R, T
+from lean_bridge.errors import MathesisError
+from lean_bridge.toolchain import Notify
+
+_CONNECTION_SECONDS = 10
+_IN_FLIGHT = 2048  # enough for any cluster, and it bounds the scheduler's memory
+
+
+def _on_a_node(function: Callable[[T, Notify], R], item: T) -> R:
+    return function(item, logging.getLogger("distributed.mathesis").info)
+
+
+class Cluster:
+    def __init__(self, address: str, notify: Notify) -> None:
+        try:
+            import distributed
+        except ImportError as error:
+            raise MathesisError(
+                "--scheduler needs Dask: pip install 'mathesis[cluster]'"
+            ) from error
+        self._dask = distributed
+        self._address = address
+        self._notify = notify
+
+    def run(
+        self, function: Callable[[T, Notify], R], items: Iterable[T]
+    ) -> Generator[tuple[T, R | Lost], None, None]:
+        waiting, call = iter(items), partial(_on_a_node, function)
+        with self._connect() as client:
+            if not client.nthreads():
+                self._notify(f"Waiting for workers to join {self._address}")
+            running: dict[Any, T] = {}
+            ended = self._dask.as_completed(loop=client.loop)
+
+            def feed() -> None:
+                for item in islice(waiting, _IN_FLIGHT - len(running)):
+                    future = client.submit(call, item, key=None, pure=False)
+                    running[future] = item
+                    ended.add(future)
+
+            try:
+                feed()
+                for future in ended:
+                    yield running.pop(future), self._result(future)
+                    future.release()
+                    feed()
+            except (CancelledError, self._dask.client.ClosedClientError, OSError) as error:
+                raise MathesisError(
+                    f"lost the scheduler at {self._address}; run the command again to resume"
+                ) from error
+
+    def _connect(self) -> Any:
+        try:
+            return self._dask.Client(self._address, timeout=_CONNECTION_SECONDS)
+        except (OSError, ValueError) as error:
+            raise MathesisError(f"no Dask scheduler answers at {self._address}: {error}") from error
+
+    def _result(self, future: Any) -> Any:
+        try:
+            return future.result()
+        except self._dask.KilledWorker:
+            return Lost("every worker that took it died")

@@ -1,0 +1,88 @@
+"""Workers on this machine: a process each, since search and labelling keep Python busy too."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+
+from assistant.parallel import child
+from assistant.parallel.work import Limits, Lost, R, T
+from lean_bridge.errors import ClosedError, MathesisError, WorkerLostError
+from lean_bridge.process import WorkerProcess
+from lean_bridge.toolchain import Notify
+
+
+class Processes:
+    def __init__(self, count: int, limits: Limits, notify: Notify) -> None:
+        self._count = count
+        self._limits = limits
+        self._notify = notify
+
+    def run(
+        self, function: Callable[[T, Notify], R], items: Iterable[T]
+    ) -> Generator[tuple[T, R | Lost], None, None]:
+        slots = [_Slot(self._limits, self._notify) for _ in range(self._count)]
+        running: dict[Future[R | Lost], tuple[_Slot, T]] = {}
+        waiting = iter(items)
+        with ThreadPoolExecutor(self._count) as threads:
+
+            def feed(slot: _Slot) -> None:
+                for item in waiting:
+                    running[threads.submit(slot.call, function, item)] = slot, item
+                    return
+
+            try:
+                for slot in slots:
+                    feed(slot)
+                while running:
+                    for future in wait(running, return_when=FIRST_COMPLETED).done:
+                        (slot, item), result = running.pop(future), future.result()
+                        feed(slot)
+                        yield item, result
+            finally:
+                for slot in slots:
+                    slot.close()
+
+
+class _Slot:
+    """One process at a time. A lost one is replaced at the next call."""
+
+    def __init__(self, limits: Limits, notify: Notify) -> None:
+        self._limits = limits
+        self._notify = notify
+        self._process: WorkerProcess | None = None
+        self._closed = False
+        self._lifecycle = threading.Lock()
+
+    def call(self, function: Callable[[T, Notify], R], item: T) -> R | Lost:
+        try:
+            process = self._live_process()
+            process.send(child.encode((function, item)))
+            while (reply := child.decode(process.receive(self._limits.seconds)))[0] == "notice":
+                self._notify(reply[1])
+        except WorkerLostError as error:
+            return Lost(str(error))
+        if reply[0] == "error":
+            raise MathesisError(reply[1])
+        result: R = reply[1]
+        return result
+
+    def close(self) -> None:
+        with self._lifecycle:
+            self._closed = True
+        if self._process is not None:
+            self._process.dismiss()
+
+    def _live_process(self) -> WorkerProcess:
+        with self._lifecycle:
+            if self._closed:
+                raise ClosedError("the run was stopped")
+            if self._process is None or not self._process.alive:
+                # The order of sets must not differ between runs with a budget in steps.
+                fixed = {"PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(sys.path)}
+                command = [sys.executable, "-P", "-m", child.__name__]
+                self._process = WorkerProcess(
+                    command, None, os.environ | fixed, self._limits.memory, "the worker"
+                )
+            return self._process

@@ -1,0 +1,67 @@
+"""A Hugging Face model in this process."""
+
+import threading
+from typing import Any
+
+from assistant.proposer.endpoint import TEMPERATURE, ProposerError
+
+_USUAL_CONTEXT = 2048
+
+
+class LocalModel:
+    def __init__(self, name: str) -> None:
+        try:
+            import torch
+            import transformers
+        except ImportError as error:
+            raise ProposerError("--proposer needs: pip install 'mathesis[proposer]'") from error
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        has_mps = torch.backends.mps.is_available()
+        device = "cuda" if torch.cuda.is_available() else "mps" if has_mps else "cpu"
+        try:
+            config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+            kind = "AutoModelForSeq2SeqLM" if config.is_encoder_decoder else "AutoModelForCausalLM"
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(
+                name, trust_remote_code=False
+            )
+            model = getattr(transformers, kind).from_pretrained(
+                name, trust_remote_code=False, dtype=torch.float32 if device == "cpu" else "auto"
+            )
+            self._model = model.to(device).eval()
+        except (OSError, ValueError, RuntimeError) as error:
+            raise ProposerError(f"cannot load the model {name}: {error}") from error
+        self._torch = torch
+        self._context: int = getattr(config, "max_position_embeddings", None) or _USUAL_CONTEXT
+        self._turn = threading.Lock()
+
+    def complete(
+        self, prompt: str, count: int, tokens: int, seed: int, seconds: float
+    ) -> list[str]:
+        tokens = min(tokens, self._context // 2)
+        with self._turn, self._torch.inference_mode():
+            given = self._encode(prompt)[:, tokens - self._context :].to(self._model.device)
+            self._torch.manual_seed(seed)
+            generated = self._model.generate(
+                given,
+                attention_mask=self._torch.ones_like(given),
+                do_sample=True,
+                temperature=TEMPERATURE,
+                num_return_sequences=count,
+                max_new_tokens=tokens,
+                max_time=seconds,
+            )
+            new = (
+                generated
+                if self._model.config.is_encoder_decoder
+                else generated[:, len(given[0]) :]
+            )
+            return list(self._tokenizer.batch_decode(new, skip_special_tokens=True))
+
+    def _encode(self, prompt: str) -> Any:
+        if self._tokenizer.chat_template is None:
+            return self._tokenizer(prompt, return_tensors="pt")["input_ids"]
+        chat = [{"role": "user", "content": prompt}]
+        return self._tokenizer.apply_chat_template(
+            chat, add_generation_prompt=True, return_tensors="pt", return_dict=True
+        )["input_ids"]
