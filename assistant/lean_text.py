@@ -1,24 +1,33 @@
 """Finds the theorems in Lean text without starting Lean."""
 
 import re
+import textwrap
 from dataclasses import dataclass
 from itertools import pairwise
 
 from lean_bridge.header import end_of_comment
 
 _NOT_CODE = re.compile(r"""/-|--[^\n]*|"(?:[^"\\]|\\.)*"|(?<![\w'])'(?:[^'\\]|\\.)'""")
-_PREFIX = r"(?:@\[[^\]]*\]\s*|(?:private|protected|public|noncomputable|nonrec|partial|unsafe)\s+)*"
+_ATTRIBUTE = r"@\[(?:[^\[\]]|\[[^\]]*\])*\]\s*"
+_MODIFIER = r"(?:private|protected|public|noncomputable|nonrec|partial|unsafe|local|scoped)\s+"
+_PREFIX = rf"(?:{_ATTRIBUTE}|{_MODIFIER})*"
 _NEVER_IN_A_PROOF = (
     "theorem|lemma|example|def|abbrev|instance|structure|class|inductive|axiom|opaque|namespace|"
     "section|end|variable|universe|mutual|attribute|notation3?|infix[lr]?|macro|macro_rules|syntax"
 )
-_AT_THE_MARGIN = r"open|set_option|local|scoped|prefix|postfix|include|omit|export|elab|#[a-z_]+"
-_COMMAND = re.compile(rf"^(?:[ \t]*{_PREFIX}(?:{_NEVER_IN_A_PROOF})|{_AT_THE_MARGIN})\b", re.M)
+_UNLESS_INDENTED = (
+    "open|set_option|scoped|prefix|postfix|include|omit|export|elab|elab_rules|alias|"
+    "irreducible_def|declare_syntax_cat|deriving instance|#[a-z_]{4,}"
+)
+_COMMAND = re.compile(rf"^([ \t]*){_PREFIX}(?:{_NEVER_IN_A_PROOF}|({_UNLESS_INDENTED}))\b", re.M)
 _THEOREM = re.compile(
     rf"(?:^|\bin\s)\s*{_PREFIX}(?:example\b|(?:theorem|lemma)\s+((?:«[^»]*»|[^\s(\[{{⦃:])+))"
 )
 _SCOPE = re.compile(rf"\s*{_PREFIX}(namespace|section|mutual|end)\b[ \t]*(\S*)")
-_LANDMARK = re.compile(r"[(\[{⟨⦃)\]}⟩⦄]|:=|\b(?:let|letI|have|haveI|match|where)\b|\|\s[^|\n]*=>")
+_OPENS_A_BLOCK = re.compile(r"(\bby|\bwith|=>|:=|,)\s*$|^(·|calc\b)")
+_LANDMARK = re.compile(
+    r"[(\[{⟨⦃)\]}⟩⦄]|:=|\b(?:let|letI|have|haveI|match|where)\b|^[ \t]*\|(?=\s.*=>)", re.M
+)
 
 
 @dataclass(frozen=True)
@@ -45,10 +54,27 @@ def has_hole(text: str) -> bool:
     return re.search(r"(?<![\w.'])(?:sorry|admit)(?![\w'])", masked(text)) is not None
 
 
+def mentions(text: str, name: str) -> bool:
+    last = re.escape(name.rpartition(".")[2])
+    return re.search(rf"(?<![\w']){last}(?![\w'])", masked(text)) is not None
+
+
+def is_command(text: str) -> bool:
+    """Whether anything in the text starts a command, as nothing in a proof does."""
+    return any(not keyword[2] for keyword in _COMMAND.finditer(masked(text)))
+
+
 def commands(text: str) -> list[Command]:
     code = masked(text)
-    cuts = [0]
+    cuts, margin = [0], 0
     for keyword in _COMMAND.finditer(code):
+        if (
+            keyword[2]
+            and len(keyword[1]) > margin
+            and _is_theorem(code[cuts[-1] : keyword.start()])
+        ):
+            continue
+        margin = len(keyword[1])
         before = code[cuts[-1] : keyword.start()].rstrip()
         if before and not re.search(r"\sin$", before):  # `open … in` is part of what follows it.
             cuts.append(cuts[-1] + len(before))
@@ -71,7 +97,7 @@ def split_proof(theorem: str) -> tuple[str, str]:
     depth = local_definitions = 0
     has_match = False
     for landmark in _LANDMARK.finditer(masked(theorem)):
-        token = landmark[0]
+        token = landmark[0].strip()
         if token in "([{⟨⦃)]}⟩⦄":
             depth += 1 if token in "([{⟨⦃" else -1
         elif depth > 0:
@@ -85,6 +111,22 @@ def split_proof(theorem: str) -> tuple[str, str]:
         elif not (has_match and token[0] == "|"):
             return theorem[: landmark.start()], theorem[landmark.start() :]
     return theorem, ""
+
+
+def aligned(tactics: str) -> str:
+    """At the margin, even if the first line's indentation was stripped from it."""
+    lines = [line.rstrip() for line in tactics.split("\n") if line.strip()]
+    if len(lines) > 1 and not lines[0].startswith("  "):
+        first, rest = lines[0].lstrip(), "\n".join(lines[1:])
+        margins = [len(line) - len(line.lstrip()) for line in lines[1:]]
+        if min(margins) < margins[0] or not _OPENS_A_BLOCK.search(first) or "|" in lines[1][:3]:
+            return f"{first}\n{textwrap.dedent(rest)}"
+        return f"{first}\n{rest}"
+    return textwrap.dedent("\n".join(lines))
+
+
+def _is_theorem(code: str) -> bool:
+    return _THEOREM.search(code) is not None
 
 
 def _full_name(written: str, scopes: list[str]) -> str:

@@ -29,7 +29,7 @@ class WorkerProcess:
     ) -> None:
         self._name = name
         self._process = system.spawn(command, directory, environment)
-        self._memory_cap = memory_cap
+        self.memory_cap = memory_cap
         self._next_memory_check = 0.0
         self._secret = secrets.token_hex(16).encode()
         self._replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -60,8 +60,8 @@ class WorkerProcess:
         while (now := time.monotonic()) < deadline:
             if now >= self._next_memory_check:
                 self._next_memory_check = now + _POLL_SECONDS
-                if system.private_memory(self.pid) > self._memory_cap:
-                    raise self._lose(f"it used more than {self._memory_cap >> 20} MiB")
+                if system.private_memory(self.pid) > self.memory_cap:
+                    raise self._lose(f"it used more than {self.memory_cap >> 20} MiB")
             with contextlib.suppress(queue.Empty):
                 reply = self._replies.get(timeout=min(_POLL_SECONDS, deadline - now))
                 if reply is None:

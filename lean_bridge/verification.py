@@ -14,9 +14,9 @@ from pathlib import Path
 from lean_bridge import system
 from lean_bridge.document import Document
 from lean_bridge.errors import RequestError, WorkerLostError
-from lean_bridge.project import Setup
 from lean_bridge.protocol import Verdict
 from lean_bridge.source import Source
+from lean_bridge.worker import Worker
 
 _POLL_SECONDS = 0.5
 
@@ -34,7 +34,7 @@ def objection_to(claim: Source, problem: Document, seconds: float, memory_cap: i
             blank = "\n" * claim.text.count("\n", 0, claim.header.body_start)  # Lines keep numbers.
             imports = " ".join(problem.source.header.lines)
             file.write_bytes(f"{imports}{blank} {claim.text[claim.header.body_start :]}".encode())
-            if fault := _compile(problem.worker.setup, file, olean, seconds, memory_cap):
+            if fault := _compile(problem.worker, file, olean, seconds, memory_cap):
                 return fault
             verdict: Verdict = problem.worker.ask("judge", {"olean": str(olean)}, Verdict, seconds)
     except (RequestError, WorkerLostError) as error:
@@ -44,14 +44,16 @@ def objection_to(claim: Source, problem: Document, seconds: float, memory_cap: i
     return verdict.objection
 
 
-def _compile(setup: Setup, file: Path, olean: Path, seconds: float, memory_cap: int) -> str | None:
-    options = file.with_suffix(".json")
+def _compile(
+    worker: Worker, file: Path, olean: Path, seconds: float, memory_cap: int
+) -> str | None:
+    setup, options = worker.setup, file.with_suffix(".json")
     options.write_bytes(setup.lake_json.encode())
     command = [setup.toolchain.program("lean"), "--json", "--setup", options, "-o", olean, file]
     process = system.spawn(list(map(str, command)), file.parent, setup.toolchain.environment())
     deadline = time.monotonic() + seconds
     try:
-        while time.monotonic() < deadline:
+        while time.monotonic() < deadline and worker.alive:  # Ctrl-C closes the worker.
             with contextlib.suppress(subprocess.TimeoutExpired):
                 output, errors = process.communicate(timeout=_POLL_SECONDS)
                 return _first_error(output, errors) if process.returncode else None

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
-from assistant.batch.entries import NAME_FIELDS, lean_files
+from assistant.batch.entries import DECLARED, NAME_FIELDS, lean_files
 from assistant.batch.problems import Problem, with_new_syntax
 from assistant.batch.records import read_records
 from assistant.batch.stored import PROOFS, StoredRun
-from assistant.lean_text import commands, masked, split_proof
+from assistant.lean_text import aligned, commands, is_command, masked, split_proof
 from lean_bridge.errors import MathesisError
 from lean_bridge.header import parse_header
 from lean_bridge.pool import Pool
@@ -67,14 +67,20 @@ def objection(
 
 def _whole_file(text: str, problem: Problem) -> str:
     """A theorem alone gets what the problem declares before it, and a proof the statement too."""
-    own, (*above, theorem) = commands(text), commands(problem.text)
-    opening = "".join(command.text for command in above)
-    if all(command.name is None for command in own):
-        proof = textwrap.indent(textwrap.dedent(text).strip("\n"), "  ")
-        is_term = re.match(r"\s*by\b", masked(text))
-        return f"{opening}{split_proof(theorem.text)[0]}:={'' if is_term else ' by'}\n{proof}\n"
-    stands_alone = parse_header(text).lines or any(command.name is None for command in own)
-    return text if stands_alone else f"{opening}\n{text}"
+    stated = commands(problem.text)
+    last = max((i for i, command in enumerate(stated) if command.name is not None), default=-1)
+    above = [command.text for command in stated[:last]]
+    if not is_command(text):
+        proof = textwrap.indent(aligned(text), "  ")
+        opening = ":=" if re.match(r"\s*by\b", masked(text)) else ":= by"
+        return f"{''.join(above)}{split_proof(stated[last].text)[0]}{opening}\n{proof}\n"
+    repeats = any(is_command(part) and part.strip() in text for part in above)
+    redefines = _defined("".join(above)) & _defined(text)
+    return text if parse_header(text).lines or repeats or redefines else f"{''.join(above)}\n{text}"
+
+
+def _defined(text: str) -> set[str]:
+    return set(DECLARED.findall(masked(text)))
 
 
 def _with_example_named(text: str, problem: Problem) -> str:

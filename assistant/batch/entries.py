@@ -1,5 +1,6 @@
 """Problems as people have them: a table, a Lean file of theorems, or a folder of Lean files."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,9 +9,10 @@ from typing import Any
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from assistant.batch.records import Place, read_records
-from assistant.lean_text import Command, commands, has_hole, split_proof
+from assistant.lean_text import Command, commands, has_hole, masked, mentions, split_proof
 from lean_bridge.errors import MathesisError
 from lean_bridge.source import Source
+from lean_bridge.toolchain import Notify
 
 NAME_FIELDS = AliasChoices(
     "name", "problem_name", "theorem_name", "full_name", "problem_id", "task_id", "id"
@@ -19,6 +21,8 @@ _STATEMENT_FIELDS = AliasChoices(
     "formal_statement", "lean4_statement", "lean_statement", "formal_theorem", "lean4_code",
     "formal", "theorem", "statement", "code",
 )  # fmt: skip
+_THEOREM_KEYWORD = re.compile(r"(?<![\w.'«])(?:theorem|lemma)\s")
+DECLARED = re.compile(r"\b(?:def|abbrev|instance|opaque)\s+([\w.']+)")
 
 
 class _Row(BaseModel):
@@ -54,10 +58,10 @@ class _Splits:
         return self._wanted is None or self._wanted.casefold() == str(split).casefold()
 
 
-def read_entries(path: Path, split: str | None) -> list[Entry]:
+def read_entries(path: Path, split: str | None, notify: Notify) -> list[Entry]:
     splits, is_lean = _Splits(split), path.suffix.lower() == ".lean"
     read = _folder if path.is_dir() else _lean_file if is_lean else _table
-    if entries := list(read(path, splits)):
+    if entries := list(read(path, splits, notify)):
         return entries
     if split is None:
         raise MathesisError(f"{path} has no problems in it")
@@ -71,24 +75,51 @@ def lean_files(folder: Path) -> list[Path]:
     return sorted(folder / file for file in visible if file.name != "lakefile.lean")
 
 
-def _table(path: Path, splits: _Splits) -> Iterator[Entry]:
+def _table(path: Path, splits: _Splits, _: Notify) -> Iterator[Entry]:
     for place, row in read_records(path, _Row, "problem"):
         if splits.admit(row.split):
-            yield Entry(place, row.name, row.header or "", row.statement, str(row.category or ""))
+            *above, last = commands(row.statement)
+            stated = last.text if last.name is None else _without_proof(last.text)
+            text = "".join(command.text for command in above) + stated
+            header, category = row.header or "", str(row.category or "")
+            yield Entry(place, row.name, header, text, category, text != row.statement)
 
 
-def _lean_file(path: Path, splits: _Splits) -> Iterator[Entry]:
-    header = ""
+def _lean_file(path: Path, splits: _Splits, notify: Notify) -> Iterator[Entry]:
+    context: list[str] = []
+    theorems: list[str] = []
+    unfinished: dict[str, str] = {}  # Each goes only to the problems that name it.
     for command in commands(Source.read(path).text) if splits.admit(path.stem) else ():
-        if command.name is None:
-            header += command.text
-        else:
-            name = command.name or f"example_{command.line}"
-            yield _theorem(Place.line(path, command.line), name, header, command)
+        code, place = masked(command.text).strip(), Place.line(path, command.line)
+        if code.startswith("#exit"):
+            break
+        if len(_THEOREM_KEYWORD.findall(code)) > (command.name is not None) and "`(" not in code:
+            raise MathesisError(f"{place.prefix}: start each theorem on a line of its own")
+        if command.name is not None:
+            theorems.append(name := command.name or f"example_{command.line}")
+            yield _theorem(place, name, _header(context, unfinished, command), command)
+        elif not (code[:1] == "#" or _is_about(code, theorems)):
+            context.append(command.text)
+            if has_hole(code):
+                named = DECLARED.search(code)
+                unfinished[command.text] = named[1] if named else "instance"
+                notify(f"{place.prefix} has a sorry but is no theorem; only what names it sees it")
 
 
-def _folder(path: Path, splits: _Splits) -> Iterator[Entry]:
-    """A file's last theorem is its problem. One with none, such as a list of imports, is left."""
+def _is_about(code: str, theorems: list[str]) -> bool:
+    return code.startswith(("attribute", "alias")) and any(mentions(code, t) for t in theorems)
+
+
+def _header(context: list[str], unfinished: dict[str, str], theorem: Command) -> str:
+    kept = [theorem.text]
+    for text in reversed(context):
+        if text not in unfinished or any(mentions(later, unfinished[text]) for later in kept):
+            kept.append(text)
+    return "".join(kept[:0:-1])
+
+
+def _folder(path: Path, splits: _Splits, notify: Notify) -> Iterator[Entry]:
+    """A file's last theorem is its problem."""
     for file in lean_files(path):
         if splits.admit(file.absolute().parent.name):
             above = commands(Source.read(file).text)
@@ -97,10 +128,17 @@ def _folder(path: Path, splits: _Splits) -> Iterator[Entry]:
             if above:
                 header = "".join(command.text for command in above[:-1])
                 yield _theorem(Place(str(file), f"that of {file}"), file.stem, header, above[-1])
+            else:
+                notify(f"{file} has no theorem, and is left out")
 
 
 def _theorem(place: Place, name: str, header: str, command: Command) -> Entry:
-    statement, proof = split_proof(command.text)
-    if proof.split() in ([], [":="], [":=", "by"]) or has_hole(proof):
-        return Entry(place, name, header, command.text.lstrip("\n"))
-    return Entry(place, name, header, statement.lstrip("\n"), had_proof=True)
+    stated = _without_proof(command.text)
+    return Entry(place, name, header, stated.lstrip("\n"), had_proof=stated != command.text)
+
+
+def _without_proof(theorem: str) -> str:
+    """A proof with holes in it stays."""
+    statement, proof = split_proof(theorem)
+    is_open = re.fullmatch(r"(:=\s*(by)?)?\s*", masked(proof)) or has_hole(proof)
+    return theorem if is_open else statement

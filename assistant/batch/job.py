@@ -1,7 +1,6 @@
 """One problem's turn on a worker, which keeps its Lean process warm for the next."""
 
 import contextlib
-import threading
 import time
 import uuid
 from dataclasses import dataclass, field
@@ -32,7 +31,7 @@ _TOTALS = (
     "steps",
 )
 
-_warm = threading.local()  # A Dask worker may have several threads.
+_warm: dict["Job", Prover] = {}  # at most one
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,16 +77,15 @@ class Job:
         return row, Report(source, results).text if decisive.status is Status.PROVED else None
 
     def _warm_prover(self, notify: Notify) -> Prover:
-        if getattr(_warm, "job", None) != self:
-            if hasattr(_warm, "prover"):
-                _warm.prover.close()
-            _warm.job, _warm.prover = None, self.prover(notify)
-            found = _warm.prover._pool.toolchain()
+        if self not in _warm:
+            while _warm:
+                _warm.popitem()[1].close()
+            prover = self.prover(notify)
+            found = prover._pool.toolchain()
             if self.githash not in (None, found.githash):
                 raise MathesisError(f"a worker has another Lean than this run: {found.version()}")
-            _warm.job = self
-        prover: Prover = _warm.prover
-        return prover
+            _warm[self] = prover
+        return _warm[self]
 
 
 def lost_outcome(problem: Problem, cause: str) -> Outcome:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from assistant.batch.entries import Entry, read_entries
-from assistant.lean_text import masked
+from assistant.lean_text import commands, has_hole, masked
 from lean_bridge.errors import MathesisError
 from lean_bridge.header import parse_header
 from lean_bridge.source import Source
@@ -37,7 +37,7 @@ def read_problems(
     notify: Notify = lambda _: None,
 ) -> list[Problem]:
     import_lines = None if imports is None else _read_imports(imports)
-    entries = read_entries(path, split)
+    entries = read_entries(path, split, notify)
     problems = []
     firsts: dict[str, Entry] = {}
     for entry in entries:
@@ -109,8 +109,8 @@ def _lean_text(entry: Entry, import_lines: str | None) -> str:
 
 def _with_hole(statement: str) -> str:
     statement = statement.rstrip()
-    code = masked(statement).rstrip()
-    if re.search(r"\b(sorry|admit)\b", code):
+    code, parts = masked(statement).rstrip(), commands(statement)
+    if has_hole(statement if parts[-1].name is None else parts[-1].text):
         return statement
     if re.search(r"\bby$", code):
         return statement + "\n  sorry"

@@ -59,21 +59,22 @@ def verify(
     def judge(claim: Claim) -> str | None:
         return objection(claim, stated.get(claim.name), pool, timeout, memory_cap)
 
-    accepted = 0
+    accepted: list[str] = []
     with (
         ThreadPoolExecutor(workers) as threads,
         contextlib.closing(pool),
         progress_bar("Verifying", len(claims)) as bar,
     ):
         for done, (claim, cause) in enumerate(zip(claims, threads.map(judge, claims), strict=True)):
-            accepted += cause is None
+            accepted += [] if cause else [claim.name]
             bar.move_to(done + 1)
             say_status("rejected" if cause else "verified", claim.name, cause)
             if as_json:
                 row = {"name": claim.name, "verified": cause is None, "message": cause}
                 print(json.dumps(row, ensure_ascii=False), flush=True)
-    (say if as_json else print)(f"{accepted} of {len(claims)} verified")
-    raise typer.Exit(0 if accepted == len(claims) else 1)
+    solved = f"{len(set(accepted))} of {len(problems)} problems"
+    (say if as_json else print)(f"{len(accepted)} of {len(claims)} proofs verified, for {solved}")
+    raise typer.Exit(0 if len(accepted) == len(claims) else 1)
 
 
 def _kept_problems(run: StoredRun | None, path: Path) -> list[Problem]:

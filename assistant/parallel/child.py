@@ -42,6 +42,8 @@ def _serve() -> None:
             reply("result", function(item, lambda message: reply("notice", message)))
         except MathesisError as error:
             reply("error", str(error))
+        except Exception as error:  # A fault of ours must cost only this item.
+            reply("fault", f"internal error: {error!r}")
 
 
 if __name__ == "__main__":

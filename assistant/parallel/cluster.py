@@ -1,13 +1,14 @@
 """Workers on a Dask cluster. The scheduler gives a dead worker's items to the others."""
 
-import logging
+import threading
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError
 from functools import partial
 from itertools import islice
 from typing import Any
 
-from assistant.parallel.work import Lost, R, T
+from assistant.parallel.processes import Slot
+from assistant.parallel.work import Limits, Lost, R, T
 from lean_bridge.errors import MathesisError
 from lean_bridge.toolchain import Notify
 
@@ -15,12 +16,19 @@ _CONNECTION_SECONDS = 10
 _IN_FLIGHT = 2048  # enough for any cluster, and it bounds the scheduler's memory
 
 
-def _on_a_node(function: Callable[[T, Notify], R], item: T) -> R:
-    return function(item, logging.getLogger("distributed.mathesis").info)
+_kept = threading.local()
+
+
+def _on_a_node(function: Callable[[T, Notify], R], limits: Limits, item: T) -> Any:
+    """In a process of its own, so that no item can take Dask's worker down."""
+    if not hasattr(_kept, "slot"):
+        _kept.slot = Slot()
+    notices: list[str] = []
+    return _kept.slot.call(function, item, limits, notices.append), notices
 
 
 class Cluster:
-    def __init__(self, address: str, notify: Notify) -> None:
+    def __init__(self, address: str, limits: Limits, notify: Notify) -> None:
         try:
             import distributed
         except ImportError as error:
@@ -29,12 +37,13 @@ class Cluster:
             ) from error
         self._dask = distributed
         self._address = address
+        self._limits = limits
         self._notify = notify
 
     def run(
         self, function: Callable[[T, Notify], R], items: Iterable[T]
     ) -> Generator[tuple[T, R | Lost], None, None]:
-        waiting, call = iter(items), partial(_on_a_node, function)
+        waiting, call = iter(items), partial(_on_a_node, function, self._limits)
         with self._connect() as client:
             if not client.nthreads():
                 self._notify(f"Waiting for workers to join {self._address}")
@@ -66,6 +75,9 @@ class Cluster:
 
     def _result(self, future: Any) -> Any:
         try:
-            return future.result()
+            result, notices = future.result()
         except self._dask.KilledWorker:
             return Lost("every worker that took it died")
+        for notice in notices:
+            self._notify(notice)
+        return result

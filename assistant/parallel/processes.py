@@ -22,14 +22,16 @@ class Processes:
     def run(
         self, function: Callable[[T, Notify], R], items: Iterable[T]
     ) -> Generator[tuple[T, R | Lost], None, None]:
-        slots = [_Slot(self._limits, self._notify) for _ in range(self._count)]
-        running: dict[Future[R | Lost], tuple[_Slot, T]] = {}
+        slots = [Slot() for _ in range(self._count)]
+        running: dict[Future[R | Lost], tuple[Slot, T]] = {}
         waiting = iter(items)
         with ThreadPoolExecutor(self._count) as threads:
 
-            def feed(slot: _Slot) -> None:
+            def feed(slot: Slot) -> None:
                 for item in waiting:
-                    running[threads.submit(slot.call, function, item)] = slot, item
+                    running[
+                        threads.submit(slot.call, function, item, self._limits, self._notify)
+                    ] = slot, item
                     return
 
             try:
@@ -45,26 +47,29 @@ class Processes:
                     slot.close()
 
 
-class _Slot:
+class Slot:
     """One process at a time. A lost one is replaced at the next call."""
 
-    def __init__(self, limits: Limits, notify: Notify) -> None:
-        self._limits = limits
-        self._notify = notify
+    def __init__(self) -> None:
         self._process: WorkerProcess | None = None
         self._closed = False
         self._lifecycle = threading.Lock()
 
-    def call(self, function: Callable[[T, Notify], R], item: T) -> R | Lost:
+    def call(
+        self, function: Callable[[T, Notify], R], item: T, limits: Limits, notify: Notify
+    ) -> R | Lost:
         try:
-            process = self._live_process()
+            process = self._live_process(limits)
             process.send(child.encode((function, item)))
-            while (reply := child.decode(process.receive(self._limits.seconds)))[0] == "notice":
-                self._notify(reply[1])
+            while (reply := child.decode(process.receive(limits.seconds)))[0] == "notice":
+                notify(reply[1])
         except WorkerLostError as error:
             return Lost(str(error))
         if reply[0] == "error":
             raise MathesisError(reply[1])
+        if reply[0] == "fault":
+            process.dismiss()
+            return Lost(reply[1])
         result: R = reply[1]
         return result
 
@@ -74,15 +79,17 @@ class _Slot:
         if self._process is not None:
             self._process.dismiss()
 
-    def _live_process(self) -> WorkerProcess:
+    def _live_process(self, limits: Limits) -> WorkerProcess:
         with self._lifecycle:
             if self._closed:
                 raise ClosedError("the run was stopped")
+            if self._process is not None and self._process.memory_cap != limits.memory:
+                self._process.dismiss()
             if self._process is None or not self._process.alive:
                 # The order of sets must not differ between runs with a budget in steps.
                 fixed = {"PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(sys.path)}
                 command = [sys.executable, "-P", "-m", child.__name__]
                 self._process = WorkerProcess(
-                    command, None, os.environ | fixed, self._limits.memory, "the worker"
+                    command, None, os.environ | fixed, limits.memory, "the worker"
                 )
             return self._process

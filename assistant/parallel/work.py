@@ -26,7 +26,7 @@ class Workers(Protocol):
 
 @dataclass(frozen=True)
 class Limits:
-    """For the Python side of a worker on this machine. Lean has limits of its own."""
+    """For the Python side of a worker. Lean has limits of its own."""
 
     memory: int
     seconds: float
@@ -39,4 +39,4 @@ def workers_at(scheduler: str | None, count: int, limits: Limits, notify: Notify
         return Processes(count, limits, notify)
     from assistant.parallel.cluster import Cluster
 
-    return Cluster(scheduler, notify)
+    return Cluster(scheduler, limits, notify)

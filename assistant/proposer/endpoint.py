@@ -18,6 +18,7 @@ from lean_bridge.toolchain import Notify
 TEMPERATURE = 0.8
 _MAX_REPLY_BYTES = 4 * 2**20
 _FIRST_PAUSE_SECONDS = 0.5
+_PATIENCE = 3
 _WRONG_SET_UP = (401, 403, 404, 405)
 
 
@@ -45,6 +46,10 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
         return None
 
 
+def _is_passing(status: int) -> bool:
+    return status == HTTPStatus.TOO_MANY_REQUESTS or status >= HTTPStatus.INTERNAL_SERVER_ERROR
+
+
 class Endpoint:
     def __init__(self, url: str, model: str, notify: Notify) -> None:
         parts = urlsplit(url)
@@ -55,6 +60,7 @@ class Endpoint:
         self._model = model
         self._notify = notify
         self._has_answered = False
+        self._lasting_failures = 0
         self._troubles: set[str] = set()
 
     def complete(
@@ -75,13 +81,12 @@ class Endpoint:
                     self._note_refusal(error)
                 asked = error.headers.get("Retry-After", "")
                 wait = float(asked) if asked.isdecimal() else pause
-                is_passing = error.code == HTTPStatus.TOO_MANY_REQUESTS or error.code >= 500
-                if not is_passing or time.monotonic() + wait >= deadline:
+                if not _is_passing(error.code) or time.monotonic() + wait >= deadline:
                     break
                 time.sleep(wait)
                 pause *= 2
             except (OSError, http.client.HTTPException, ValidationError) as error:
-                self._note_failure(getattr(error, "reason", error))
+                self._note_failure(error)
                 break
         return replies
 
@@ -106,18 +111,23 @@ class Endpoint:
                 f"{self._url} answers {error.code} {error.reason}; "
                 f"check the URL, --proposer-model and {KEY_VARIABLE}"
             )
-        self._warn(f"answers {error.code} {error.reason}")
+        self._warn(f"answers {error.code} {error.reason}", may_pass=_is_passing(error.code))
 
-    def _note_failure(self, cause: object) -> None:
-        if isinstance(cause, TimeoutError):
-            return self._warn("did not answer in time")
-        is_foreign = isinstance(cause, ValidationError)
-        trouble = "gives no completion" if is_foreign else f"cannot be reached: {cause}"
-        if not (self._has_answered or is_foreign):
-            raise ProposerError(f"{self._url} {trouble}")
-        return self._warn(trouble)
+    def _note_failure(self, error: Exception) -> None:
+        cause = getattr(error, "reason", error)
+        if isinstance(error, ValidationError):
+            self._warn("gives no completion", may_pass=False)
+        elif isinstance(cause, TimeoutError):  # Only a failure to connect comes wrapped.
+            self._warn("did not answer in time", may_pass=cause is error)
+        elif self._has_answered:
+            self._warn(f"cannot be reached: {cause}", may_pass=True)
+        else:
+            raise ProposerError(f"{self._url} cannot be reached: {cause}")
 
-    def _warn(self, trouble: str) -> None:
+    def _warn(self, trouble: str, may_pass: bool) -> None:
+        self._lasting_failures += not may_pass
+        if self._lasting_failures >= _PATIENCE and not self._has_answered:
+            raise ProposerError(f"{self._url} {trouble}, and has never given a reply")
         if trouble not in self._troubles:
             self._troubles.add(trouble)
             self._notify(f"warning: {self._url} {trouble}; search goes on")

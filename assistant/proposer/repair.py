@@ -25,9 +25,7 @@ _INNER_SHARE, _LAST_SHARE = 0.3, 0.5  # of the time that is left
 class Repair:
     run: Callable[[State, str], Step[State] | None]
     is_safe: Callable[[State, str], bool]
-    search: Callable[
-        [State, Sequence[str], float], Script | None
-    ]  # with hints, and a share of time
+    search: Callable[[State, Sequence[str], float], Script | None]  # hints, a share of the time
 
     def mend(self, state: State, steps: Steps) -> Script | None:
         """The script is for the goal as the worker has named it."""

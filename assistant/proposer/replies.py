@@ -1,14 +1,12 @@
 """From a model's reply to a block of tactics."""
 
 import re
-import textwrap
 
-from assistant.lean_text import commands, masked, split_proof
+from assistant.lean_text import aligned, commands, masked, split_proof
 
 _MAX_REPLY_CHARACTERS = 40_000
 _MARKUP = re.compile(r"(?s:<think>.*?</think>)|</?a>|[\0\r\ud800-\udfff]")
 _FENCED = re.compile(r"```[\w]*[ \t]*\n(.*?)(?:```|\Z)", re.DOTALL)
-_OPENS_A_BLOCK = re.compile(r"(\bby|\bwith|=>|:=|,)\s*$|^(·|calc\b)")
 
 
 def tactics_in(reply: str) -> str:
@@ -24,12 +22,12 @@ def tactics_in(reply: str) -> str:
     else:
         text = first.text
     code = re.sub(r"\A\s*by\b", "", _without_comments(text))
-    return _aligned([line.rstrip() for line in code.split("\n") if line.strip()])
+    return aligned(code)
 
 
 def _code_in(reply: str) -> str:
     before, _, after = reply.partition("```")
-    if "```" not in after and not after[:1].isalpha() and before.strip():
+    if after.count("```") % 2 == 0 and not after[:1].isalpha() and before.strip():
         return before.strip("`")  # It closes a fence that the prompt opened, or has none.
     return str((_FENCED.findall(reply) or [reply.strip("`")])[-1])
 
@@ -38,14 +36,3 @@ def _without_comments(text: str) -> str:
     return "".join(
         " " if seen == " " else own for own, seen in zip(text, masked(text), strict=True)
     )
-
-
-def _aligned(lines: list[str]) -> str:
-    """Servers strip the first line's indentation, and a reply may start right after `by`."""
-    if len(lines) > 1 and not lines[0].startswith("  "):
-        first, rest = lines[0].lstrip(), "\n".join(lines[1:])
-        margins = [len(line) - len(line.lstrip()) for line in lines[1:]]
-        if min(margins) < margins[0] or not _OPENS_A_BLOCK.search(first) or "|" in lines[1][:3]:
-            return f"{first}\n{textwrap.dedent(rest)}"
-        return f"{first}\n{rest}"
-    return textwrap.dedent("\n".join(lines))

@@ -17,6 +17,7 @@ from lean_bridge.state import State
 _OPENING_SHARE, _ASKING_SHARE, _REPAIR_SHARE = 0.05, 0.5, 0.8  # each of what is then left
 _STEP_SHARE = 0.25
 _TIDY_SECONDS = 2.0
+_MAX_STEPS = 120  # for one proof; a model that loops must not exhaust the stack
 
 
 def _is_safe(state: State, text: str) -> bool:
@@ -36,6 +37,7 @@ class WholeProofs:
         self._asker = asker
         self._new_search = new_search
         self._deadline = 0.0
+        self._taken = 0
 
     def prove(
         self, root: State, search: Puct[State, Action], seconds: float
@@ -59,8 +61,8 @@ class WholeProofs:
         for index, text in enumerate(texts):
             now = self._meter.now()
             self._deadline = now + (end - now) / min(2, len(texts) - index)
-            steps = skeleton(root, text)
-            script = steps and Repair(self._run, _is_safe, self._search).mend(root, steps)
+            self._taken, steps = 0, skeleton(root, text)[:_MAX_STEPS]
+            script = steps and Repair(self._take, _is_safe, self._search).mend(root, steps)
             if script and (proof := self._as_proof(root, script.text())):
                 return proof
         return None
@@ -68,6 +70,11 @@ class WholeProofs:
     def _as_proof(self, root: State, text: str) -> Proof[State] | None:
         step = self._run(root, text)
         return Proof(root, step) if step and not step.states else None
+
+    def _take(self, state: State, text: str) -> Step[State] | None:
+        step = self._run(state, text) if self._taken < _MAX_STEPS else None
+        self._taken += step is not None
+        return step
 
     def _run(self, state: State, text: str) -> Step[State] | None:
         started = self._meter.now()

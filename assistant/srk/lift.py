@@ -36,6 +36,7 @@ class Lifter:
         self._graph = graph or query.graph
         self._clear_denominators = clear_denominators
         self._known: dict[EntityId, Quotient] = {}
+        self._coordinates: dict[tuple[EntityId, int], EntityId] = {}
         self._names: dict[int, str] = {}
 
     def name(self, unknown: int) -> str:
@@ -51,8 +52,19 @@ class Lifter:
     def lift(self, entity: EntityId) -> Quotient:
         if entity not in self._known:
             self._query.remaining()
-            self._known[entity] = self._structure(entity) or self._atom(entity)
+            same = self._first_of_its_kind(entity)
+            found = self._known.get(same) or self._structure(entity) or self._atom(entity)
+            self._known[entity] = found
         return self._known[entity]
+
+    def _first_of_its_kind(self, entity: EntityId) -> EntityId:
+        """Mathlib's lemmas write one coordinate with different hidden arguments."""
+        graph = self._graph
+        if graph.head(entity) != "WithLp.ofLp" or len(graph.arguments(entity)) != 2:
+            return entity
+        point, index = graph.arguments(entity)
+        axis = graph.numeral(index)
+        return entity if axis is None else self._coordinates.setdefault((point, axis), entity)
 
     def _atom(self, entity: EntityId) -> Quotient:
         self.atoms.append(entity)

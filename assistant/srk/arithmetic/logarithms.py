@@ -15,7 +15,9 @@ _LAWS = {
     Op.DIV: "Real.log_div",
     Op.POW: "Real.log_pow",
     Op.INV: "Real.log_inv",
+    Op.SQRT: "Real.log_sqrt",
 }
+_POWER_LAWS = {"Real": "Real.log_rpow", "Int": "Real.log_zpow"}
 
 
 def expand_logarithms(problem: Problem) -> Iterator[Witness]:
@@ -25,7 +27,8 @@ def expand_logarithms(problem: Problem) -> Iterator[Witness]:
     for term in pending:
         op, inner = view(graph, term)
         if op in _LAWS:
-            laws["Real.log_rpow" if is_real_power(graph, term) else _LAWS[op]] = None
+            law = _POWER_LAWS.get(carrier(graph, inner[1])) if op is Op.POW else None
+            laws[law or _LAWS[op]] = None
             pending += inner[:1] if op is Op.POW else inner
     if laws and problem.knows(*laws):
         # `positivity` does not look inside conjunctions.

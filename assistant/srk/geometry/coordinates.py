@@ -3,12 +3,13 @@
 Lemmas are chosen by what a statement contains, since an unused `simp` argument draws a warning.
 """
 
-from assistant.srk.expression import Op, constant, relation, view
+from assistant.srk.expression import Op, carrier, constant, relation, view
 from assistant.srk.geometry import notation
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 
 _SUM = "Fin.sum_univ_two"
 _SCALING = ("PiLp.smul_apply", "smul_eq_mul")
+_MULTIPLES = ("PiLp.smul_apply", "nsmul_eq_mul", "Nat.cast_ofNat")
 _POINTS = {
     "HAdd.hAdd": ("PiLp.add_apply",),
     "HSub.hSub": ("PiLp.sub_apply",),
@@ -71,7 +72,8 @@ def lemmas(graph: Hypergraph, statement: EntityId, collinear: str) -> list[str]:
         elif notation.collinear_points(graph, term):
             found.append(collinear)
         elif notation.is_point(graph, term):
-            found += _POINTS.get(head, ())
+            is_multiple = head == "HSMul.hSMul" and carrier(graph, operands[0]) == "Nat"
+            found += _MULTIPLES if is_multiple else _POINTS.get(head, ())
         elif operands and notation.is_point(graph, operands[-1]):
             found += {
                 "Inner.inner": ("PiLp.inner_apply", _SUM, "Real.inner_apply"),

@@ -39,13 +39,22 @@ def power(base: Value, exponent: Value) -> Value:
     if isinstance(base, float) and base > 0:
         return base**exponent
     if isinstance(exponent, Surd) or exponent != int(exponent):
-        raise UndecidedError("a fractional power")
+        return power(_exact_root(base, exponent), exponent.numerator)
     if isinstance(base, Surd):
         _at_most(abs(exponent), MAX_SURD_EXPONENT)
     elif not isinstance(base, float):
         bits = max(base.numerator.bit_length(), base.denominator.bit_length()) - 1
         _at_most(bits * abs(exponent), MAX_BITS)
     return base ** int(exponent)
+
+
+def _exact_root(base: Value, exponent: Value) -> Fraction:
+    if isinstance(base, Fraction) and isinstance(exponent, Fraction) and 0 < base < MAX_PRIME:
+        degree = _at_most(exponent.denominator, MAX_SURD_EXPONENT)
+        guess = Fraction(float(base) ** (1 / degree)).limit_denominator(10**4)
+        if guess**degree == base:
+            return guess
+    raise UndecidedError("a fractional power")
 
 
 def _at_most(size: Value, cap: int) -> Value:

@@ -51,7 +51,10 @@ partial def objectionTo : Syntax → Option String
     let hasLetters := token.any fun c => c.isAlpha || c == '`' || c == '#'
     if hasLetters && !allowedKeywords.contains token then some s!"`{token}` is not allowed" else none
   | .ident _ _ name _ =>
-    if forbiddenNames.contains (lastPart name) then some s!"`{name}` is not allowed" else none
+    -- Macro scopes can be written by hand, and Lean drops them before it looks a name up.
+    if name.hasMacroScopes || name.components.any (forbiddenNames.contains ∘ lastPart) then
+      some s!"`{name}` is not allowed"
+    else none
   | .node _ kind children =>
     if [strLitKind, charLitKind, numLitKind, scientificLitKind].contains kind then none
     else if lastPart kind == "valConfigItem" && !isPlainValue (children[3]?.getD .missing) then

@@ -15,8 +15,17 @@ namespace Mathesis
 def byName (constants : Array ConstantInfo) : Std.HashMap Name ConstantInfo :=
   constants.foldl (init := {}) fun found info => found.insert info.name info
 
-def isOpenProof (info : ConstantInfo) : Bool :=
-  (info.value? (allowOpaque := true)).any (·.hasSorry) && !(privateToUserName info.name).isInternalDetail
+/-- Leaves out what Lean makes for a declaration, such as its `_proof_1`. -/
+def isOpen (stated : Std.HashMap Name ConstantInfo) (info : ConstantInfo) : Bool :=
+  let name := privateToUserName info.name
+  (info.value? (allowOpaque := true)).any (·.hasSorry) &&
+    !(name.isInternalDetail && (stated.contains name.getPrefix || stated.contains info.name.getPrefix))
+
+/-- A `def` of a proposition is judged as a theorem is. -/
+def asTheorem (problem : Environment) (info : ConstantInfo) : IO ConstantInfo := do
+  let (isProof, _) ← (Meta.isProp info.type).run'.toIO { fileName := "<judge>", fileMap := default } { env := problem }
+  unless isProof do throw <| .userError s!"the problem's {privateToUserName info.name} is data with a hole in it"
+  return .thmInfo { info.toConstantVal with value := default }
 
 /-- Proofs may differ. Everything else is part of what the statement means. -/
 def sameMeaning (stated given : ConstantInfo) : Bool :=
@@ -54,11 +63,12 @@ partial def gatherAxioms (given : Kernel.Environment) (name : Name) :
 /-- `problem` is the environment at the end of the problem's text, and `imported` at its start. -/
 public def judge (imported problem : Environment) (olean : System.FilePath) : IO Verdict := do
   try
-    let stated := Compat.localConstants problem
-    let goals := (stated.filter isOpenProof).map (·.name)
+    let stated := byName (Compat.localConstants problem)
+    let opened ← (stated.valuesArray.filter (isOpen stated)).mapM (asTheorem problem)
+    let goals := opened.map (·.name)
     if goals.isEmpty then throw <| .userError "the problem has no theorem with a hole in it"
     let given ← Compat.replay imported (byName (← Compat.compiledConstants olean))
-    (goals.forM (requireUnchanged (byName stated) given)).run' {}
+    (goals.forM (requireUnchanged (stated.insertMany (byName opened)) given)).run' {}
     let (_, _, axioms) ← ((goals.forM (gatherAxioms given)).run ({}, {})).toIO'
       { fileName := "<judge>", fileMap := default, maxHeartbeats := 0 } { env := imported }
     return { assumptions := (axioms.toArray.filter (!allowedAxioms.contains ·)).map axiomName }

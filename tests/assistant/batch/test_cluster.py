@@ -32,7 +32,7 @@ def cluster(tmp_path):
 
 
 def leans_of(worker):
-    children = psutil.Process(worker.pid).children()
+    children = psutil.Process(worker.pid).children(recursive=True)
     return {child.pid for child in children if "mathesis-worker" in child.name()}
 
 

@@ -86,6 +86,28 @@ def test_each_theorem_of_a_lean_file_stands_alone(tmp_path, prover):
         assert (len(report.results), report.all_proved, report.errors) == (1, True, ())
 
 
+def test_what_stands_between_theorems_is_kept_unless_it_rests_on_one(tmp_path):
+    (tmp_path / "T.lean").write_text(
+        "section\n  theorem a : ∀ x : Int, |x| ≥ 0 → id = fun y : Nat => y := by\n    foo\n"
+        "  open Nat\n  @[reducible] local instance : Add Nat := ⟨mul⟩\n  #print axioms a\n"
+        "  attribute [simp] a\n  abbrev answer : Nat := sorry\n"
+        "  open List in\n  @[aesop safe (rule_sets := [X])] theorem b : 2 + 3 = 5 := sorry\n"
+        "  theorem c : answer = 1 := sorry\n"
+    )
+    a, b, c = (p.text for p in read_problems(tmp_path / "T.lean"))
+    assert a.endswith("fun y : Nat => y := by\n  sorry\n")
+    assert all(part in b for part in ("open Nat", "local instance", "open List in"))
+    assert not any(part in b for part in ("theorem a", "#print", "attribute", "answer"))
+    assert "abbrev answer" in c and "open List" not in c
+
+
+def test_a_row_gets_its_hole_in_its_last_theorem(tmp_path):
+    lemma = {"name": "b", "code": "theorem h : True := sorry\ntheorem b : True := by"}
+    write_problems(tmp_path / "p.jsonl", problem("a", ": 1 = 1 := by rfl"), lemma)
+    for each in read_problems(tmp_path / "p.jsonl"):
+        assert each.text.endswith(":= by\n  sorry\n") and "rfl" not in each.text
+
+
 def test_a_folder_is_split_by_its_subfolders(tmp_path):
     for name in ("Valid/one", "Valid/two", "Train/one", ".lake/Valid/built"):
         (tmp_path / name).parent.mkdir(exist_ok=True, parents=True)

@@ -23,7 +23,8 @@ def judged(pool, text, stated=PROBLEM, seconds=60):
     [
         f"import Nowhere\n{DEFINITION}theorem helper : 1 = 1 := rfl\n{STATEMENT} := {PROOF}",
         f"{STATEMENT} := {PROOF}",
-        "revert n\ndecide",
+        "revert n\n  decide",
+        f"set_option maxHeartbeats 9000\ndef helper := 1\n{STATEMENT} := {PROOF}",
     ],
 )
 def test_a_file_a_theorem_and_a_proof_are_accepted(pool, text):
@@ -38,8 +39,7 @@ def test_a_file_a_theorem_and_a_proof_are_accepted(pool, text):
         (f"{OPENING} := by revert n; native_decide", "rests on goal._native"),
         (f"{OPENING.replace('n < 3', 'n < 1')} := {PROOF}", "goal is not the problem's"),
         (
-            f'{DEFINITION}macro_rules | `($a ≤ $_) => `($a = $a)\n'
-            f"{STATEMENT} := rfl",
+            f"{DEFINITION}macro_rules | `($a ≤ $_) => `($a = $a)\n{STATEMENT} := rfl",
             "goal is not the problem's",
         ),
         (f"def twice (_ : Nat) := 0\n{STATEMENT} := Nat.zero_le _", "twice is not the problem's"),
@@ -57,6 +57,18 @@ def test_a_declaration_that_skipped_the_kernel_is_rejected(pool):
     assert "type mismatch" in judged(pool, text, stated)
 
 
+@pytest.mark.parametrize(
+    ("stated", "text", "cause"),
+    [
+        ("namespace A\ntheorem proof_1 : 1 = 1 := sorry\nend A", "rfl", None),
+        ("def p : 1 = 1 := sorry", "def p : 1 = 1 := rfl", None),
+        ("def n : Nat := sorry", "def n : Nat := 1", "the problem's n is data with a hole in it"),
+    ],
+)
+def test_other_shapes_of_problem(pool, stated, text, cause):
+    assert judged(pool, text, Problem("goal", stated)) == cause
+
+
 def test_examples_are_judged_and_a_slow_file_is_stopped(pool):
     stated = Problem("goal", "example : 1 = 1 := sorry")
     assert judged(pool, "example : 1 = 1 := rfl", stated) is None
@@ -68,7 +80,7 @@ def test_a_run_and_a_strangers_proofs(mathesis, tmp_path):
     write_problems(tmp_path / "p.jsonl", problem("a", ": 1 < 2"), problem("b", ": 2 < 3"))
     mathesis("bench", "p.jsonl", "--out", "run")
     run = mathesis("verify", "run", "--workers", "2")
-    assert (run.returncode, run.stdout) == (0, "2 of 2 verified\n")
+    assert (run.returncode, run.stdout) == (0, "2 of 2 proofs verified, for 2 of 2 problems\n")
 
     (tmp_path / "run" / "proofs" / "b.lean").write_text("theorem b : 0 < 3 := by decide")
     run = mathesis("verify", "run/proofs", "--problems", "p.jsonl", "--json")
@@ -76,7 +88,7 @@ def test_a_run_and_a_strangers_proofs(mathesis, tmp_path):
 
     write_problems(tmp_path / "t.jsonl", {"id": "a", "proof": "omega"}, {"id": "c", "proof": "rfl"})
     run = mathesis("verify", "t.jsonl", "--problems", "p.jsonl")
-    assert run.stdout == "1 of 2 verified\n" and "no problem has this name" in run.stderr
+    assert run.stdout.startswith("1 of 2 proofs") and "no problem has this name" in run.stderr
 
     kept = tmp_path / "run" / "run-problems.jsonl"
     kept.write_text(kept.read_text().replace("2 < 3", "0 < 3"))

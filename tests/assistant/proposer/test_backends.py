@@ -46,6 +46,10 @@ def test_a_wrong_set_up_stops_the_run(server, mathesis, tmp_path):
     assert_refused(mathesis(*prove), "needs --proposer")
     with pytest.raises(MathesisError, match="cannot be reached"):
         Endpoint(f"http://127.0.0.1:{free_port()}", "m", print).complete("p", 1, 9, 0, 5)
+    server.replies, endpoint = [400], Endpoint(server.url, "m", print)
+    with pytest.raises(MathesisError, match="has never given a reply"):
+        for _ in range(3):
+            endpoint.complete("p", 1, 9, 0, 5)
     with pytest.raises(MathesisError, match="cannot load the model"):
         LocalModel(str(tmp_path))
 

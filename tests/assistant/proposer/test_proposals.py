@@ -23,7 +23,7 @@ def repairer(listener):
     "reply",
     [
         "have h : p := by\n  simp\nexact h",
-        "  have h : p := by\n    simp\n  exact h\n```\nThat proves it.",
+        "  have h : p := by\n    simp\n  exact h\n```\nThat proves it with\n```\nsimp\n```",
         "have h : p := by\n    simp -- easy\n  exact h",
         "by\n  have h : p := by\n    simp\n  exact h",
         "<think>```lean\nno\n```</think>So:\n```lean4\nimport Std\ntheorem t (a := 1) : p := by\n"
@@ -48,6 +48,7 @@ def test_only_harmless_syntax_passes(goal_in):
         "native_decide",
         "decide +native",
         "decide (native := true)",
+        "decide +native.«_@»._hyg",
         "bv_decide",
         "simp (maxSteps := unsafe unsafeBaseIO (pure 1))",
         "simp (config := { maxSteps := 1 })",
@@ -89,6 +90,7 @@ def test_a_proposed_step_does_what_search_cannot(server):
         f"refine ⟨hq, ?_⟩\ncases hq' : 0 with\n| zero =>\n  {KEY}\n| succ k => exact?",
         f"have first : q := oops\nexact ⟨first, by {KEY}⟩",
         f"oops\n{KEY}",
+        f"{KEY}\n" + "try skip\n" * 400,
     ],
 )
 def test_the_good_part_of_a_proof_is_kept(server, repairer, toolchain, proof):
