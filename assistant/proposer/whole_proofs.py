@@ -73,7 +73,9 @@ class WholeProofs:
 
     def _take(self, state: State, text: str) -> Step[State] | None:
         step = self._run(state, text) if self._taken < _MAX_STEPS else None
-        self._taken += step is not None
+        if step is None or [*map(self._world.key, step.states)] == [self._world.key(state)]:
+            return None
+        self._taken += 1
         return step
 
     def _run(self, state: State, text: str) -> Step[State] | None:

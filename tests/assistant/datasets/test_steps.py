@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -130,9 +132,11 @@ def test_hugging_face_loads_the_folder(dataset, tmp_path, monkeypatch):
     for switch in ("HF_HUB_OFFLINE", "HF_DATASETS_OFFLINE", "HF_HUB_DISABLE_TELEMETRY"):
         monkeypatch.setenv(switch, "1")
     monkeypatch.setenv("HF_HOME", str(tmp_path))
-    import datasets
-
+    # In a process of its own, since the hub's client stays offline once it is imported.
+    script = """import datasets, sys
+for table in sys.argv[2:]:
+    print(sum(map(len, datasets.load_dataset(sys.argv[1], table).values())))"""
+    tables = ("steps", "declarations")
+    sizes = subprocess.check_output([sys.executable, "-c", script, dataset, *tables]).split()
     counts = json.loads((dataset / "manifest.json").read_text())["counts"]
-    for table in ("steps", "declarations"):
-        splits = datasets.load_dataset(str(dataset), table)
-        assert sum(map(len, splits.values())) == counts[table] > 0
+    assert [int(size) for size in sizes] == [counts[table] for table in tables] != [0, 0]

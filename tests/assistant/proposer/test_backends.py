@@ -21,6 +21,15 @@ def no_telemetry(monkeypatch):
     monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
+def require_model(name):
+    from huggingface_hub import hf_hub_download
+
+    try:
+        hf_hub_download(name, "model.safetensors")
+    except OSError as error:
+        pytest.skip(f"cannot download {name}: {type(error).__name__}")
+
+
 def test_a_busy_server_is_asked_again_with_the_key(server, monkeypatch):
     monkeypatch.setenv("MATHESIS_PROPOSER_KEY", "secret")
     server.replies, notices = [429, "simp", 503, "omega"], []
@@ -70,6 +79,7 @@ def test_bad_settings(settings, cause):
 
 
 def test_a_causal_model_in_process():
+    require_model(SMALL)
     with Prover(timeout=4, proposer=Proposer(SMALL, samples=2)) as prover:
         (result,) = prover.prove_text(STUCK).results
         model = prover._settings.model.backend()
@@ -80,11 +90,13 @@ def test_a_causal_model_in_process():
 
 
 def test_a_seq2seq_model_in_process():
+    require_model("google-t5/t5-small")
     prompt = "translate English to German: The house is small."
     assert "Haus" in "".join(LocalModel("google-t5/t5-small").complete(prompt, 4, 12, 0, 60))
 
 
 def test_a_real_server():
+    require_model(SMALL)
     port, program = free_port(), Path(sys.executable).with_name("transformers")
     command = [program, "serve", "--host", "127.0.0.1", "--port", str(port), "--device", "cpu"]
     environment = os.environ | {"HF_HUB_DISABLE_UPDATE_CHECK": "1"}
