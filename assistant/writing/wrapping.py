@@ -11,6 +11,7 @@ LEADER = re.compile(r"(?: |· |\. )*")
 # After these, a `;` belongs to the inner block.
 _TAKES_THE_REST = re.compile(r"(^| )(first|try|repeat|all_goals|any_goals|by|with|=>|·)( |$)")
 _CASE = re.compile(r"\| [\w @]+ =>")
+_LOCATION = re.compile(r" at( [\w'⊢]+)+")  # Lean ends it at a line that starts left of its `at`.
 _SHORTEST_LINE = 40
 
 
@@ -54,10 +55,11 @@ def _at_spaces(line: str, indent: int) -> list[str]:
     if len(line) <= MAX_WIDTH:
         return [line]
     depth, blocks = list(depths(line)), _by_blocks(line)
+    closed = [*blocks.items(), *(location.span() for location in _LOCATION.finditer(line))]
     spaces = [
         i
         for i in range(indent + 1, len(line))
-        if line[i] == " " != line[i - 1] and not any(a < i < b for a, b in blocks.items())
+        if line[i] == " " != line[i - 1] and not any(a < i < b for a, b in closed)
     ]
     if not spaces:
         return [line]

@@ -118,3 +118,9 @@ def test_brackets():
     )
     assert split_list("exact xs[0]") is None
     assert [is_atomic(t) for t in ("h.1", "(a + b)", "(a) + (b)", "f x")] == [1, 1, 0, 0]
+
+
+def test_a_long_line_is_never_broken_within_its_location():
+    lemmas = ", ".join(["Nat.add_comm"] * 6)
+    lines = wrapped(f"  simp only [{lemmas}] at first second third ⊢")
+    assert len(lines) == 2 and lines[1].endswith(" at first second third ⊢")

@@ -56,9 +56,9 @@ def collinearity_lemma(name: str) -> tuple[str, ...]:
         "  · exact ⟨R - P, ⟨0, by simp⟩, ⟨0, by simpa using same⟩, 1, by simp⟩",
         "  refine ⟨Q - P, ⟨0, by simp⟩, ⟨1, by simp⟩, ?_⟩",
         "  simp only [PiLp.sub_apply]",
-        "  obtain _ | _ := not_and_or.1 same",
-        "  · exact ⟨(R 0 - P 0) / (Q 0 - P 0), by grind⟩",
-        "  · exact ⟨(R 1 - P 1) / (Q 1 - P 1), by grind⟩",
+        "  obtain apart | apart := (not_and_or.1 same).imp sub_ne_zero.2 sub_ne_zero.2",
+        "  · exact ⟨(R 0 - P 0) / (Q 0 - P 0), by constructor <;> field_simp <;> linarith⟩",
+        "  · exact ⟨(R 1 - P 1) / (Q 1 - P 1), by constructor <;> field_simp <;> linarith⟩",
     )
 
 
