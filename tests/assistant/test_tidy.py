@@ -6,6 +6,7 @@ from assistant.writing.brackets import is_atomic, split_list
 from assistant.writing.placement import placements
 from assistant.writing.script import Script
 from assistant.writing.tidy import Tidier
+from assistant.writing.wrapping import wrapped
 from lean_bridge.protocol import Attempt
 
 DOUBLE = "def double : Nat → Nat\n  | 0 => 0\n  | n + 1 => double n + 2\n"
