@@ -34,11 +34,13 @@ def skippableProof? (declaration : Syntax) : Option Syntax := do
   guard <| value.isOfKind ``Parser.Command.declValSimple && !value[1].isIdent
   return value[1]
 
-def withoutProofs (command : Syntax) : Syntax :=
-  let proofs := (declarationsIn command).filterMap skippableProof?
+def replacing (parts : Array Syntax) (replacement : Syntax → Syntax) (command : Syntax) : Syntax :=
   command.replaceM (m := Id) fun node =>
-    if proofs.any fun proof => proof.getKind == node.getKind && Compat.span? proof == Compat.span? node
-    then some (sorryAt node) else none
+    if parts.any fun part => part.getKind == node.getKind && Compat.span? part == Compat.span? node
+    then some (replacement node) else none
+
+def withoutProofs (command : Syntax) : Syntax :=
+  replacing ((declarationsIn command).filterMap skippableProof?) sorryAt command
 
 public def Document.seek (document : Document) (name : String) (millis : Nat) : IO ProofState := do
   Compat.dropLinters
@@ -51,9 +53,7 @@ public def Document.seek (document : Document) (name : String) (millis : Nat) : 
       | let (state, _) ← elabWithin input cursor.state (withoutProofs stx) millis
         cursor := { parser, state := withoutLogs state }
         continue
-    let emptied := stx.replaceM (m := Id) fun node =>
-      if isValue node && Compat.span? node == Compat.span? value then some (holeFor value) else none
-    let (state, stopped) ← elabWithin input cursor.state emptied millis
+    let (state, stopped) ← elabWithin input cursor.state (replacing #[value] holeFor stx) millis
     let start := ((Compat.span? value).map (·.1)).getD 0
     let captures := (capturesIn state.infoState.trees).filter (·.start == start)
     let errors := stopped ++ (← diagnosticsOf input state.messages .error)
