@@ -1,0 +1,38 @@
+/** What the server says about one goal. */
+
+interface Position {
+  line: number;
+  character: number;
+}
+
+export interface Suggestion {
+  kind: "proof" | "step";
+  text: string;
+  /** The goals that it leaves. */
+  goals: string[];
+  confidence: number;
+  /** Negative is better. */
+  energyChange: number | null;
+  lemmas: { name: string; statement: string }[];
+  /** The sorries and axioms that a conditional proof rests on. */
+  assumptions: string[];
+  /** The user's own text, other than a `sorry`, that the edit overwrites. */
+  replaces: string;
+  /** Valid only for the version of the document that the advice names. */
+  edit: { range: { start: Position; end: Position }; newText: string };
+}
+
+export interface Advice {
+  version: number;
+  status: "working" | "proved" | "conditional" | "refuted" | "unproved" | "no_goal" | "error";
+  goal: string | null;
+  /** Best first. */
+  suggestions: Suggestion[];
+  counterexample: string | null;
+  message: string | null;
+}
+
+/** Names a suggestion across snapshots, in which its rank may change. */
+export function suggestionKey({ edit }: Suggestion): string {
+  return JSON.stringify(edit);
+}

@@ -1,0 +1,72 @@
+import { execFileSync, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { createInterface } from "node:readline";
+
+export interface CodeServer {
+  url: string;
+  password: string;
+  stop(): Promise<void>;
+}
+
+const userSettings = {
+  "telemetry.telemetryLevel": "off",
+  "extensions.autoCheckUpdates": false,
+  "extensions.ignoreRecommendations": true,
+  "chat.disableAIFeatures": true,
+  "security.workspace.trust.startupPrompt": "never",
+  "security.workspace.trust.banner": "never",
+  "workbench.startupEditor": "none",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.reduceMotion": "on",
+  "window.autoDetectColorScheme": true,
+  "files.autoSave": "off",
+  "editor.minimap.enabled": false,
+  "editor.quickSuggestions": { other: "off" },
+  "editor.unicodeHighlight.ambiguousCharacters": false,
+  "editor.wordWrap": "on",
+};
+
+/** Starts code-server on 127.0.0.1 with the packaged extension, and all of its own files under `home`. */
+export async function startCodeServer(home: string, vsix: string): Promise<CodeServer> {
+  const program = process.env.CODE_SERVER ?? "code-server";
+  const password = randomUUID();
+  const env = {
+    ...process.env,
+    // conda-forge's launcher takes the first `node` on PATH, and needs its own.
+    PATH: [process.env.CODE_SERVER && path.dirname(program), process.env.PATH].filter(Boolean).join(path.delimiter),
+    PASSWORD: password,
+    EXTENSIONS_GALLERY: "{}",
+  };
+  mkdirSync(path.join(home, "User"), { recursive: true });
+  writeFileSync(path.join(home, "User", "settings.json"), JSON.stringify(userSettings));
+  const folders = [
+    ...["--config", path.join(home, "config.yaml")],
+    ...["--user-data-dir", home],
+    ...["--extensions-dir", path.join(home, "extensions")],
+  ];
+  execFileSync(program, [...folders, "--install-extension", vsix], { env });
+
+  const options = ["--bind-addr", "127.0.0.1:0", "--disable-telemetry", "--disable-update-check", "--disable-proxy"];
+  const child = spawn(program, [...folders, ...options], { env, detached: true, stdio: ["ignore", "pipe", "inherit"] });
+  const closed = once(child, "close");
+  const endGroup = () => {
+    if (child.pid !== undefined && child.exitCode === null && child.signalCode === null) process.kill(-child.pid);
+  };
+  // In a group of its own, it does not hear the terminal's Ctrl+C.
+  process.once("exit", endGroup);
+  const url = await new Promise<string>((resolve, reject) => {
+    createInterface(child.stdout).on("line", (line) => {
+      const address = /listening on (http:\S+)/.exec(line)?.[1];
+      if (address) resolve(address);
+    });
+    closed.then(() => reject(new Error("code-server ended before it listened.")), reject);
+  });
+  const stop = async () => {
+    endGroup();
+    await closed;
+  };
+  return { url, password, stop };
+}

@@ -1,0 +1,36 @@
+export const MARKUP = "<img src=x onerror=alert(1)>";
+
+export const sources = {
+  "Lists.lean": `def repeatEach : List Nat → List Nat
+  | [] => []
+  | x :: xs => x :: x :: repeatEach xs
+
+theorem length_repeatEach (xs : List Nat) :
+    (repeatEach xs).length = 2 * xs.length := by
+  sorry
+`,
+  "Wide.lean": "-- 𝔸\r\ntheorem swap (𝔸 𝔹 : Prop) (h : 𝔸 ∧ 𝔹) : 𝔹 ∧ 𝔸 := by sorry\r\n",
+  "False.lean": `theorem sub_add (a b : Nat) : a - b + b = a := by
+  sorry
+`,
+  "Markup.lean": `theorem markup (s : String) (h : s = "${MARKUP}") : "${MARKUP}" = s := by
+  sorry
+`,
+  // Collatz's conjecture: no search ends early on it.
+  "Hard.lean": `def next (n : Nat) : Nat := if n % 2 = 0 then n / 2 else 3 * n + 1
+
+theorem collatz (n : Nat) (h : 0 < n) :
+    0 < n + 1 ∧ ∃ k, Nat.repeat next k n = 1 := by
+  sorry
+`,
+  "Edited.lean": `theorem le_double : ∀ n : Nat, n ≤ 2 * n := by
+  sorry
+`,
+  "Many.lean": `theorem twice_le (a b : Nat) (h : a ≤ b) : a + a ≤ 2 * b :=
+  calc a + a = 2 * a := sorry
+    _ ≤ 2 * b := by sorry
+
+theorem or_swap (p q : Prop) (h : p ∨ q) : q ∨ p := by
+  sorry
+`,
+};

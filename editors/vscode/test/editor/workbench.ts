@@ -1,0 +1,74 @@
+import { chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
+import type { CodeServer } from "./codeServer";
+
+// Long enough for a first run, which builds the Lean worker.
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 180_000);
+
+/** VS Code in Chromium, used as a person would use it. */
+export class Workbench {
+  readonly panel: FrameLocator;
+  readonly statusItem: Locator;
+
+  private constructor(readonly page: Page) {
+    this.panel = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+    this.statusItem = page.locator('[id="mathesis.mathesis.mathesis.status"]');
+  }
+
+  static async open({ url, password }: CodeServer, folder: string): Promise<Workbench> {
+    const browser = await chromium.launch({
+      executablePath: process.env.CHROMIUM,
+      args: ["--disable-gpu", "--disable-quic"],
+    });
+    const page = await browser.newPage({ viewport: { width: 1100, height: 720 }, colorScheme: "light" });
+    page.setDefaultTimeout(PATIENCE_MS);
+    await page.request.post(`${url}login`, { form: { password } });
+    await page.goto(`${url}?folder=${encodeURIComponent(folder)}`);
+    await page.locator(".explorer-item").first().waitFor();
+    return new Workbench(page);
+  }
+
+  async close(): Promise<void> {
+    await this.page.context().browser()?.close();
+  }
+
+  async openFile(name: string, line: number, column: number): Promise<void> {
+    await this.pick(`${name}:${line}:${column}`, name);
+    await this.page.locator(".tab.active", { hasText: name }).waitFor();
+    await this.cursorAt(line, column);
+  }
+
+  async runCommand(title: string): Promise<void> {
+    await this.pick(`>${title}`, title);
+  }
+
+  async cursorAt(line: number, column: number): Promise<void> {
+    await this.page.locator(".statusbar").getByText(`Ln ${line}, Col ${column}`, { exact: true }).waitFor();
+  }
+
+  async panelSays(headline: string, location = ""): Promise<void> {
+    await this.panel.locator("header", { hasText: headline }).filter({ hasText: location }).waitFor();
+  }
+
+  async noSorryIsLeft(): Promise<void> {
+    await this.page.locator(".view-line", { hasText: "sorry" }).first().waitFor({ state: "detached" });
+  }
+
+  /** Waits for the open file to be changed, and saves it. */
+  async saveChange(): Promise<void> {
+    const unsaved = this.page.locator(".tab.active.dirty");
+    await unsaved.waitFor();
+    await this.runCommand("File: Save");
+    await unsaved.waitFor({ state: "detached" });
+  }
+
+  async screenshot(name: string): Promise<void> {
+    await this.page.screenshot({ path: `out/screenshots/${name}.png` });
+  }
+
+  private async pick(query: string, label: string): Promise<void> {
+    await this.page.keyboard.press("F1");
+    const picker = this.page.locator(".quick-input-widget");
+    await picker.locator("input[type=text]").fill(query);
+    await picker.locator(".label-name").getByText(label, { exact: true }).first().click();
+  }
+}

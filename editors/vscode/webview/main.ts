@@ -1,0 +1,36 @@
+import type { PanelState } from "../shared/panelState";
+import { element } from "./dom";
+import { HeaderView } from "./headerView";
+import { run, send } from "./host";
+import { noticeView } from "./noticeView";
+import { SearchView } from "./searchView";
+
+const header = new HeaderView();
+const search = new SearchView();
+const notice = element("div", "");
+let shownNotice = "";
+
+function show(state: PanelState): void {
+  header.show(state);
+  if (state.kind === "search") search.show(state);
+  else search.clear();
+  const wantedNotice = state.kind === "search" ? "" : JSON.stringify(state);
+  if (wantedNotice !== shownNotice) notice.replaceChildren(...(state.kind === "search" ? [] : [noticeView(state)]));
+  shownNotice = wantedNotice;
+}
+
+function handleKey(event: KeyboardEvent): void {
+  if (event.ctrlKey || event.altKey || event.metaKey || event.shiftKey) return;
+  if (event.key === "Escape") run("stop");
+  // On the picture, the arrows scroll it.
+  if (document.activeElement?.matches(".picture")) return;
+  if (event.key === "ArrowDown" || event.key === "ArrowUp") {
+    event.preventDefault();
+    search.suggestions.moveFocus(event.key === "ArrowDown" ? 1 : -1);
+  }
+}
+
+document.body.append(header.node, element("main", "", notice, search.node));
+window.addEventListener("message", (event: MessageEvent<PanelState>) => show(event.data));
+window.addEventListener("keydown", handleKey);
+send({ kind: "ready" });
