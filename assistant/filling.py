@@ -6,14 +6,14 @@ check does. If a joint check fails, its proofs are checked one by one.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from assistant.results import Result, Status
-from assistant.solver import Solver
+from assistant.solver import Imports, Settings, Solver
 from assistant.writing.placement import Placement, placements
 from assistant.writing.script import Script
-from lean_bridge.document import Command, Document, Hole
+from lean_bridge.document import Command, Diagnostic, Document, Hole
 from lean_bridge.protocol import Verdict
 from lean_bridge.source import Edit
 
@@ -22,6 +22,15 @@ _SKIPPED = {
     "data": "the hole is data, not a proposition",
     "unreached": "Lean never reaches this hole",
 }
+
+
+def fill_all(
+    document: Document, imports: Imports, settings: Settings, write_conditional: bool
+) -> Iterator[Result | Diagnostic]:
+    """Errors and results in the order of the file."""
+    for command in document.commands():
+        yield from command.errors
+        yield from Filling(document, command, imports, settings, write_conditional).results()
 
 
 @dataclass
@@ -37,12 +46,14 @@ class Filling:
         self,
         document: Document,
         command: Command,
-        solver_for: Callable[[Hole], Solver],
+        imports: Imports,
+        settings: Settings,
         write_conditional: bool,
     ) -> None:
         self._document = document
         self._command = command
-        self._solver_for = solver_for
+        self._imports = imports
+        self._settings = settings
         self._write_conditional = write_conditional
         self._clock = document.worker.clock
         self._accepted: list[Edit] = []
@@ -51,7 +62,9 @@ class Filling:
     def results(self) -> Iterator[Result]:
         waiting: list[_Job] = []
         for hole in self._command.holes:
-            job = _Job(hole, self._solver_for(hole))
+            job = _Job(
+                hole, Solver(hole, self._document.source.text, self._imports, self._settings)
+            )
             if hole.kind == "goal":
                 started = self._clock()
                 job.scripts = job.solver.next_scripts()

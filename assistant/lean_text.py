@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from lean_bridge.header import end_of_comment
 
+HOLE = re.compile(r"(?<![\w.'])(?:sorry|admit)(?![\w'])")
 _NOT_CODE = re.compile(r"""/-|--[^\n]*|"(?:[^"\\]|\\.)*"|(?<![\w'])'(?:[^'\\]|\\.)'""")
 _ATTRIBUTE = r"@\[(?:[^\[\]]|\[[^\]]*\])*\]\s*"
 _MODIFIER = r"(?:private|protected|public|noncomputable|nonrec|partial|unsafe|local|scoped)\s+"
@@ -51,7 +52,11 @@ def masked(text: str) -> str:
 
 
 def has_hole(text: str) -> bool:
-    return re.search(r"(?<![\w.'])(?:sorry|admit)(?![\w'])", masked(text)) is not None
+    return HOLE.search(masked(text)) is not None
+
+
+def hole_spans(text: str) -> list[tuple[int, int]]:
+    return [hole.span() for hole in HOLE.finditer(masked(text))]
 
 
 def mentions(text: str, name: str) -> bool:

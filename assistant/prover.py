@@ -8,14 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from assistant.filling import Filling
+from assistant.filling import fill_all
 from assistant.proposer.model import Model
 from assistant.proposer.settings import Proposer
 from assistant.report import Report
 from assistant.results import Result
 from assistant.search.guidance import Srk
-from assistant.solver import Imports, Search, Settings, Solver
-from lean_bridge.document import Diagnostic, Hole
+from assistant.solver import Imports, Search, Settings
+from lean_bridge.document import Diagnostic
 from lean_bridge.errors import MathesisError
 from lean_bridge.pool import Pool
 from lean_bridge.project import Setup
@@ -24,6 +24,17 @@ from lean_bridge.source import Source
 DEFAULT_TIMEOUT = 10.0
 DEFAULT_MEMORY_GIB = 6.0
 MAX_TIMEOUT = 86_400.0
+
+
+def check_timeout(timeout: float) -> None:
+    if not 0 < timeout <= MAX_TIMEOUT:
+        raise MathesisError(f"the timeout must be above 0 and at most {MAX_TIMEOUT:.0f} seconds")
+
+
+def memory_cap(gib: float) -> int:
+    if not 0 < gib < math.inf:
+        raise MathesisError("the memory cap must be a positive number of GiB")
+    return int(gib * 2**30)
 
 
 class Prover:
@@ -47,18 +58,13 @@ class Prover:
         proposer: Proposer | None = None,
         notify: Callable[[str], None] = lambda _: None,
     ) -> None:
-        if not 0 < timeout <= MAX_TIMEOUT:
-            raise MathesisError(
-                f"the timeout must be above 0 and at most {MAX_TIMEOUT:.0f} seconds"
-            )
+        check_timeout(timeout)
         if search not in list(Search):
             raise MathesisError(f"no search is named {search!r}; choose {' or '.join(Search)}")
         if srk not in list(Srk):
             raise MathesisError(f"srk must be one of {', '.join(Srk)}, not {srk!r}")
         if workers < 1:
             raise MathesisError("there must be at least one worker")
-        if not 0 < memory_gib < math.inf:
-            raise MathesisError("the memory cap must be a positive number of GiB")
         if steps is not None and steps < 1:
             raise MathesisError("there must be at least one step")
         if not 0 <= seed < 2**31:
@@ -70,7 +76,7 @@ class Prover:
         self._write_conditional = write_conditional
         self._imports: dict[Setup, Imports] = defaultdict(Imports)
         directory = None if project is None else Path(project)
-        self._pool = Pool(directory, workers, int(memory_gib * 2**30), notify)
+        self._pool = Pool(directory, workers, memory_cap(memory_gib), notify)
 
     def prove_file(
         self, path: str | os.PathLike[str], on_result: Callable[[Result], None] = lambda _: None
@@ -106,10 +112,4 @@ class Prover:
         settings = self._settings if seed is None else replace(self._settings, seed=seed)
         with self._pool.open(source) as document:
             imports = self._imports[document.worker.setup]
-
-            def solver_for(hole: Hole) -> Solver:
-                return Solver(hole, source.text, imports, settings)
-
-            for command in document.commands():
-                yield from command.errors
-                yield from Filling(document, command, solver_for, self._write_conditional).results()
+            yield from fill_all(document, imports, settings, self._write_conditional)

@@ -54,6 +54,11 @@ class Imports:
     library: Library = field(default_factory=Library)
     operators: frozenset[str] | None = None
 
+    def vocabulary(self, root: State) -> Vocabulary:
+        if self.operators is None:
+            self.operators = available_operators(root)
+        return Vocabulary(root, self.operators)
+
 
 class Solver:
     """Each call of `next_scripts` searches anew, without the closing steps of earlier proofs."""
@@ -100,18 +105,15 @@ class Solver:
 
     def _adviser(self) -> Guidance:
         mode = self._settings.srk if self._settings.search is Search.PUCT else Srk.OFF
-        return Guidance(self._vocabulary(self._hole.states[0]), mode, self._settings.timeout)
-
-    def _vocabulary(self, root: State) -> Vocabulary:
-        if self._imports.operators is None:
-            self._imports.operators = available_operators(root)
-        return Vocabulary(root, self._imports.operators)
+        return Guidance(
+            self._imports.vocabulary(self._hole.states[0]), mode, self._settings.timeout
+        )
 
     def _solve(self, root: State) -> Script | None:
         while self._remaining[root] > 0:
             world = None
             try:
-                vocabulary = self._vocabulary(root)
+                vocabulary = self._imports.vocabulary(root)
                 world = LeanWorld(self._meter(root), vocabulary, frozenset(self._banned[root]))
                 if (proof := self._find(root, world, vocabulary)) is None:
                     return None

@@ -1,10 +1,12 @@
 module
 import Std.Sync.Channel
+import Mathesis.Deadline
 import Mathesis.Serve
 
 /-!
 The worker process. Its first line of input is a secret that starts every reply. Code in the
-user's file can print, but it does not know the secret, so it cannot write a reply.
+user's file can print, but it does not know the secret, so it cannot write a reply. The line
+`interrupt` cuts the current request short.
 -/
 
 open Lean Mathesis
@@ -22,7 +24,11 @@ public unsafe def main (arguments : List String) : IO Unit := do
     repeat
       let line ← input.getLine
       if line.isEmpty then Compat.exitNow
-      requests.send line
-  serve requests.recv fun reply => do
-    output.putStr s!"\n{secret}{reply}\n"
-    output.flush
+      let isInterrupt := line.startsWith "interrupt"
+      interrupted.set isInterrupt
+      unless isInterrupt do requests.send line
+  let session ← IO.mkRef {}
+  repeat
+    respond session (← requests.recv) fun reply => do
+      output.putStr s!"\n{secret}{reply}\n"
+      output.flush

@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from lean_bridge import protocol
-from lean_bridge.errors import MathesisError, RequestError, WorkerLostError
+from lean_bridge.errors import CancelledError, MathesisError, RequestError, WorkerLostError
 from lean_bridge.source import Edit, Source
 from lean_bridge.state import GRACE_SECONDS, State
 from lean_bridge.worker import Worker
@@ -103,21 +103,27 @@ class Document:
         self._generation = self.worker.generation
 
     def _replay(self) -> None:
-        source = self.source
-        fields = {"text": source.text, "fileName": source.name, "moduleName": self._module}
         try:
             if not self.worker.alive:
                 self.worker.start()
-            self.worker.ask("openFile", fields, None, self.command_seconds)
+            self._open()
         except RequestError as error:
             raise MathesisError(str(error).strip()) from error
+        except CancelledError:
+            raise
         except MathesisError as error:
-            raise type(error)(f"{source.name}: {error}") from error
+            raise type(error)(f"{self.source.name}: {error}") from error
         for step in self._log:
             self._next(step)
             if step.accepted:
                 self._check(step.accepted, self.command_seconds)
                 self.worker.ask("accept", {}, None, self.command_seconds)
+
+    def _open(self) -> None:
+        self.worker.ask("openFile", self._file(self.source), None, self.command_seconds)
+
+    def _file(self, source: Source) -> dict[str, str]:
+        return {"text": source.text, "fileName": source.name, "moduleName": self._module}
 
     def _advance(self) -> protocol.CommandReport:
         # A second try tells a command that brings Lean down from a worker that was killed.

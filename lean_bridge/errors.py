@@ -15,3 +15,10 @@ class WorkerLostError(MathesisError):
 
 class ClosedError(MathesisError):
     """The pool was closed while the work was under way."""
+
+
+class CancelledError(ClosedError):
+    """Whoever asked for the work no longer wants it. The worker can be used again."""
+
+    def __init__(self) -> None:
+        super().__init__("the work was cancelled")

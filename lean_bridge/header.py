@@ -1,12 +1,14 @@
 """Splits a Lean file's import header from its body without starting Lean."""
 
+import json
 import re
 from dataclasses import dataclass
 
 _COMPONENT = r"(?:«[^»]*»|[\w'!?]+)"
 _KEYWORD = re.compile(r"(?:module|prelude)(?![\w.'])")
 _IMPORT = re.compile(
-    rf"(?:public\s+)?(?:meta\s+)?import\s+(?:all\s+)?{_COMPONENT}(?:\.{_COMPONENT})*"
+    r"(?P<public>public\s+)?(?P<meta>meta\s+)?import\s+(?P<all>all\s+)?"
+    rf"(?P<name>{_COMPONENT}(?:\.{_COMPONENT})*)"
 )
 _BLANK = re.compile(r"(?:\s|--[^\n]*)*")
 _COMMENT_DELIMITER = re.compile(r"/-|-/")
@@ -21,6 +23,16 @@ class Header:
     def text(self) -> str:
         """The same for any two headers that differ only in comments and spacing."""
         return "".join(line + "\n" for line in self.lines)
+
+    def to_json(self) -> str:
+        """As Lake takes the header of a file that is not saved."""
+        is_module, imports = "module" in self.lines, []
+        for line in self.lines:
+            if found := _IMPORT.match(line):
+                flags = {"importAll": bool(found["all"]), "isMeta": bool(found["meta"])}
+                is_exported = bool(found["public"]) or not is_module
+                imports.append({"module": found["name"], "isExported": is_exported, **flags})
+        return json.dumps({"imports": imports, "isModule": is_module})
 
 
 def end_of_comment(text: str, start: int) -> int:

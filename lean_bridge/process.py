@@ -7,7 +7,7 @@ import subprocess
 import threading
 import time
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import IO
 
@@ -16,6 +16,8 @@ from lean_bridge.errors import WorkerLostError
 
 _POLL_SECONDS = 0.2
 _LEAVING_SECONDS = 3.0
+_ATTENTIVE_SECONDS = 0.02
+_INTERRUPTED_SECONDS = 2.0
 
 
 class WorkerProcess:
@@ -55,15 +57,20 @@ class WorkerProcess:
         except (OSError, ValueError) as error:
             raise self._lose("it had exited") from error
 
-    def receive(self, seconds: float) -> bytes:
+    def receive(self, seconds: float, is_unwanted: Callable[[], bool] | None = None) -> bytes:
+        """Once the reply is unwanted, the process is told to hurry, and killed if it does not."""
         deadline = time.monotonic() + seconds
         while (now := time.monotonic()) < deadline:
+            if is_unwanted and is_unwanted():
+                self.send(b"interrupt")
+                return self.receive(min(_INTERRUPTED_SECONDS, deadline - now))
             if now >= self._next_memory_check:
                 self._next_memory_check = now + _POLL_SECONDS
                 if system.private_memory(self.pid) > self.memory_cap:
                     raise self._lose(f"it used more than {self.memory_cap >> 20} MiB")
             with contextlib.suppress(queue.Empty):
-                reply = self._replies.get(timeout=min(_POLL_SECONDS, deadline - now))
+                pause = _ATTENTIVE_SECONDS if is_unwanted else _POLL_SECONDS
+                reply = self._replies.get(timeout=min(pause, deadline - now))
                 if reply is None:
                     last_words = b"".join(self._last_errors).decode(errors="replace").strip()
                     raise self._lose(f"it crashed. {last_words}".strip())

@@ -1,16 +1,20 @@
 """What Lake says about a file: its options, and where its imports are. Nothing is built."""
 
 import json
+import os
 import tempfile
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from lean_bridge import system
 from lean_bridge.errors import MathesisError
+from lean_bridge.header import Header, parse_header
 from lean_bridge.toolchain import Toolchain
 
 _OUT_OF_DATE = 3  # Lake's exit code under `--no-build`
+_CONFIGURATION = ("lakefile.toml", "lakefile.lean", "lake-manifest.json", "lean-toolchain")
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,25 @@ class Setup:
     project: Path | None
     header: str
     lake_json: str
+
+    def stamp(self) -> int:
+        """Changes when an import is rebuilt or the project is configured anew."""
+        return hash(tuple(map(_modified, self._watched)))
+
+    @cached_property
+    def _watched(self) -> list[str]:
+        if self.project is None:
+            return []
+        artifacts = json.loads(self.lake_json)["importArts"].values()
+        oleans = [files[0][-1] for files in artifacts]  # The private part changes with any other.
+        return [*oleans, *(str(self.project / name) for name in _CONFIGURATION)]
+
+
+def _modified(path: str) -> int | None:
+    try:
+        return os.stat(path).st_mtime_ns  # noqa: PTH116 (thousands of files at each request)
+    except OSError:
+        return None
 
 
 def _is_project(directory: Path) -> bool:
@@ -49,7 +72,7 @@ def set_up(
             if file is None:
                 file = Path(scratch, "Header.lean")
                 file.write_text(header, encoding="utf-8")
-            report = _ask_lake(toolchain, project, file.resolve())
+            report = _ask_lake(toolchain, project, file.resolve(), parse_header(header))
     shared = json.dumps(report | {"name": "_stdin"}, sort_keys=True)
     return Setup(toolchain, project, header, shared), str(report["name"])
 
@@ -71,9 +94,10 @@ def require_dependencies(project: Path) -> None:
             raise _unbuilt(project, f"Its dependency {name} is missing.")
 
 
-def _ask_lake(toolchain: Toolchain, project: Path, file: Path) -> dict[str, Any]:
-    command = [toolchain.program("lake"), "setup-file", file, "--no-build", "--no-cache"]
-    result = system.run([str(part) for part in command], project, toolchain.environment())
+def _ask_lake(toolchain: Toolchain, project: Path, file: Path, header: Header) -> dict[str, Any]:
+    command = [str(toolchain.program("lake")), "setup-file", str(file), "-"]
+    command += ["--no-build", "--no-cache"]
+    result = system.run(command, project, toolchain.environment(), header.to_json() + "\n")
     if result.returncode == 0:
         return dict(json.loads(result.stdout.splitlines()[-1]))
     lines = result.stderr.splitlines()

@@ -164,6 +164,17 @@ class CommandTrace(Message):
     premises: tuple[Premise, ...]
 
 
+class Invocation(Message):
+    """The `mathesis` tactic's goal, and the text of its line on either side of it."""
+
+    branch: Branch
+    seconds: int
+    before: str
+    after: str
+    githash: str
+    is_module: bool
+
+
 class Turn(Message):
     kind: Literal["goals", "finished", "givenUp", "failure", "timeout"]
     state: int = -1

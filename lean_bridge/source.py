@@ -80,15 +80,19 @@ class Source:
         return self._byte_starts[line - 1] + len(self._lines[line - 1][:column].encode())
 
     def edited(self, edits: Iterable[Edit]) -> str:
-        """The raw text with the edits made. New lines end as the line they split does."""
+        """The raw text with the edits made."""
         pieces, copied = [], 0
         for edit in sorted(edits, key=lambda edit: edit.start):
-            start = self._raw_index(edit.start)
-            line_end = max(self.raw.find("\n", start), self.raw.rfind("\n", 0, start))
-            newline = "\r\n" if self.raw[line_end - 1 : line_end + 1] == "\r\n" else "\n"
-            pieces += [self.raw[copied:start], edit.text.replace("\n", newline)]
+            pieces += [self.raw[copied : self._raw_index(edit.start)], self.raw_text(edit)]
             copied = self._raw_index(edit.stop)
         return "".join(pieces) + self.raw[copied:]
+
+    def raw_text(self, edit: Edit) -> str:
+        """What the edit inserts. New lines end as the line they split does."""
+        start = self._raw_index(edit.start)
+        line_end = max(self.raw.find("\n", start), self.raw.rfind("\n", 0, start))
+        is_crlf = self.raw[line_end - 1 : line_end + 1] == "\r\n"
+        return edit.text.replace("\n", "\r\n") if is_crlf else edit.text
 
     def _raw_index(self, index: int) -> int:
         line, column = self.position(index)

@@ -16,6 +16,7 @@ from lean_bridge.worker import WARM_UP_SECONDS, Worker
 GRACE_SECONDS = 3.0  # How long past its limit a tactic has to notice that it was cancelled.
 _QUERY_SECONDS = 20.0
 _REPLAY_MILLIS = 60_000
+_INDEXING_POLL_SECONDS = 0.03
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,10 @@ class State:
     def describe(self, names: Sequence[str]) -> list[Constant | None]:
         return list(self._ask("describe", {"names": names}, list[Constant | None]))
 
+    def lemmas_in(self, tactics: str) -> list[tuple[str, str]]:
+        """The name and the statement of each theorem that the tactics name."""
+        return list(self._ask("lemmas", {"tactics": tactics}, list[tuple[str, str]]))
+
     def patterns(self) -> GoalPatterns:
         found: GoalPatterns = self._ask("patterns", {}, GoalPatterns)
         return found
@@ -111,7 +116,8 @@ class State:
             if self.worker.setup.project is not None:
                 self.worker.notify("Indexing for exact?")
             with self.worker.warming_up():
-                self._ask("warmLibrarySearch", {}, None, WARM_UP_SECONDS)
+                while not self._ask("warmLibrarySearch", {}, bool, WARM_UP_SECONDS):
+                    time.sleep(_INDEXING_POLL_SECONDS)
             self.worker.has_library_search = True
 
     def statement_of(self, theorem: str) -> "State":

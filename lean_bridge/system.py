@@ -59,11 +59,12 @@ def run(
     command: Sequence[str | Path],
     cwd: Path | None = None,
     environment: Mapping[str, str] | None = None,
+    given: str = "",
 ) -> subprocess.CompletedProcess[str]:
     """Runs a command to its end. An interrupt takes the command's children down with it."""
     process = spawn(command, cwd, environment)
     try:
-        streams = process.communicate()
+        streams = process.communicate(given.encode())
     except BaseException:
         kill_group(process)
         raise

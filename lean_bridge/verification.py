@@ -54,6 +54,7 @@ def _compile(
     deadline = time.monotonic() + seconds
     try:
         while time.monotonic() < deadline and worker.alive:  # Ctrl-C closes the worker.
+            worker.check_cancelled()
             with contextlib.suppress(subprocess.TimeoutExpired):
                 output, errors = process.communicate(timeout=_POLL_SECONDS)
                 return _first_error(output, errors) if process.returncode else None

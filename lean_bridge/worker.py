@@ -5,18 +5,25 @@ import functools
 import json
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from lean_bridge.errors import ClosedError, MathesisError, RequestError, WorkerLostError
+from lean_bridge.errors import (
+    CancelledError,
+    ClosedError,
+    MathesisError,
+    RequestError,
+    WorkerLostError,
+)
 from lean_bridge.process import WorkerProcess
 from lean_bridge.project import Setup
 from lean_bridge.toolchain import Notify
 
 WARM_UP_SECONDS = 1800.0
+_INTERRUPTIBLE = ("run", "check", "next", "extend")  # Cancelling never cuts a warm-up short.
 
 _adapter = functools.cache(TypeAdapter)
 
@@ -29,6 +36,8 @@ class Worker:
         self.generation = 0  # Grows with each start. State ids belong to one generation.
         self.has_library_search = False
         self.tactic_seconds = 0.0
+        self.is_cancelled: Callable[[], bool] | None = None  # If so, no more requests are sent.
+        self._request = ""
         self._memory_cap = memory_cap
         self._process: WorkerProcess | None = None
         self._closed = False
@@ -57,7 +66,12 @@ class Worker:
             self._warm_up_seconds += self.clock() - started
             self.tactic_seconds = tactic_seconds
 
+    def check_cancelled(self) -> None:
+        if self.is_cancelled and self.is_cancelled():
+            raise CancelledError
+
     def start(self) -> None:
+        self.check_cancelled()
         toolchain = self.setup.toolchain
         with self._lifecycle:
             if self._closed:
@@ -81,17 +95,18 @@ class Worker:
             raise MathesisError(f"cannot import: {error}") from error
 
     def send(self, request: str, fields: dict[str, Any]) -> None:
-        assert self._process is not None
+        if request != "load":  # A process that lives has its imports.
+            self.check_cancelled()
+        self._request = request
         message = {request: fields} if fields else request
-        self._process.send(json.dumps(message, ensure_ascii=False).encode())
+        self._write(json.dumps(message, ensure_ascii=False).encode())
 
-    def receive(self, reply_type: object, seconds: float) -> Any:
-        assert self._process is not None
-        try:
-            reply = json.loads(self._process.receive(seconds))
-        except KeyboardInterrupt:
-            self._process.kill()  # Its reply would be taken for the next request's.
-            raise
+    def receive(
+        self, reply_type: object, seconds: float, is_unwanted: Callable[[], bool] | None = None
+    ) -> Any:
+        if self._request in _INTERRUPTIBLE:
+            is_unwanted = is_unwanted or self.is_cancelled
+        reply = json.loads(self._read(seconds, is_unwanted))
         if "error" in reply:
             raise RequestError(reply["error"])
         return _adapter(reply_type).validate_python(reply["ok"])
@@ -106,3 +121,15 @@ class Worker:
             self._closed = True
         if self._process is not None:
             self._process.kill()
+
+    def _write(self, line: bytes) -> None:
+        assert self._process is not None
+        self._process.send(line)
+
+    def _read(self, seconds: float, is_unwanted: Callable[[], bool] | None) -> bytes:
+        assert self._process is not None
+        try:
+            return self._process.receive(seconds, is_unwanted)
+        except KeyboardInterrupt:
+            self._process.kill()  # Its reply would be taken for the next request's.
+            raise

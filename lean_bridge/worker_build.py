@@ -27,9 +27,13 @@ def _sources() -> list[Path]:
     return [root / "lakefile.toml", root / "Main.lean", *sorted(root.glob("Mathesis/**/*.lean"))]
 
 
-def worker_executable(toolchain: Toolchain, notify: Notify) -> Path:
+def worker_path(toolchain: Toolchain) -> Path:
     digest = hashlib.sha256(b"\0".join(source.read_bytes() for source in _sources())).hexdigest()
-    home = cache_directory("workers", f"{toolchain.githash[:12]}-{digest[:12]}")
+    return cache_directory("workers", f"{toolchain.githash[:12]}-{digest[:12]}") / _EXECUTABLE
+
+
+def worker_executable(toolchain: Toolchain, notify: Notify) -> Path:
+    home = worker_path(toolchain).parent
     with FileLock(home / "build.lock"):
         if not (home / _EXECUTABLE).exists():
             notify("Building the Lean worker. This takes about a minute, once per Lean version.")

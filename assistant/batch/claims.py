@@ -56,13 +56,18 @@ def objection(
     try:
         is_file = isinstance(claim.proof, Path)
         given = Source.read(Path(claim.proof)) if is_file else Source(str(claim.proof), claim.name)
-        text = _whole_file(with_new_syntax(given.text) if problem.updated else given.text, problem)
-        claimed = Source(_with_example_named(text, problem), given.name)
+        claimed, stated = as_files(given, problem)
     except MathesisError as error:
         return str(error)
-    stated = Source(_with_example_named(problem.text, problem), f"{problem.name}.lean")
     with pool.open(stated) as document:
         return objection_to(claimed, document, seconds, memory_cap)
+
+
+def as_files(proof: Source, problem: Problem) -> tuple[Source, Source]:
+    """The claim and the problem, ready to be judged."""
+    text = _whole_file(with_new_syntax(proof.text) if problem.updated else proof.text, problem)
+    claimed = Source(_with_example_named(text, problem), proof.name)
+    return claimed, Source(_with_example_named(problem.text, problem), f"{problem.name}.lean")
 
 
 def _whole_file(text: str, problem: Problem) -> str:

@@ -20,6 +20,10 @@ class Library:
         self._index: PremiseIndex | None = None
         self._loading = threading.Lock()
 
+    @property
+    def is_loaded(self) -> bool:
+        return self._index is not None
+
     def index(self, state: State) -> "PremiseIndex":
         with state.worker.warming_up(), self._loading:
             if self._index is None:

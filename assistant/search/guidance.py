@@ -59,6 +59,18 @@ class Guidance:
         falls = [old[engine] - new[engine] for engine in old.keys() & new.keys()]
         return math.exp(_ENERGY_SENSITIVITY * max(falls, default=0.0))
 
+    def energies(self, state: State, seconds: float) -> dict[Engine, float]:
+        """Those that can be compared between goals, from each engine that answers in time."""
+        goal = state.graph and Goal(state.graph, self._vocabulary)
+        fit = (engine for engine in ENGINES if engine.guides and goal and engine.weight(goal))
+        readings = ((e, self._call(e.module, e.function, state, seconds)) for e in fit)
+        return {engine: reading.energy for engine, reading in readings if reading}
+
+    def glance(self, root: State) -> str | None:
+        """A kernel-checked counterexample, if one is quickly found."""
+        self._refute(MODELS, root, _QUICK_REFUTATION_SECONDS, math.inf)
+        return self.counterexample
+
     def missing_condition(self, root: State) -> str | None:
         """For a statement about a figure that fails only where the figure is degenerate."""
         if root.graph is None or not is_figure(Goal(root.graph, self._vocabulary)):
@@ -143,7 +155,12 @@ class Guidance:
         with worker.warming_up():
             engine = getattr(import_module(module), function)
         started = worker.clock() - worker.tactic_seconds
-        clock = self._meter.engine_clock()
+        ticks = self._meter.engine_clock()
+
+        def clock() -> float:
+            worker.check_cancelled()
+            return ticks()
+
         try:
             return engine(Query(state, state.graph, self._vocabulary, clock() + seconds, clock))
         except ClosedError:

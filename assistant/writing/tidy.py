@@ -15,8 +15,8 @@ from assistant.writing.script import Case, Script, renaming
 from lean_bridge.protocol import Attempt
 from lean_bridge.state import Progress, State
 
-_BARE_SIMP = re.compile(r"(simp|simp_all)(?![\w?]| only)")
-_HAS_ALTERNATIVES = re.compile(r"(fun_)?(induction|cases) ")
+BARE_SIMP = re.compile(r"(simp|simp_all)(?![\w?]| only)")
+HAS_ALTERNATIVES = re.compile(r"(fun_)?(induction|cases) ")
 _LEAST_TRIAL_SECONDS = 1.0
 
 
@@ -61,7 +61,7 @@ class Tidier:
     def _polished(self, state: State, script: Script) -> Script:
         script = self._first_that_works(state, _plainer_tactics(script), script)
         script = self._first_that_works(state, _shortenings(script), script)
-        if script.cases and _BARE_SIMP.match(script.tactic):
+        if script.cases and BARE_SIMP.match(script.tactic):
             script = self._squeezed(state, script)
         return script
 
@@ -91,15 +91,20 @@ class Tidier:
 
     def _squeezed(self, state: State, script: Script) -> Script:
         """This is a promise and not a polish, so it is done even when time is up."""
-        query = _BARE_SIMP.sub(r"\1?", script.tactic, count=1)
-        result = state.run(Attempt(tactic=query, millis=int(self._seconds * 1000), suggest=True))
-        if isinstance(result, Progress):
-            state.free(result.states)
-            for suggestion in result.suggestions:
-                squeezed = replace(script, tactic=" ".join(suggestion.split()))
-                if self._closes(state, squeezed, self._seconds):
-                    return squeezed
+        for tactic in squeezings(state, script.tactic, self._seconds):
+            if self._closes(state, squeezed := replace(script, tactic=tactic), self._seconds):
+                return squeezed
         raise UntidyError(script.tactic)
+
+
+def squeezings(state: State, simp: str, seconds: float) -> list[str]:
+    """What Lean offers for a bare `simp`, as `simp only`."""
+    query = BARE_SIMP.sub(r"\1?", simp, count=1)
+    result = state.run(Attempt(tactic=query, millis=int(seconds * 1000), suggest=True))
+    if not isinstance(result, Progress):
+        return []
+    state.free(result.states)
+    return [" ".join(suggestion.split()) for suggestion in result.suggestions]
 
 
 def with_names(renamed: tuple[str, ...], script: Script) -> Script:
@@ -146,7 +151,7 @@ def _shortenings(script: Script) -> Iterator[Script]:
 
 def _stylings(script: Script) -> Iterator[Script]:
     cases = tuple(replace(c, names=_used_names(c.names, c.script)) for c in script.cases)
-    if cases and _HAS_ALTERNATIVES.match(script.tactic) and all(case.tag for case in cases):
+    if cases and HAS_ALTERNATIVES.match(script.tactic) and all(case.tag for case in cases):
         yield replace(script, cases=cases, structured=True)
         explicit = tuple(replace(c, tag=f"@{c.tag}") if set(c.names) - {"_"} else c for c in cases)
         yield replace(script, cases=explicit, structured=True)

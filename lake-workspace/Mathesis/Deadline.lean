@@ -6,6 +6,9 @@ public import Lean
 public section
 namespace Mathesis
 
+/-- Ends every deadline at once, until the next request arrives. -/
+initialize interrupted : IO.Ref Bool ← IO.mkRef false
+
 /-- Runs `action` with a token that is set after `millis`, and says whether it was. -/
 def withDeadline {α : Type} (millis : Nat) (action : IO.CancelToken → IO α) : IO (α × Bool) := do
   let token ← IO.CancelToken.new
@@ -13,7 +16,7 @@ def withDeadline {α : Type} (millis : Nat) (action : IO.CancelToken → IO α) 
   let deadline := (← IO.monoMsNow) + millis
   discard <| IO.asTask (prio := .dedicated) do
     while !(← finished.get) do
-      if (← IO.monoMsNow) ≥ deadline then
+      if (← IO.monoMsNow) ≥ deadline || (← interrupted.get) then
         token.set
         break
       IO.sleep 10

@@ -222,6 +222,9 @@ inductive Turn where
 inductive Request where
   | load (header : String) (setup : Json)
   | openFile (text fileName moduleName : String)
+  | edit (text fileName moduleName : String)
+  | extend (millis : Nat) (skip : Bool)
+  | visit (text : String) (offset : Nat)
   | next (millis : Nat) (skip : Bool)
   | check (edits : Array Edit) (millis : Nat)
   | accept
@@ -234,6 +237,7 @@ inductive Request where
   | outline (state : StateId) (tactics : String)
   | spell (state : StateId) (entity : EntityId)
   | describe (state : StateId) (names : Array String)
+  | lemmas (state : StateId) (tactics : String)
   | statement (state : StateId) (name : String)
   | negate (state : StateId)
   | restore (state : StateId) (graph : Graph)

@@ -1,5 +1,5 @@
 module
-public import Mathesis.Source.Document
+public import Mathesis.Source.Draft
 import Mathesis.Dojo.Play
 import Mathesis.Dojo.Seek
 import Mathesis.Graph.Decode
@@ -14,20 +14,23 @@ import Mathesis.Source.Judge
 import Mathesis.Source.Recheck
 import Mathesis.Trace.Command
 
-/-! The request loop. It knows nothing of processes or pipes. -/
+/-! Answers requests. It knows nothing of processes or pipes. -/
 
 open Lean Meta Elab
 namespace Mathesis
 
-structure Session where
+public structure Session where
   imported : Option Compat.Imported := none
   document : Option Document := none
+  draft : Option Draft := none
   /-- The state after the last `check`, which `accept` adopts. -/
   checked : Option Command.State := none
   states : Std.HashMap StateId ProofState := {}
   nextState : StateId := 0
   /-- The goal that `seek` found. -/
   sought : Option MVarId := none
+  /-- Builds the index of `exact?` while other requests are answered. -/
+  indexing : Option (Task (Except IO.Error Unit)) := none
 
 def required {α : Type} (what : String) (value : Option α) : IO α :=
   value.getDM <| throw <| .userError s!"no {what}"
@@ -36,7 +39,7 @@ def save (session : IO.Ref Session) (state : ProofState) : IO StateId :=
   session.modifyGet fun s =>
     (s.nextState, { s with states := s.states.insert s.nextState state, nextState := s.nextState + 1 })
 
-def store (session : IO.Ref Session) (entry : Branch × ProofState) : IO Branch :=
+public def store (session : IO.Ref Session) (entry : Branch × ProofState) : IO Branch :=
   return { entry.1 with state := ← save session entry.2 }
 
 /-- A counterexample in the lowest universe refutes a statement about all universes. -/
@@ -59,6 +62,10 @@ def handle (session : IO.Ref Session) (reply : Json → IO Unit) (request : Requ
   let stateAt id := do required s!"state {id}" (← session.get).states[id]?
   let imported := do required "header is loaded" (← session.get).imported
   let document := do required "file is open" (← session.get).document
+  let draft := do required "file is being edited" (← session.get).draft
+  let keep (draft : Draft) := do
+    session.modify ({ · with draft, document := none, checked := none, states := {} })
+    answer draft.frontier
   match request with
   | .load header setup =>
     if (← session.get).imported.isSome then throw <| .userError "a worker serves one header"
@@ -68,6 +75,13 @@ def handle (session : IO.Ref Session) (reply : Json → IO Unit) (request : Requ
   | .openFile text fileName moduleName =>
     let document ← Document.open (← imported) text fileName moduleName
     session.modify ({ · with document, checked := none, states := {} })
+    reply .null
+  | .edit text fileName moduleName =>
+    keep (← Draft.edit (← session.get).draft (← Document.open (← imported) text fileName moduleName))
+  | .extend millis skip => keep (← (← draft).extend millis skip)
+  | .visit text offset =>
+    let document ← (← draft).visit text offset
+    session.modify ({ · with document })
     reply .null
   | .next millis skip =>
     session.modify ({ · with checked := none, states := {} })
@@ -101,6 +115,7 @@ def handle (session : IO.Ref Session) (reply : Json → IO Unit) (request : Requ
     let state ← stateAt id
     answer (← state.runIO <| spellTerm (← required s!"entity {entity}" state.terms[entity]?))
   | .describe id names => answer (← (← stateAt id).runIO <| names.mapM (describeConstant ·.toName))
+  | .lemmas id tactics => answer (← (← stateAt id).runIO (lemmasIn tactics))
   | .statement id name =>
     answer (← store session (← (← stateAt id).runIO do mkBranch (← statementGoal name.toName)))
   | .negate id =>
@@ -119,8 +134,13 @@ def handle (session : IO.Ref Session) (reply : Json → IO Unit) (request : Requ
     let state ← stateAt id
     answer (← state.runIO (goalPatterns state.goal))
   | .warmLibrarySearch id =>
-    (← stateAt id).runIO <| withTheReader Core.Context ({ · with maxHeartbeats := 0 }) Compat.buildLibrarySearchIndex
-    reply .null
+    let build := (← stateAt id).runIO <|
+      withTheReader Core.Context ({ · with maxHeartbeats := 0 }) Compat.buildLibrarySearchIndex
+    let indexing ← (← session.get).indexing.getDM (IO.asTask (prio := .dedicated) build)
+    session.modify ({ · with indexing })
+    let isReady ← IO.hasFinished indexing
+    if isReady then IO.ofExcept indexing.get
+    answer isReady
   | .trace millis =>
     session.modify ({ · with states := {} })
     let (document, trace) ← (← document).trace (save session) millis
@@ -136,13 +156,10 @@ def handle (session : IO.Ref Session) (reply : Json → IO Unit) (request : Requ
     let state ← stateAt id
     answer (← state.runIO do return (← encodeGoals (state.goal :: state.linked)).1)
 
-/-- Answers the JSON requests that `receive` gives with `{"ok": …}` or `{"error": …}`, for ever. -/
-public def serve (receive : IO String) (send : String → IO Unit) : IO Unit := do
-  let session ← IO.mkRef {}
+/-- Answers one JSON request with `{"ok": …}` or `{"error": …}`. -/
+public def respond (session : IO.Ref Session) (line : String) (send : String → IO Unit) : IO Unit := do
   let tagged (tag : String) (value : Json) := send (Json.mkObj [(tag, value)]).compress
-  repeat
-    let line ← receive
-    try handle session (tagged "ok") (← IO.ofExcept (Json.parse line >>= fromJson?))
-    catch error => tagged "error" (toString error)
+  try handle session (tagged "ok") (← IO.ofExcept (Json.parse line >>= fromJson?))
+  catch error => tagged "error" (toString error)
 
 end Mathesis

@@ -29,6 +29,18 @@ public def qualifyNames (tactic : String) : MetaM String := do
     copied := stop
   return result ++ Compat.slice tactic copied tactic.utf8ByteSize
 
+/-- The name and the statement of each theorem that the tactics name. -/
+public def lemmasIn (tactics : String) : MetaM (Array (String × String)) := do
+  let .ok (stx, _) ← Compat.parseTactics tactics | return #[]
+  let mut names := #[]
+  for ident in identifiers stx do
+    if (← getLCtx).usesUserName ident.getId.getRoot then continue
+    for (name, _) in (← resolveGlobalName ident.getId).take 1 do
+      if Compat.isTheorem (← getEnv) name && !names.contains name then names := names.push name
+  names.mapM fun name => do
+    let statement ← withLCtx {} {} do ppExpr (← getConstVal name).type
+    return ((privateToUserName name).toString, statement.pretty)
+
 def readsBackAs (text : String) (term : Expr) : TermElabM Bool := withoutModifyingState do
   let .ok stx := Parser.runParserCategory (← getEnv) `term text | return false
   try withReducibleAndInstances <| isDefEq (← Term.elabTermAndSynthesize stx none) term

@@ -1,0 +1,37 @@
+"""What a person is told about the goal at their cursor. `docs/editor.md` explains each field."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from lean_bridge.source import Edit
+
+Standing = Literal["working", "proved", "conditional", "refuted", "unproved", "no_goal", "error"]
+
+
+@dataclass(frozen=True)
+class Lemma:
+    name: str
+    statement: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suggestion:
+    kind: Literal["proof", "step"]
+    text: str
+    edit: Edit
+    goals: tuple[str, ...] = ()
+    confidence: float = 1.0
+    energy_change: float | None = None
+    lemmas: tuple[Lemma, ...] = ()
+    assumptions: tuple[str, ...] = ()
+    replaces: str = ""
+
+
+@dataclass(frozen=True)
+class Advice:
+    status: Standing = "working"
+    goal: str | None = None
+    suggestions: tuple[Suggestion, ...] = ()
+    counterexample: str | None = None
+    message: str | None = None
+    hole: tuple[int, int] | None = None  # the goal's `sorry`, if the text has one for it

@@ -1,0 +1,144 @@
+"""Next steps for one goal: the policy's best actions that Lean accepts and that lead somewhere."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from assistant.actions.action import Action
+from assistant.advice.advice import Lemma, Suggestion
+from assistant.advice.focus import Focus
+from assistant.premises.retrieval import Retriever
+from assistant.search.guidance import Guidance, Srk
+from assistant.search.lean_world import LeanWorld
+from assistant.search.meter import Meter
+from assistant.search.prior import RulePolicy
+from assistant.search.proposal import Deferred, Proposal, Step
+from assistant.solver import Imports, Settings
+from assistant.writing.placement import Placement, placements
+from assistant.writing.script import Case, Script, renaming
+from assistant.writing.tidy import BARE_SIMP, HAS_ALTERNATIVES, squeezings, with_names
+from lean_bridge.state import State
+
+MAX_STEPS = 6
+_ROUND_SECONDS, _TACTIC_SECONDS, _ENERGY_SECONDS = 0.5, 0.25, 0.1
+_EASY_ROUND_SECONDS = 0.2
+_QUICK_COMMAND_SECONDS = 0.3  # A slower one is not elaborated again for each step.
+_TYPICAL_SECONDS = 0.02
+
+
+@dataclass
+class _Found:
+    suggestion: Suggestion
+    weight: float
+    states: tuple[State, ...]
+
+
+def lemmas_in(state: State, tactics: str) -> tuple[Lemma, ...]:
+    return tuple(Lemma(*lemma) for lemma in state.lemmas_in(tactics))
+
+
+class Steps:
+    def __init__(self, focus: Focus, imports: Imports, settings: Settings) -> None:
+        assert focus.hole is not None
+        self._focus, self._hole, self._root = focus, focus.hole, focus.hole.states[0]
+        self._library = imports.library
+        self._clock = self._root.worker.clock
+        vocabulary = imports.vocabulary(self._root)
+        self._world = LeanWorld(Meter(self._clock), vocabulary)
+        self._guide = Guidance(vocabulary, settings.srk, settings.timeout)
+        unguided, retriever = Guidance(vocabulary, Srk.OFF, 0), Retriever(imports.library)
+        self._policy = RulePolicy(vocabulary, retriever, unguided, self._world.costs, 0)
+        self._found: list[_Found] = []
+        self._outcomes: set[Hashable] = {(self._world.likeness(self._root),)}
+        self._is_easy = False  # One of the actions closes the goal, so a proof will not be long.
+
+    def rounds(self) -> Iterator[tuple[Suggestion, ...]]:
+        """The best steps so far, each time that they change."""
+        if len(self._hole.states) > 1:
+            return
+        choices = self._policy(self._root, False)
+        yield from self._try([choice for choice in choices if isinstance(choice, Proposal)])
+        for choice in choices:
+            if isinstance(choice, Deferred) and self._library.is_loaded and not self._is_easy:
+                yield from self._try(choice.find(_ROUND_SECONDS) or [])
+        if not self._is_easy and self._add_energies():
+            yield self._best()
+
+    def _try(self, proposals: Sequence[Proposal[Action]]) -> Iterator[tuple[Suggestion, ...]]:
+        started = self._clock()
+        for proposal in sorted(proposals, key=lambda p: -p.follow / (_TYPICAL_SECONDS + p.cost)):
+            if self._clock() - started > (_EASY_ROUND_SECONDS if self._is_easy else _ROUND_SECONDS):
+                return
+            weights = [found.weight for found in self._found[MAX_STEPS - 1 :]]
+            if proposal.follow > max(weights, default=0) and self._add(proposal):
+                yield self._best()
+
+    def _add(self, proposal: Proposal[Action]) -> bool:
+        step = self._world.step(self._root, proposal.action, _TACTIC_SECONDS)
+        if isinstance(step, Step) and step.states and BARE_SIMP.match(step.tactic):
+            if not (squeezed := squeezings(self._root, step.tactic, _TACTIC_SECONDS)):
+                return False
+            step = self._world.run(self._root, squeezed[0], _TACTIC_SECONDS, "simp")
+        if not isinstance(step, Step):
+            return False
+        if not step.states:
+            self._is_easy |= not step.assumptions
+            return False
+        if (outcome := tuple(map(self._world.likeness, step.states))) in self._outcomes:
+            return False
+        self._outcomes.add(outcome)
+        if any(map(self._guide.is_false, step.states)) or not (placed := self._place(step)):
+            return False
+        suggestion = Suggestion(
+            kind="step",
+            text=step.tactic,
+            edit=self._focus.in_original(placed.edit),
+            goals=tuple(state.printed() for state in step.states),
+            lemmas=lemmas_in(self._root, step.tactic),
+            assumptions=step.assumptions,
+            replaces=self._focus.replaced,
+        )
+        self._found.append(_Found(suggestion, proposal.follow, step.states))
+        self._found.sort(key=lambda found: -found.weight)
+        return True
+
+    def _place(self, step: Step[State]) -> Placement | None:
+        document, text = self._focus.document, self._focus.document.source.text
+        if self._focus.probe.block_end is not None:  # The user's own steps go on from here.
+            names = renaming(step.states[0].renamed)
+            script = with_names(self._root.renamed, Script("\n".join([step.tactic, *names])))
+            return placements(script, replace(self._hole, unfocused=False), text, [])[0]
+        for script in _scripts(step):
+            named = with_names(self._root.renamed, script)
+            for placement in placements(named, self._hole, text, [])[:2]:
+                is_slow = self._focus.seconds > _QUICK_COMMAND_SECONDS
+                if (is_slow and self._found) or not document.check([placement.edit])[0].objection:
+                    return placement
+        return None
+
+    def _add_energies(self) -> bool:
+        deadline = self._clock() + _ROUND_SECONDS
+        before = self._guide.energies(self._root, _ENERGY_SECONDS) if self._found else {}
+        for found in self._found[:MAX_STEPS] if before else ():
+            if self._clock() > deadline:
+                break
+            after = [self._guide.energies(state, _ENERGY_SECONDS) for state in found.states]
+            shared = set(before).intersection(*after)
+            changes = (max(goal[engine] for goal in after) - before[engine] for engine in shared)
+            found.suggestion = replace(found.suggestion, energy_change=min(changes, default=None))
+        return bool(before)
+
+    def _best(self) -> tuple[Suggestion, ...]:
+        best = self._found[:MAX_STEPS]
+        total = sum(found.weight for found in best)
+        return tuple(replace(found.suggestion, confidence=found.weight / total) for found in best)
+
+
+def _scripts(step: Step[State]) -> Iterator[Script]:
+    """The step with a `sorry` for each goal that it leaves."""
+    cases: list[Case] = []
+    for state in step.states:
+        linked = [Case("", (), Script("sorry"))] * (len(state.graphs) - 1)
+        cases += [Case(state.tag, state.renamed, Script("sorry")), *linked]
+    if HAS_ALTERNATIVES.match(step.tactic) and all(case.tag for case in cases):
+        yield Script(step.tactic, tuple(cases), structured=True)
+    yield Script(step.tactic, tuple(cases))

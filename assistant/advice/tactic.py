@@ -1,0 +1,37 @@
+"""The search behind the `mathesis` tactic. `MathesisTactic.lean` is the other side."""
+
+from typing import BinaryIO
+
+from assistant.prover import check_timeout
+from assistant.search.guidance import Srk
+from assistant.solver import Imports, Search, Settings, Solver
+from assistant.writing.placement import placements
+from lean_bridge.document import Hole
+from lean_bridge.errors import MathesisError
+from lean_bridge.host import Host
+
+
+def serve_tactic(replies: BinaryIO, requests: BinaryIO) -> None:
+    host = Host(replies, requests)
+    try:
+        host.conclude(proof=_prove(host))
+    except MathesisError as error:
+        host.conclude(message=str(error))
+
+
+def _prove(host: Host) -> str:
+    """The text that takes the tactic's place."""
+    called = host.invocation
+    check_timeout(called.seconds)
+    column = len(called.before)
+    is_operand = called.before.rstrip().endswith("<;>")
+    hole = Hole(
+        column, column, "operand" if is_operand else "step", "", "goal", False, (host.goal(),)
+    )
+    solver = Solver(hole, "", Imports(), Settings(Search.PUCT, Srk.FULL, called.seconds))
+    if scripts := solver.next_scripts():
+        return placements(scripts[0], hole, called.before + called.after, [])[0].edit.text
+    if solver.counterexample is not None:
+        raise MathesisError(f"the goal is false: {solver.counterexample}".removesuffix(": "))
+    causes = (f"no proof was found in {called.seconds} s", solver.objection or solver.advice())
+    raise MathesisError("; ".join(filter(None, causes)))

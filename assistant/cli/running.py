@@ -1,0 +1,30 @@
+"""What both programs do around a command."""
+
+import io
+import sys
+
+import typer
+
+from assistant.cli.terminal import say
+from lean_bridge import system
+from lean_bridge.errors import MathesisError
+
+BAD_INPUT = 2
+
+
+def new_app(description: str) -> typer.Typer:
+    return typer.Typer(
+        help=description, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    )
+
+
+def run_app(commands: typer.Typer, name: str) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Lean is Unicode, and a diff keeps its line ends.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    system.interrupt_on_termination()
+    try:
+        commands(prog_name=name)
+    except MathesisError as error:
+        say(f"error: {error}")
+        sys.exit(BAD_INPUT)

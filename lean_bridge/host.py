@@ -1,0 +1,48 @@
+"""The Lean that runs the `mathesis` tactic, as the worker of the process that it has started."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import BinaryIO, NoReturn
+
+from lean_bridge.errors import ClosedError, WorkerLostError
+from lean_bridge.project import Setup
+from lean_bridge.protocol import Invocation
+from lean_bridge.state import State
+from lean_bridge.toolchain import Toolchain
+from lean_bridge.worker import Worker
+from lean_bridge.worker_build import worker_path
+
+
+class Host(Worker):
+    """It is not ours to kill or restart, so nothing here has a deadline."""
+
+    def __init__(self, replies: BinaryIO, requests: BinaryIO) -> None:
+        self._replies, self._requests = replies, requests
+        self.invocation = Invocation.model_validate_json(self._read(0, None))
+        toolchain = Toolchain(Path(), self.invocation.githash)
+        setup = Setup(toolchain, None, "module\n" * self.invocation.is_module, "")
+        super().__init__(setup, worker_path(toolchain), 0, lambda _: None)
+
+    @property
+    def alive(self) -> bool:
+        return True
+
+    def goal(self) -> State:
+        return State(self, lambda: None, self.invocation.branch, _lost)
+
+    def conclude(self, proof: str | None = None, message: str | None = None) -> None:
+        self._write(json.dumps({"conclusion": {"proof": proof, "message": message}}).encode())
+
+    def _write(self, line: bytes) -> None:
+        self._requests.write(line + b"\n")
+        self._requests.flush()
+
+    def _read(self, seconds: float, is_unwanted: Callable[[], bool] | None) -> bytes:
+        if not (line := self._replies.readline()):
+            raise ClosedError("Lean has stopped listening")
+        return line
+
+
+def _lost() -> NoReturn:
+    raise WorkerLostError("the goal was freed")

@@ -1,0 +1,97 @@
+"""Every type that crosses HTTP. Lines count from 1, and columns from 0 in code points."""
+
+from dataclasses import asdict
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from assistant.advice.advice import Advice, Lemma, Standing, Suggestion
+from lean_bridge.source import Source
+
+MAX_TIMEOUT = 600
+Timeout = Annotated[float | None, Field(gt=0, le=MAX_TIMEOUT, description="Seconds for each goal")]
+
+
+class _Request(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Text(_Request):
+    text: str = Field(description="A Lean file, imports included")
+    file: str | None = Field(None, description="Its path in the project, for its name and options")
+    timeout: Timeout = None
+
+
+class Cursor(Text):
+    line: int = Field(ge=1)
+    column: int = Field(0, ge=0)
+
+
+class Claim(_Request):
+    problem: str = Field(description="A Lean file whose theorems have `sorry` for a proof")
+    proof: str = Field(description="The file with proofs, the last theorem, or its proof alone")
+    timeout: Timeout = None
+
+
+class Position(BaseModel):
+    line: int
+    column: int
+
+
+class Replacement(BaseModel):
+    start: Position
+    end: Position
+    text: str
+
+
+class Suggested(BaseModel):
+    kind: Literal["proof", "step"]
+    text: str
+    edit: Replacement
+    goals: list[str]
+    confidence: float
+    energy_change: float | None
+    lemmas: list[Lemma]
+    assumptions: list[str]
+    replaces: str
+
+    @classmethod
+    def of(cls, source: Source, suggestion: Suggestion) -> Self:
+        edit = suggestion.edit
+        start, end = (
+            Position(line=line, column=column)
+            for line, column in map(source.position, (edit.start, edit.stop))
+        )
+        placed = Replacement(start=start, end=end, text=source.raw_text(edit))
+        return cls.model_validate(asdict(suggestion) | {"edit": placed})
+
+
+class Advised(BaseModel):
+    status: Standing
+    goal: str | None
+    suggestions: list[Suggested]
+    counterexample: str | None
+    message: str | None
+
+    @classmethod
+    def of(cls, source: Source, advice: Advice) -> Self:
+        suggestions = [Suggested.of(source, suggestion) for suggestion in advice.suggestions]
+        return cls.model_validate(vars(advice) | {"suggestions": suggestions})
+
+
+class Verdict(BaseModel):
+    verified: bool
+    message: str | None
+
+
+class Graph(BaseModel):
+    graph: dict[str, Any]
+    svg: str | None = Field(description="Null if the goal is too large to draw")
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+
+
+class Refusal(BaseModel):
+    detail: str

@@ -1,0 +1,159 @@
+"""The HTTP API's routes."""
+
+import asyncio
+import contextlib
+import json
+from collections.abc import AsyncIterator
+from dataclasses import asdict, replace
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, StreamingResponse
+from fastapi.security import HTTPBearer
+
+from assistant.advice.adviser import Adviser, Job
+from assistant.batch.claims import as_files
+from assistant.batch.problems import Problem
+from assistant.lean_text import has_hole
+from assistant.picture.svg import as_svg
+from lean_bridge.errors import MathesisError
+from lean_bridge.source import Source
+from server.http import models
+from server.http.guard import OPEN_PATH
+from server.jobs import perform
+
+_NDJSON = "application/x-ndjson"
+_VERIFY_SECONDS = 300.0
+_REFUSALS = {
+    400: "The body is not JSON",
+    401: "No token, or a wrong one",
+    403: "A foreign Host or Origin",
+    413: "The body is too large",
+    422: "Bad input or set-up",
+    429: "The queue is full",
+}
+
+# `Guard` checks the token. This dependency only tells the schema's readers.
+_lean = APIRouter(
+    dependencies=[Depends(HTTPBearer(auto_error=False))],
+    responses={s: {"model": models.Refusal, "description": d} for s, d in _REFUSALS.items()},
+)
+
+
+async def _adviser(request: Request) -> Adviser:
+    adviser: Adviser = request.app.state.adviser
+    return adviser
+
+
+Served = Annotated[Adviser, Depends(_adviser)]
+
+
+def application(adviser: Adviser) -> FastAPI:
+    # The pages that FastAPI offers would run scripts from another site beside the token.
+    app = FastAPI(title="Mathesis", version=version("mathesis"), docs_url=None, redoc_url=None)
+    app.state.adviser = adviser
+    app.include_router(_lean)
+    app.get(OPEN_PATH)(health)
+    app.exception_handler(MathesisError)(_bad_input)
+    app.exception_handler(RequestValidationError)(_bad_input)
+    return app
+
+
+async def health() -> models.Health:
+    """The server is up. It needs no token."""
+    return models.Health()
+
+
+@_lean.post("/suggest")
+async def suggest(body: models.Cursor, adviser: Served) -> models.Advised:
+    """Checked next steps for the goal at a cursor, and a whole proof or a counterexample."""
+    job = _job(adviser, body)
+    advice = await perform(partial(adviser.advise, cursor=_cursor(job.source, body)), job)
+    return models.Advised.of(job.source, advice)
+
+
+@_lean.post("/prove", response_class=StreamingResponse, responses={200: {"content": {_NDJSON: {}}}})
+async def prove(body: models.Text, adviser: Served) -> StreamingResponse:
+    """A `result` line for each `sorry`, and then a `done` or an `error` line. Hang up to cancel."""
+    events: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
+    job = replace(
+        _job(adviser, body), emit=lambda row: events.put_nowait({"event": "result"} | row.to_dict())
+    )
+
+    async def work() -> None:
+        last: dict[str, Any] = {"event": "error", "message": "the server failed"}
+        try:
+            report = await perform(adviser.prove, job)
+            errors = list(map(asdict, report.errors))
+            last = {"event": "done", "text": report.text, "errors": errors}
+        except MathesisError as error:
+            last["message"] = str(error)
+        finally:
+            events.put_nowait(last)
+
+    async def lines() -> AsyncIterator[str]:
+        working, event = asyncio.create_task(work()), {"event": "result"}
+        try:
+            while event["event"] == "result":
+                yield json.dumps(event := await events.get(), ensure_ascii=False) + "\n"
+        finally:
+            working.cancel()
+
+    return StreamingResponse(lines(), media_type=_NDJSON)
+
+
+@_lean.post("/verify")
+async def verify(body: models.Claim, adviser: Served) -> models.Verdict:
+    """Checks a proof in plain Lean, against the problem's statements and the allowed axioms."""
+    problem = Source(body.problem, "problem")
+    if not has_hole(problem.text):
+        raise MathesisError("the problem has no sorry")
+    claimed, stated = as_files(Source(body.proof, "proof"), Problem("problem", problem.text))
+    job = Job(stated, body.timeout or _VERIFY_SECONDS)
+    objection = await perform(partial(adviser.verify, claim=claimed), job)
+    return models.Verdict(verified=objection is None, message=objection)
+
+
+@_lean.post("/graph")
+async def graph(body: models.Cursor, adviser: Served) -> models.Graph:
+    """The hypergraph of the goal at a cursor, and a picture of it."""
+    job, svg = _job(adviser, body), None
+    found = await perform(partial(adviser.graph, cursor=_cursor(job.source, body)), job)
+    with contextlib.suppress(MathesisError):
+        svg = await asyncio.to_thread(as_svg, found)
+    return models.Graph(graph=json.loads(found.to_json()), svg=svg)
+
+
+def _job(adviser: Adviser, body: models.Text) -> Job:
+    path = None if body.file is None else _within(adviser.desk.project, body.file)
+    return Job(
+        Source(body.text, body.file or "text", path), body.timeout or adviser.settings.timeout
+    )
+
+
+def _within(project: Path | None, file: str) -> Path:
+    if project is None:
+        raise MathesisError("`file` needs a server that was started with --project")
+    with contextlib.suppress(OSError, ValueError, RuntimeError):
+        path = (project / file).resolve()
+        if path.is_relative_to(project) and path.suffix == ".lean" and not path.is_dir():
+            return path
+    raise MathesisError("`file` must be a .lean file within the served project")
+
+
+def _cursor(source: Source, body: models.Cursor) -> int:
+    lines = source.text.split("\n")
+    if body.line > len(lines):
+        raise MathesisError(f"the text has no line {body.line}")
+    return source.index_of(body.line, min(body.column, len(lines[body.line - 1])))
+
+
+def _bad_input(_: Request, error: Exception) -> JSONResponse:
+    causes = [str(error)]
+    if isinstance(error, RequestValidationError):  # Its own answer repeats the input.
+        causes = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()]
+    return JSONResponse({"detail": "; ".join(causes).encode(errors="replace").decode()}, 422)

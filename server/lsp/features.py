@@ -1,0 +1,223 @@
+"""What the language server answers."""
+
+import asyncio
+import contextlib
+import threading
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from assistant.advice.advice import Advice
+from assistant.advice.adviser import Adviser, Glance, Job
+from assistant.picture.svg import as_svg
+from assistant.prover import check_timeout
+from assistant.results import Result, Status
+from lean_bridge.errors import MathesisError
+from lean_bridge.source import Edit
+from server.lsp import wire
+from server.lsp.buffer import Buffer
+from server.lsp.language_server import Server, failed
+from server.lsp.progress import progress
+
+_MENU_SECONDS = 3.0  # Someone is waiting for the menu of code actions.
+_MAX_LENSES = 500
+
+
+def language_server(adviser: Adviser) -> Server:
+    server = Server(adviser)
+    for method, handler in {
+        types.INITIALIZE: initialize,
+        types.WORKSPACE_DID_CHANGE_CONFIGURATION: configure,
+        types.TEXT_DOCUMENT_DID_OPEN: did_open,
+        types.TEXT_DOCUMENT_DID_CHANGE: did_change,
+        types.TEXT_DOCUMENT_DID_SAVE: did_save,
+        types.TEXT_DOCUMENT_DID_CLOSE: did_close,
+        types.TEXT_DOCUMENT_CODE_LENS: code_lenses,
+        types.TEXT_DOCUMENT_CODE_ACTION: code_actions,
+        wire.SUGGEST: suggest,
+        wire.GRAPH: graph,
+    }.items():
+        server.feature(method)(handler)  # type: ignore[type-var]
+    server.command(wire.PROVE_HOLE)(prove_hole)
+    server.command(wire.PROVE_ALL)(prove_all)
+    return server
+
+
+def initialize(server: Server, params: types.InitializeParams) -> None:
+    _apply_settings(server, params.initialization_options)
+
+
+def configure(server: Server, params: types.DidChangeConfigurationParams) -> None:
+    if isinstance(params.settings, dict):
+        _apply_settings(server, params.settings.get("mathesis"))
+
+
+def did_open(server: Server, params: types.DidOpenTextDocumentParams) -> None:
+    file = params.text_document
+    if earlier := server.buffers.get(file.uri):
+        earlier.retire()
+    server.buffers[file.uri] = buffer = Buffer(file.uri, file.version, file.text)
+    server.scan(buffer)
+
+
+def did_change(server: Server, params: types.DidChangeTextDocumentParams) -> None:
+    file = params.text_document
+    if (old := server.buffers.get(file.uri)) and params.content_changes:
+        server.buffers[file.uri] = new = old.edited(file.version, params.content_changes[-1].text)
+        if any(values is not None for values in old.counterexamples.values()):
+            server.publish(new)
+
+
+def did_save(server: Server, params: types.DidSaveTextDocumentParams) -> None:
+    if buffer := server.buffers.get(params.text_document.uri):
+        server.scan(buffer)
+
+
+def did_close(server: Server, params: types.DidCloseTextDocumentParams) -> None:
+    if buffer := server.buffers.pop(params.text_document.uri, None):
+        buffer.retire()
+        buffer.counterexamples.clear()
+        server.publish(buffer)
+        server.adviser.desk.forget(buffer.name)
+
+
+def code_lenses(server: Server, params: types.CodeLensParams) -> list[types.CodeLens]:
+    buffer = server.buffer(params.text_document.uri)
+    holes = buffer.holes[:_MAX_LENSES]
+    return [types.CodeLens(buffer.range(*h), wire.prove_command(buffer, h)) for h in holes]
+
+
+async def code_actions(
+    server: Server, params: types.CodeActionParams
+) -> Sequence[types.CodeAction | types.Command]:
+    """Editors ask at each move of the cursor. Only a person's own request starts a search."""
+    buffer = server.buffer(params.text_document.uri)
+    kinds = params.context.only
+    if kinds is not None and not {"", types.CodeActionKind.QuickFix} & set(kinds):
+        return []
+    try:
+        cursor = buffer.index(params.range.start)
+    except MathesisError:
+        return []
+    place = buffer.place(cursor)
+    advice = buffer.advice[1] if buffer.advice and buffer.advice[0] == place else Advice()
+    is_asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
+    if is_asked and advice.status in ("working", "error") and not advice.suggestions:
+        job = Job(buffer.source, min(server.timeout, _MENU_SECONDS))
+        advice = await server.advise(buffer, cursor, job)
+    actions = [wire.code_action(buffer, suggestion) for suggestion in advice.suggestions]
+    if place and place[0].is_written and advice.status not in ("proved", "refuted"):
+        return [*actions, wire.prove_command(buffer, (place[0].edit.start, place[0].edit.stop))]
+    return actions
+
+
+async def suggest(server: Server, params: wire.CursorParams) -> dict[str, Any]:
+    buffer, stop = _take_cursor(server, params)
+
+    def send(advice: Advice) -> None:
+        message = {"token": params.token, "advice": wire.advice_json(buffer, advice)}
+        if params.token is not None:
+            server.protocol.notify(wire.ADVICE, message)
+
+    try:
+        job = Job(buffer.source, server.timeout, stop, emit=send)
+    except MathesisError as error:
+        return wire.advice_json(buffer, Advice("error", message=str(error)))
+    return wire.advice_json(buffer, await server.advise(buffer, buffer.index(params.position), job))
+
+
+async def graph(server: Server, params: wire.CursorParams) -> dict[str, str]:
+    buffer, stop = _take_cursor(server, params)
+    try:
+        work = partial(server.adviser.graph, cursor=buffer.index(params.position))
+        found = await server.run(buffer, work, Job(buffer.source, server.timeout, stop))
+        return {"svg": await asyncio.to_thread(as_svg, found)}
+    except MathesisError as error:
+        raise failed(str(error)) from error
+
+
+async def prove_hole(server: Server, uri: str, position: types.Position) -> None:
+    buffer, stop = server.buffer(uri), threading.Event()
+    with _reported(server):
+        async with progress(server, "Mathesis: proving", stop) as report:
+            job = Job(buffer.source, server.timeout, stop, emit=lambda a: report(a.message or ""))
+            advice = await server.advise(buffer, buffer.index(position), job)
+        if advice.status == "proved":
+            await _apply(server, buffer, [advice.suggestions[0].edit])
+        if (outcome := _outcome(advice)) is not None:
+            _tell(server, outcome)
+
+
+async def prove_all(server: Server, uri: str) -> None:
+    buffer, stop, results = server.buffer(uri), threading.Event(), list[Result]()
+    with _reported(server):
+        async with progress(server, "Mathesis: proving every sorry", stop) as report:
+
+            def note(result: Result) -> None:
+                results.append(result)
+                report(f"{len(results)} of {len(buffer.holes)}")
+                start = buffer.source.index_of(result.line, result.column)
+                for hole in (hole for hole in buffer.holes if hole[0] == start):
+                    server.record(buffer, Glance(hole, result.counterexample))
+
+            try:
+                job = Job(buffer.source, server.timeout, stop, report, note)
+                await server.run(buffer, server.adviser.prove, job)
+            except JsonRpcException as error:  # The proofs that were found before a stop are kept.
+                if error.code != types.LSPErrorCodes.RequestCancelled:
+                    raise
+        await _apply(server, buffer, [result._edit for result in results if result._edit])
+        counts = Counter(result.status for result in results)
+        summary = ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
+        _tell(server, summary or ("stopped" if buffer.holes else "the file has no sorry"))
+
+
+def _take_cursor(server: Server, params: wire.CursorParams) -> tuple[Buffer, threading.Event]:
+    buffer = server.buffer(params.text_document.uri, params.text_document.version)
+    buffer.cursor_job.set()
+    buffer.cursor_job = threading.Event()
+    return buffer, buffer.cursor_job
+
+
+def _apply_settings(server: Server, settings: object) -> None:
+    if isinstance(settings, dict) and (timeout := settings.get("timeout")) is not None:
+        try:
+            check_timeout(timeout if isinstance(timeout, int | float) else 0)
+            server.timeout = timeout
+        except MathesisError as error:
+            _tell(server, str(error), types.MessageType.Warning)
+
+
+def _outcome(advice: Advice) -> str | None:
+    if advice.counterexample is not None:
+        return wire.falsity(advice.counterexample)
+    if advice.status == "conditional":
+        return f"the only proof found rests on {', '.join(advice.suggestions[0].assumptions)}"
+    return advice.message or {"unproved": "no proof was found", "no_goal": "no goal is here"}.get(
+        advice.status
+    )
+
+
+async def _apply(server: Server, buffer: Buffer, edits: list[Edit]) -> None:
+    if edits:
+        params = types.ApplyWorkspaceEditParams(buffer.workspace_edit(edits), "Mathesis")
+        if buffer.is_stale or not (await server.workspace_apply_edit_async(params)).applied:
+            raise failed("the editor did not take the edit")
+
+
+def _tell(server: Server, text: str, kind: types.MessageType = types.MessageType.Info) -> None:
+    server.window_show_message(types.ShowMessageParams(kind, f"Mathesis: {text}"))
+
+
+@contextlib.contextmanager
+def _reported(server: Server) -> Iterator[None]:
+    """A command has nobody to read its answer, so its failure is a message."""
+    try:
+        yield
+    except (JsonRpcException, MathesisError) as error:
+        if getattr(error, "code", None) != types.LSPErrorCodes.RequestCancelled:
+            _tell(server, f"{error}; nothing was inserted", types.MessageType.Warning)

@@ -1,0 +1,78 @@
+"""Our own messages, and how advice looks in the standard ones."""
+
+from dataclasses import asdict
+from typing import Any
+
+import attrs
+from lsprotocol import types
+
+from assistant.advice.advice import Advice, Suggestion
+from server.lsp.buffer import Buffer, Span
+
+SUGGEST, ADVICE, GRAPH = "mathesis/suggest", "mathesis/advice", "mathesis/graph"
+PROVE_HOLE, PROVE_ALL = "mathesis.proveHole", "mathesis.proveAll"
+_TITLE_WIDTH = 80
+
+
+@attrs.define
+class CursorParams:
+    text_document: types.OptionalVersionedTextDocumentIdentifier
+    position: types.Position
+    token: str | None = None
+
+
+@attrs.define
+class CursorRequest:
+    id: int | str
+    method: str
+    jsonrpc: str
+    params: CursorParams
+
+
+def advice_json(buffer: Buffer, advice: Advice) -> dict[str, Any]:
+    return {
+        "version": buffer.version,
+        "status": advice.status,
+        "goal": advice.goal,
+        "suggestions": [_suggestion_json(buffer, found) for found in advice.suggestions],
+        "counterexample": advice.counterexample,
+        "message": advice.message,
+    }
+
+
+def _suggestion_json(buffer: Buffer, suggestion: Suggestion) -> dict[str, Any]:
+    fields = asdict(suggestion) | {"edit": buffer.text_edit(suggestion.edit)}
+    fields["energyChange"] = fields.pop("energy_change")
+    return fields
+
+
+def code_action(buffer: Buffer, suggestion: Suggestion) -> types.CodeAction:
+    text = " ".join(suggestion.text.split())
+    text = text if len(text) <= _TITLE_WIDTH else text[: _TITLE_WIDTH - 1] + "…"
+    notes = [f" (rests on {', '.join(suggestion.assumptions)})"] * bool(suggestion.assumptions)
+    lines = len(suggestion.replaces.splitlines())
+    notes += [f" (replaces {lines} line{'s' * (lines > 1)})"] * bool(lines)
+    return types.CodeAction(
+        f"Mathesis {suggestion.kind}: {text}{''.join(notes)}",
+        kind=types.CodeActionKind.QuickFix,
+        edit=buffer.workspace_edit([suggestion.edit]),
+    )
+
+
+def prove_command(buffer: Buffer, hole: Span) -> types.Command:
+    arguments = [buffer.uri, buffer.range(*hole).start]
+    return types.Command("Prove with Mathesis", command=PROVE_HOLE, arguments=arguments)
+
+
+def falsity(counterexample: str) -> str:
+    return f"This goal is false: {counterexample}" if counterexample else "This goal is false."
+
+
+def diagnostics(buffer: Buffer) -> types.PublishDiagnosticsParams:
+    severity = types.DiagnosticSeverity.Warning
+    found = [
+        types.Diagnostic(buffer.range(*span), falsity(values), severity, source="Mathesis")
+        for span, values in buffer.counterexamples.items()
+        if values is not None
+    ]
+    return types.PublishDiagnosticsParams(buffer.uri, found, buffer.version)

@@ -1,0 +1,115 @@
+"""The `mathesis-server` command."""
+
+import contextlib
+import math
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from assistant.advice.adviser import Adviser
+from assistant.advice.tactic import serve_tactic
+from assistant.cli import options
+from assistant.cli.running import new_app, run_app
+from assistant.cli.terminal import say
+from assistant.proposer.model import Model
+from assistant.proposer.settings import Proposer
+from assistant.prover import DEFAULT_MEMORY_GIB, DEFAULT_TIMEOUT, check_timeout, memory_cap
+from assistant.search.guidance import Srk
+from assistant.solver import Search, Settings
+from lean_bridge import system
+from lean_bridge.desk import Desk
+from lean_bridge.errors import MathesisError
+
+Workers = Annotated[int, typer.Option(metavar="N", min=1, max=32, help="Lean workers at most.")]
+Idle = Annotated[float, typer.Option(metavar="S", help="Stop a worker that is unused this long.")]
+_IDLE_SECONDS = 600.0
+
+app = new_app("Serves Mathesis to editors and programs.")
+
+
+@app.command()
+def lsp(
+    project: options.Project = None,
+    timeout: options.Timeout = DEFAULT_TIMEOUT,
+    workers: Workers = 3,
+    idle: Idle = _IDLE_SECONDS,
+    memory: options.Memory = DEFAULT_MEMORY_GIB,
+    proposer: options.ProposerName = None,
+    proposer_model: options.ProposerModel = None,
+    proposer_mode: options.ProposerMode = None,
+    proposer_template: options.ProposerTemplate = None,
+    proposer_samples: options.ProposerSamples = None,
+    stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True,  # Some clients add it.
+) -> None:
+    """Be a language server, on standard input and output."""
+    from server.lsp.features import language_server
+
+    model = (proposer, proposer_model, proposer_mode, proposer_template, proposer_samples)
+    with _adviser(
+        project, timeout, workers, idle, memory, options.proposer_from(*model)
+    ) as adviser:
+        protocol = sys.stdout.buffer
+        with contextlib.redirect_stdout(sys.stderr):  # A library's `print` would break it.
+            language_server(adviser).start_io(stdout=protocol)
+
+
+@app.command()
+def http(
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535)] = 8731,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Listen here.")] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="One more name for this machine.")
+    ] = None,
+    project: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A built Lake project. Else plain Lean.")
+    ] = None,
+    timeout: options.Timeout = DEFAULT_TIMEOUT,
+    workers: Workers = 2,
+    queue: Annotated[int, typer.Option(metavar="N", min=0, max=32, help="Requests to hold.")] = 16,
+    idle: Idle = _IDLE_SECONDS,
+    memory: options.Memory = DEFAULT_MEMORY_GIB,
+) -> None:
+    """Serve the HTTP API. Whoever has the token can run code as you."""
+    from server.http.serving import serve
+
+    with _adviser(project, timeout, workers, idle, memory, None) as adviser:
+        serve(adviser, host, port, allow_host or [], workers + queue)
+
+
+@app.command(hidden=True)
+def tactic() -> None:
+    """The other side of the `mathesis` tactic."""
+    serve_tactic(sys.stdin.buffer, sys.stdout.buffer)
+
+
+@contextlib.contextmanager
+def _adviser(
+    project: Path | None,
+    timeout: float,
+    workers: int,
+    idle: float,
+    memory: float,
+    proposer: Proposer | None,
+) -> Iterator[Adviser]:
+    check_timeout(timeout)
+    if not 0 < idle < math.inf:
+        raise MathesisError("--idle must be a positive number of seconds")
+    model = Model(proposer, say) if proposer else None
+    settings = Settings(Search.PUCT, Srk.FULL, timeout, model=model)
+    desk = Desk(project, workers, memory_cap(memory), idle)
+    try:
+        yield Adviser(desk, settings)
+    finally:
+        desk.close()
+        system.kill_children()
+
+
+def main() -> None:
+    run_app(app, "mathesis-server")
+
+
+if __name__ == "__main__":
+    main()

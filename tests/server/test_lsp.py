@@ -1,0 +1,219 @@
+"""The language server, through a real client."""
+
+import shutil
+import time
+
+import psutil
+import pytest
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from benchmarks.editor_client import PATIENCE, Editor
+
+SWAP = "theorem swap (p q : Prop) : p ∧ q → q ∧ p := by\n  sorry\n"
+FALSE = "example (n : Nat) : n * n ≠ 9 := by\n  sorry\n"
+HARD = "theorem hard (a b c : Nat) (h : 0 < a * b) : a ^ 5 + b ^ 5 ≠ c ^ 5 := by\n  sorry\n"
+DIAGNOSTICS = "textDocument/publishDiagnostics"
+
+
+@pytest.fixture(scope="module")
+def editor(toolchain):
+    editor = Editor("--timeout", "60")
+    yield editor
+    editor.close()
+
+
+@pytest.fixture
+def uri(editor, tmp_path):
+    uri = (tmp_path / "my proofs" / "Übung 1.lean").as_uri()
+    yield uri
+    file = types.TextDocumentIdentifier(uri)
+    editor.notify("textDocument/didClose", types.DidCloseTextDocumentParams(file))
+
+
+def advice_on(editor, uri, text):
+    editor.write(uri, text)
+    return editor.suggest(uri).result(PATIENCE)
+
+
+def start_hard_search(editor, uri, token):
+    editor.write(uri, HARD)
+    pending = editor.suggest(uri, token)
+    editor.wait_for("mathesis/advice", lambda m: m.token == token and m.advice.suggestions)
+    return pending
+
+
+def code_of(pending):
+    with pytest.raises(JsonRpcException) as refusal:
+        pending.result(20)
+    return refusal.value.code
+
+
+def actions_at(editor, uri, trigger):
+    position = types.Position(**editor.at(uri)["position"])
+    context = types.CodeActionContext([], trigger_kind=trigger)
+    file, here = types.TextDocumentIdentifier(uri), types.Range(position, position)
+    return editor.ask("textDocument/codeAction", types.CodeActionParams(file, here, context))
+
+
+def execute(editor, command, *arguments):
+    params = types.ExecuteCommandParams(command, list(arguments))
+    return editor.request("workspace/executeCommand", params)
+
+
+def assert_finished(prover, text):
+    report = prover.prove_text(text)
+    assert (report.results, report.errors) == ((), ())
+
+
+def test_edits_fit_wide_characters_and_crlf(editor, uri, prover):
+    text = (
+        "-- \u2028 \x0c 𝓝\ndef 𝕗 : Nat → Nat\n  | 0 => 0\n  | n + 1 => 𝕗 n + 2\n"
+        "theorem 𝕘 (𝕟 : Nat) : 𝕗 𝕟 = 2 * 𝕟 := /- 😀 -/ by sorry\n"
+    ).replace("\n", "\r\n")
+    advice = advice_on(editor, uri, text)
+    assert editor.initialized.capabilities.position_encoding == "utf-16"
+    proof, *steps = (editor.edited(uri, [found.edit]) for found in advice.suggestions)
+    assert_finished(prover, proof)
+    assert any(step.count("\n") > text.count("\n") for step in steps)
+    assert all(edited.count("\n") == edited.count("\r\n") for edited in (proof, *steps))
+
+
+def test_a_code_action_searches_only_when_asked_and_is_versioned(editor, uri, prover):
+    editor.write(uri, "")
+    editor.write(uri, SWAP)
+    (offer,) = actions_at(editor, uri, types.CodeActionTriggerKind.Automatic)
+    assert offer.command == "mathesis.proveHole"
+    (change,) = actions_at(editor, uri, types.CodeActionTriggerKind.Invoked)[
+        0
+    ].edit.document_changes
+    assert change.text_document.version == 2
+    assert_finished(prover, editor.edited(uri, change.edits))
+    assert actions_at(editor, uri, types.CodeActionTriggerKind.Automatic)[0].edit
+    editor.write(uri, f"\n{SWAP}")
+    assert [a.title for a in actions_at(editor, uri, types.CodeActionTriggerKind.Automatic)] == [
+        offer.title
+    ]
+
+
+def test_a_code_lens_proves_its_sorry(editor, uri, prover):
+    editor.write(uri, f"-- sorry\n{SWAP}")
+    params = types.CodeLensParams(types.TextDocumentIdentifier(uri))
+    (lens,) = editor.ask("textDocument/codeLens", params)
+    execute(editor, lens.command.command, *lens.command.arguments).result(PATIENCE)
+    assert_finished(prover, editor.wait_for("applied"))
+
+
+def test_every_sorry_of_a_file_is_worked_on(editor, uri):
+    editor.write(uri, f"{SWAP}{FALSE}example : 1 < 2 := sorry\n")
+    execute(editor, "mathesis.proveAll", uri).result(PATIENCE)
+    applied = editor.wait_for("applied")
+    assert (applied.count("sorry"), FALSE in applied) == (1, True)
+    assert editor.wait_for("window/showMessage").message == "Mathesis: 2 proved, 1 refuted"
+
+
+def test_stopping_the_progress_keeps_the_proofs_so_far(editor, uri):
+    editor.write(uri, SWAP + HARD)
+    pending = execute(editor, "mathesis.proveAll", uri)
+    token = editor.wait_for("$/progress", lambda p: p.value.get("message") == "1 of 2").token
+    editor.notify("window/workDoneProgress/cancel", types.WorkDoneProgressCancelParams(token))
+    pending.result(20)
+    assert editor.wait_for("applied").count("sorry") == 1
+    assert editor.wait_for("window/showMessage").message == "Mathesis: 1 proved"
+
+
+def test_a_false_statement_is_flagged_on_opening_until_it_is_edited(editor, uri):
+    editor.write(uri, SWAP + FALSE)
+    (found,) = editor.wait_for(DIAGNOSTICS, lambda p: p.uri == uri).diagnostics
+    assert (found.range.start.line, found.message) == (3, "This goal is false: n = 3")
+    editor.write(uri, f"{SWAP}{FALSE}-- below")
+    assert list(editor.wait_for(DIAGNOSTICS).diagnostics) == [found]
+    editor.write(uri, SWAP + FALSE.replace("9", "8"))
+    assert not editor.wait_for(DIAGNOSTICS).diagnostics
+
+
+def test_cancelling_and_editing_end_a_search_and_keep_the_worker(editor, uri):
+    pending = start_hard_search(editor, uri, "cancelled")
+    workers = editor.workers()
+    editor.notify("$/cancelRequest", types.CancelParams("cancelled"))
+    assert code_of(pending) == types.LSPErrorCodes.RequestCancelled
+    pending = start_hard_search(editor, uri, "edited")
+    outdated = editor.at(uri)
+    assert advice_on(editor, uri, SWAP).status == "proved"
+    assert code_of(pending) == types.LSPErrorCodes.ContentModified
+    assert code_of(editor.request("mathesis/suggest", outdated)) == -32801
+    assert editor.workers() == workers
+
+
+def test_fast_typing_gets_one_answer_for_the_last_text(editor, uri, prover):
+    typed, asked = "intro h; refine ⟨h.2, ?_⟩", []
+    for length in range(len(typed) + 1):
+        editor.write(uri, SWAP.replace("sorry", f"{typed[:length]}\n  sorry"))
+        asked.append((editor.versions[uri], editor.suggest(uri)))
+        time.sleep(0.01)
+    advice = asked[-1][1].result(PATIENCE)
+    assert advice.goal.endswith("⊢ p")
+    assert_finished(prover, editor.edited(uri, [advice.suggestions[0].edit]))
+    for version, pending in asked:
+        assert (
+            code_of(pending) == -32801
+            if pending.exception()
+            else pending.result().version == version
+        )
+
+
+def test_a_worker_that_is_killed_mid_request_is_replaced(editor, uri, tmp_path):
+    gate = tmp_path / "gate"
+    waiting = f'#eval do IO.FS.writeFile "{gate}" "" ; IO.sleep 500\ndef k := 4\n'
+    editor.write(uri, "")
+    editor.write(uri, f"{waiting}example : k = 4 := sorry\n")
+    pending = editor.suggest(uri)
+    while not gate.exists():
+        time.sleep(0.01)
+    for worker in editor.workers():
+        worker.kill()
+    assert pending.result(PATIENCE).status == "proved"
+    for worker in editor.workers():
+        worker.kill()
+    assert editor.suggest(uri).result(PATIENCE).status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [(f"import Nowhere\n{SWAP}", "Nowhere"), (f"\0{SWAP}", "NUL byte")]
+)
+def test_a_file_that_lean_cannot_open_gets_the_cause(editor, uri, text, cause):
+    advice = advice_on(editor, uri, text)
+    assert (advice.status, cause in advice.message) == ("error", True)
+    assert advice_on(editor, uri, SWAP).status == "proved"
+
+
+def test_the_graph_is_drawn(editor, uri):
+    editor.write(uri, SWAP)
+    assert "∧" in editor.ask("mathesis/graph", editor.at(uri)).svg
+
+
+def test_unsaved_imports_and_rebuilt_ones_are_noticed(editor, uri, orchard, build, tmp_path):
+    project = shutil.copytree(orchard, tmp_path / "a project")
+    roots, file = project / "Orchard" / "Roots.lean", project / "Orchard" / "New.lean"
+    file.write_text("")
+    goal = "set_option autoImplicit false\nexample : height = 3 := sorry\n"
+    assert advice_on(editor, uri, SWAP).status == "proved"  # A file of no project, beside it.
+    assert advice_on(editor, file.as_uri(), goal).status == "error"
+    original = roots.read_text()
+    for height, status in ((3, "proved"), (4, "refuted")):
+        roots.write_text(f"{original}\n@[expose] public def _root_.height := {height}\n")
+        build(project)
+        assert advice_on(editor, file.as_uri(), f"import Orchard.Roots\n{goal}").status == status
+
+
+def test_an_idle_worker_is_freed_and_exit_leaves_no_process(toolchain):
+    editor = Editor("--idle", "1")
+    assert advice_on(editor, "untitled:1", SWAP).status == "proved"
+    deadline = time.monotonic() + 60
+    while editor.process.children() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert not editor.process.children()
+    start_hard_search(editor, "untitled:1", "left running")
+    workers = editor.workers()
+    editor.close()
+    assert (len(workers), psutil.wait_procs(workers, 5)[1]) == (1, [])
