@@ -9,6 +9,7 @@ from assistant.writing.placement import placements
 from lean_bridge.document import Hole
 from lean_bridge.errors import MathesisError
 from lean_bridge.host import Host
+from lean_bridge.protocol import Invocation, Place
 
 
 def serve_tactic(replies: BinaryIO, requests: BinaryIO) -> None:
@@ -24,10 +25,7 @@ def _prove(host: Host) -> str:
     called = host.invocation
     check_timeout(called.seconds)
     column = len(called.before)
-    is_operand = called.before.rstrip().endswith("<;>")
-    hole = Hole(
-        column, column, "operand" if is_operand else "step", "", "goal", False, (host.goal(),)
-    )
+    hole = Hole(column, column, _place(called), "", "goal", False, (host.goal(),))
     solver = Solver(hole, "", Imports(), Settings(Search.PUCT, Srk.FULL, called.seconds))
     if scripts := solver.next_scripts():
         return placements(scripts[0], hole, called.before + called.after, [])[0].edit.text
@@ -35,3 +33,10 @@ def _prove(host: Host) -> str:
         raise MathesisError(f"the goal is false: {solver.counterexample}".removesuffix(": "))
     causes = (f"no proof was found in {called.seconds} s", solver.objection or solver.advice())
     raise MathesisError("; ".join(filter(None, causes)))
+
+
+def _place(called: Invocation) -> Place:
+    before = called.before.split()[-1:]
+    if before == ["<;>"]:
+        return "operand"
+    return "block" if before in (["by"], ["=>"]) and not called.after.strip() else "step"

@@ -60,7 +60,7 @@ class Guard:
         body, has_more = bytearray(), True
         while has_more:
             if (part := await receive())["type"] == "http.disconnect":
-                return None
+                return
             body += part.get("body", b"")
             has_more = part.get("more_body", False)
             if len(body) > MAX_BODY_BYTES:
