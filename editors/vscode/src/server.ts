@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { homedir } from "node:os";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
 import * as vscode from "vscode";
 import { type LanguageClientOptions, RevealOutputChannelOn, State } from "vscode-languageclient/node";
 import type { Advice } from "../shared/advice";
@@ -113,6 +115,7 @@ export class Server {
       documentSelector: leanDocuments,
       outputChannel: this.log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
+      stdioOptions: { stdout: copyToLog, stderr: copyToLog },
       initializationOptions: budget,
       initializationFailedHandler: () => false,
       middleware: {
@@ -154,6 +157,11 @@ export class Server {
 
 function settings(): vscode.WorkspaceConfiguration {
   return vscode.workspace.getConfiguration("mathesis");
+}
+
+/** By default, every line that the server prints would be logged as an error. */
+function copyToLog(stream: Readable, log: vscode.LogOutputChannel): void {
+  createInterface(stream).on("line", (line) => log.info(line));
 }
 
 function budget(): object {

@@ -16,8 +16,8 @@ export function button(className: string, onClick: () => void, ...children: (Nod
   return node;
 }
 
-export function section(title: string, ...children: Node[]): HTMLElement {
-  return element("section", "", element("h2", "", title), ...children);
+export function section(heading: (Node | string)[], ...children: Node[]): HTMLElement {
+  return element("section", "", element("h2", "", ...heading), ...children);
 }
 
 /** Leaves equal text alone, which keeps a selection and does not wake a screen reader. */

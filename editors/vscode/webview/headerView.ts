@@ -6,9 +6,8 @@ import { run } from "./host";
 /** The verdict so far, and one button that stops or repeats the search. */
 export class HeaderView {
   private readonly status = element("span", "status");
-  private readonly location = element("span", "location muted");
   private readonly control = button("secondary", () => run(this.running ? "stop" : "searchAgain"));
-  readonly node = element("header", "", element("span", "light"), this.status, this.location, this.control);
+  readonly node = element("header", "", element("span", "light"), this.status, this.control);
   private running = false;
 
   constructor() {
@@ -24,7 +23,6 @@ export class HeaderView {
     // A screen reader must not speak over every move of the cursor.
     this.status.ariaLive = tone === "busy" || search?.advice?.status === "no_goal" ? "off" : "polite";
     setText(this.status, text);
-    setText(this.location, search?.location ?? "");
     setText(this.control, this.running ? "Stop" : "Search again");
     this.control.hidden = !search;
   }

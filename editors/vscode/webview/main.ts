@@ -33,4 +33,7 @@ function handleKey(event: KeyboardEvent): void {
 document.body.append(header.node, element("main", "", notice, search.node));
 window.addEventListener("message", (event: MessageEvent<PanelState>) => show(event.data));
 window.addEventListener("keydown", handleKey);
+window.addEventListener("focus", () => {
+  if (document.activeElement === document.body) search.suggestions.focusBest();
+});
 send({ kind: "ready" });

@@ -10,12 +10,13 @@ const NO_GOAL_HINT = "Put the cursor on a sorry, or in a tactic block.";
 export class SearchView {
   readonly suggestions = new SuggestionList();
   private readonly message = element("p", "message");
+  private readonly location = element("span", "location");
   private readonly goalBox = element("div", "box");
   private readonly graph = new GraphView();
   private readonly counterexample = element("div", "box code counterexample");
-  private readonly goalSection = section("Goal", this.goalBox, this.graph.node);
-  private readonly counterexampleSection = section("Counterexample", this.counterexample);
-  private readonly suggestionSection = section("Suggestions", this.suggestions.node);
+  private readonly goalSection = section(["Goal ", this.location], this.goalBox, this.graph.node);
+  private readonly counterexampleSection = section(["Counterexample"], this.counterexample);
+  private readonly suggestionSection = section(["Suggestions"], this.suggestions.node);
   readonly node = element("div", "search", this.message, this.goalSection, this.counterexampleSection, this.suggestionSection);
   private goal = "";
 
@@ -31,11 +32,12 @@ export class SearchView {
   }
 
   clear(): void {
-    this.fill({ id: "", advice: null, graph: { kind: "hidden" } });
+    this.fill({ id: "", location: "", advice: null, graph: { kind: "hidden" } });
   }
 
-  private fill({ id, advice, graph }: Pick<SearchState, "id" | "advice" | "graph">): void {
+  private fill({ id, location, advice, graph }: Omit<SearchState, "kind" | "phase">): void {
     setText(this.message, advice?.message ?? (advice?.status === "no_goal" ? NO_GOAL_HINT : ""));
+    setText(this.location, location);
     const goal = advice?.goal ?? "";
     if (goal !== this.goal) this.goalBox.replaceChildren(goalText(goal));
     this.goal = goal;

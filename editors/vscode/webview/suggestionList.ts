@@ -29,7 +29,13 @@ export class SuggestionList {
       if (occupant !== node) this.node.insertBefore(node, occupant);
     }
     // Moving a node takes its focus away.
-    if (focused && document.hasFocus()) (focused.isConnected ? focused : this.buttons[0])?.focus({ preventScroll: true });
+    if (!focused || !document.hasFocus()) return;
+    if (focused.isConnected) focused.focus({ preventScroll: true });
+    else this.focusBest();
+  }
+
+  focusBest(): void {
+    this.buttons[0]?.focus({ preventScroll: true });
   }
 
   moveFocus(step: 1 | -1): void {
