@@ -1,13 +1,14 @@
 import { execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { createInterface } from "node:readline";
 
 export interface CodeServer {
   url: string;
   password: string;
+  serverLog(): string;
   stop(): Promise<void>;
 }
 
@@ -21,7 +22,6 @@ const userSettings = {
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.reduceMotion": "on",
-  "window.autoDetectColorScheme": true,
   "files.autoSave": "off",
   "editor.minimap.enabled": false,
   "editor.quickSuggestions": { other: "off" },
@@ -37,6 +37,8 @@ export async function startCodeServer(home: string, vsix: string): Promise<CodeS
     ...process.env,
     // conda-forge's launcher takes the first `node` on PATH, and needs its own.
     PATH: [process.env.CODE_SERVER && path.dirname(program), process.env.PATH].filter(Boolean).join(path.delimiter),
+    // Otherwise extensions get a login shell's PATH, not this one.
+    VSCODE_CLI: "1",
     PASSWORD: password,
     EXTENSIONS_GALLERY: "{}",
   };
@@ -68,5 +70,10 @@ export async function startCodeServer(home: string, vsix: string): Promise<CodeS
     endGroup();
     await closed;
   };
-  return { url, password, stop };
+  const serverLog = () =>
+    readdirSync(home, { recursive: true, encoding: "utf8" })
+      .filter((file) => path.basename(file) === "Mathesis.log")
+      .map((file) => readFileSync(path.join(home, file), "utf8"))
+      .join("");
+  return { url, password, serverLog, stop };
 }

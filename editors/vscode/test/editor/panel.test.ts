@@ -1,4 +1,4 @@
-/** The packaged extension in real VS Code, with the real server. The tests share one window, in order. */
+/** The packaged extension in real VS Code, with the real server. */
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
@@ -10,21 +10,34 @@ import { type CodeServer, startCodeServer } from "./codeServer";
 import { MARKUP, sources } from "./sources";
 import { Workbench } from "./workbench";
 
+const LONG_BUDGET = 60;
 const root = mkdtempSync(path.join(tmpdir(), "mathesis-editor-"));
 const folder = path.join(root, "my proofs");
 const file = (name: string) => path.join(folder, name);
 let codeServer: CodeServer | undefined;
 let editor: Workbench;
+let hasFailed = false;
 
 function configure(settings: object): void {
   writeFileSync(file(".vscode/settings.json"), JSON.stringify(settings));
 }
 
+/** The font changes with it, which shows when the editor has read the settings. */
+async function setBudget(seconds: number): Promise<void> {
+  const fontSize = seconds === LONG_BUDGET ? 14 : 15;
+  configure({ "mathesis.timeout": seconds, "editor.fontSize": fontSize });
+  await editor.page.locator(`.view-lines[style*="font-size: ${fontSize}px"]`).waitFor();
+}
+
+function firstSorry(text: string): { line: number; column: number } {
+  const linesBefore = text.slice(0, text.indexOf("sorry")).split("\n");
+  return { line: linesBefore.length, column: (linesBefore.at(-1)?.length ?? 0) + 1 };
+}
+
 async function openAtSorry(name: keyof typeof sources): Promise<string> {
-  const lines = sources[name].split("\n");
-  const line = lines.findIndex((text) => text.includes("sorry"));
-  await editor.openFile(name, line + 1, (lines[line]?.indexOf("sorry") ?? 0) + 1);
-  return `${name}:${line + 1}`;
+  const { line, column } = firstSorry(sources[name]);
+  await editor.openFile(name, line, column);
+  return `${name}:${line}`;
 }
 
 async function showsAtSorry(name: keyof typeof sources, headline: string): Promise<void> {
@@ -32,14 +45,33 @@ async function showsAtSorry(name: keyof typeof sources, headline: string): Promi
 }
 
 /** Lean warns of a `sorry`, so silence means that none is left. */
-function leanAccepts(name: string): void {
+function leanAccepts(name: string, expectedOutput = /^$/): void {
   const { status, stdout, stderr } = spawnSync(process.env.LEAN ?? "lean", [file(name)], { encoding: "utf8" });
-  assert.deepEqual({ status, output: stdout + stderr }, { status: 0, output: "" });
+  assert.equal(status, 0, stdout + stderr);
+  assert.match(stdout + stderr, expectedOutput);
 }
 
 const backgroundOf = (node: Element) => getComputedStyle(node).backgroundColor;
 const decodedWidth = (image: HTMLImageElement) => image.decode().then(() => image.naturalWidth);
 const button = (name: string | RegExp) => editor.panel.getByRole("button", { name }).first();
+
+/** Each step builds on the last, so the first failure ends the run and leaves its evidence. */
+function step(name: string, body: () => Promise<void>): void {
+  test(name, async (context) => {
+    if (hasFailed) {
+      context.skip();
+      return;
+    }
+    try {
+      await body();
+    } catch (error) {
+      hasFailed = true;
+      await editor.screenshot("failure");
+      context.diagnostic(`The server's log:\n${codeServer?.serverLog() ?? ""}`);
+      throw error;
+    }
+  });
+}
 
 before(async () => {
   mkdirSync(file(".vscode"), { recursive: true });
@@ -59,11 +91,12 @@ after(async () => {
   }
 });
 
-test("no server runs until the workspace is trusted", async () => {
+step("no server runs until the workspace is trusted", async () => {
   await openAtSorry("Lists.lean");
   await editor.statusItem.getByText("Workspace not trusted").click();
   await editor.panelSays("Workspace not trusted");
   await editor.screenshot("untrusted");
+  assert.doesNotMatch(codeServer?.serverLog() ?? "", /Starting/);
   assert.ok(!existsSync(file("broken-server.ran")));
   await button("Manage workspace trust").click();
   await editor.page.locator(".workspace-trust-editor").getByRole("button", { name: /^Trust\b/ }).first().click();
@@ -73,34 +106,36 @@ test("no server runs until the workspace is trusted", async () => {
   await editor.runCommand("View: Close All Editors");
 });
 
-test("a missing server is explained, and a mended setting starts it", async () => {
+step("a missing server is explained, and a mended setting starts it", async () => {
   await openAtSorry("Lists.lean");
   configure({ "mathesis.server.path": "./absent" });
   await editor.panelSays("Server not found");
   assert.match(await editor.panel.locator(".notice").innerText(), /\.\/absent[^]*pip install \./);
   await editor.screenshot("missing");
-  configure({ "mathesis.timeout": 60 });
+  configure({ "mathesis.timeout": LONG_BUDGET });
   await editor.panelSays("Proof found", "Lists.lean");
 });
 
-test("the panel takes the light and the dark theme", async () => {
-  for (const colorScheme of ["dark", "light"] as const) {
-    await editor.page.emulateMedia({ colorScheme });
-    await editor.panel.locator(`body.vscode-${colorScheme}`).waitFor();
+step("the panel takes the colours of each theme", async () => {
+  await editor.widenSideBar(130);
+  const themes = { "high-contrast": "Default High Contrast", dark: "Dark Modern", light: "Light Modern" };
+  for (const [kind, theme] of Object.entries(themes)) {
+    configure({ "mathesis.timeout": LONG_BUDGET, "workbench.colorTheme": theme });
+    await editor.panel.locator(`body.vscode-${kind}`).waitFor();
     const background = await editor.panel.locator(".card").first().evaluate(backgroundOf);
     assert.equal(background, await editor.page.locator(".monaco-editor-background").first().evaluate(backgroundOf));
-    await editor.screenshot(colorScheme);
+    await editor.screenshot(kind);
   }
 });
 
-test("a click inserts a proof that Lean accepts", async () => {
+step("a click inserts a proof that Lean accepts", async () => {
   await editor.statusItem.getByText("Proof found").waitFor();
   await button(/^Insert proof/).click();
   await editor.saveChange();
   leanAccepts("Lists.lean");
 });
 
-test("a key inserts the best suggestion, with CRLF and characters outside the BMP", async () => {
+step("a key inserts the best suggestion, with CRLF and characters outside the BMP", async () => {
   await showsAtSorry("Wide.lean", "Proof found");
   await editor.page.keyboard.press("ControlOrMeta+Alt+Enter");
   await editor.saveChange();
@@ -108,14 +143,14 @@ test("a key inserts the best suggestion, with CRLF and characters outside the BM
   assert.doesNotMatch(readFileSync(file("Wide.lean"), "utf8"), /[^\r]\n/);
 });
 
-test("a false statement gets a counterexample and a diagnostic", async () => {
+step("a false statement gets a counterexample and a diagnostic", async () => {
   await showsAtSorry("False.lean", "The goal is false");
   assert.match(await editor.panel.locator(".counterexample").innerText(), /a :?= \d/);
   await editor.page.locator(".squiggly-error, .squiggly-warning").first().waitFor();
   await editor.screenshot("counterexample");
 });
 
-test("the hypergraph is drawn on demand", async () => {
+step("the hypergraph is drawn on demand", async () => {
   await button("Show hypergraph").click();
   const picture = editor.panel.getByRole("img", { name: "The goal's hypergraph" });
   assert.ok((await picture.evaluate(decodedWidth)) > 0);
@@ -124,40 +159,54 @@ test("the hypergraph is drawn on demand", async () => {
   await picture.waitFor({ state: "hidden" });
 });
 
-test("markup in Lean text stays text", async () => {
+step("markup in Lean text stays text", async () => {
   await showsAtSorry("Markup.lean", "Proof found");
   assert.ok((await editor.panel.locator(".goal").first().innerText()).includes(MARKUP));
   assert.equal(await editor.panel.locator("img[onerror]").count(), 0);
 });
 
-test("a search is stopped, and a step inserted, by the keyboard alone", async () => {
+step("a hidden panel stops searching, and a shown one starts again", async () => {
   await showsAtSorry("Hard.lean", "Searching");
-  await button(/^Insert step/).waitFor();
+  await editor.runCommand("View: Toggle Primary Side Bar Visibility");
+  await editor.statusItem.getByText("Mathesis", { exact: true }).click();
+  await editor.panelSays("Searching", "Hard.lean");
+});
+
+step("a search goes on after the hypergraph is drawn", async () => {
+  await editor.runCommand("Mathesis: Show or hide the goal's hypergraph");
+  await editor.panel.getByRole("img").waitFor();
+  await button("Hide hypergraph").click();
+  await editor.panelSays("Searching");
+});
+
+step("a new budget applies without a restart", async () => {
+  await setBudget(1);
+  await editor.runCommand("Mathesis: Search again");
+  await editor.panel.getByText("No proof found").waitFor({ timeout: 20_000 });
+  await setBudget(LONG_BUDGET);
+  await button("Search again").click();
+});
+
+step("a search is stopped, and a step inserted, by the keyboard alone", async () => {
+  await showsAtSorry("Hard.lean", "Searching");
+  await editor.panel.locator(".card").nth(1).waitFor();
   await editor.page.keyboard.press("Alt+m");
   await editor.panel.locator(".insert:focus").waitFor();
   await editor.screenshot("steps");
   await editor.page.keyboard.press("Escape");
   await editor.panelSays("Stopped");
   await editor.page.keyboard.press("ArrowDown");
-  const step = await editor.panel.locator(".card:nth-child(2) .insert:focus .tactic").innerText();
+  const tactic = await editor.panel.locator(".card:nth-child(2) .insert:focus .tactic").innerText();
   await editor.page.keyboard.press("Enter");
   await editor.saveChange();
-  const lines = readFileSync(file("Hard.lean"), "utf8").split("\n");
-  assert.ok(lines.some((text) => text.includes(step.split("\n")[0] ?? step)));
-  const line = lines.findIndex((text) => text.includes("sorry"));
-  await editor.cursorAt(line + 1, (lines[line]?.indexOf("sorry") ?? 0) + 1);
+  const saved = readFileSync(file("Hard.lean"), "utf8");
+  assert.ok(saved.includes(tactic.replace(/\n.*/s, "")));
+  const { line, column } = firstSorry(saved);
+  await editor.cursorAt(line, column);
+  leanAccepts("Hard.lean", /declaration uses .sorry./);
 });
 
-test("a new budget applies without a restart", async () => {
-  // The font shows when the editor has read the file.
-  configure({ "mathesis.timeout": 1, "editor.fontSize": 15 });
-  await editor.page.locator('.view-lines[style*="font-size: 15px"]').waitFor();
-  await editor.runCommand("Mathesis: Search again");
-  await editor.panel.getByText("No proof found").waitFor({ timeout: 20_000 });
-  configure({ "mathesis.timeout": 60 });
-});
-
-test("suggestions follow the unsaved text", async () => {
+step("suggestions follow the unsaved text", async () => {
   await showsAtSorry("Edited.lean", "Proof found");
   await editor.page.keyboard.type("intro n\n");
   await editor.panelSays("Proof found", "Edited.lean:3");
@@ -167,7 +216,25 @@ test("suggestions follow the unsaved text", async () => {
   leanAccepts("Edited.lean");
 });
 
-test("after a restart, one command proves every sorry of a file", async () => {
+step("a conditional proof names what it rests on, and states its lemmas", async () => {
+  await setBudget(5);
+  await openAtSorry("Assumed.lean");
+  const card = editor.panel.locator(".card", { hasText: "conditional proof" }).first();
+  assert.match(await card.locator(".caution").innerText(), /^Rests on .*lucky_seven/);
+  assert.match((await card.locator(".lemma").first().textContent()) ?? "", /^lucky_seven : .*Lucky 7/);
+  await editor.screenshot("conditional");
+  await setBudget(LONG_BUDGET);
+});
+
+step("a code lens proves its sorry", async () => {
+  await showsAtSorry("Lens.lean", "Proof found");
+  await editor.screenshot("lens");
+  await editor.page.locator(".codelens-decoration a").first().click();
+  await editor.saveChange();
+  leanAccepts("Lens.lean");
+});
+
+step("after a restart, one command proves every sorry of a file", async () => {
   await editor.runCommand("Mathesis: Restart the server");
   await openAtSorry("Many.lean");
   await editor.runCommand("Mathesis: Prove every sorry in this file");

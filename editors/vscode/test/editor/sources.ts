@@ -26,6 +26,15 @@ theorem collatz (n : Nat) (h : 0 < n) :
   "Edited.lean": `theorem le_double : ∀ n : Nat, n ≤ 2 * n := by
   sorry
 `,
+  "Assumed.lean": `opaque Lucky : Nat → Prop
+theorem lucky_seven : Lucky 7 := by admit
+
+theorem lucky : Lucky 7 := by
+  sorry
+`,
+  "Lens.lean": `theorem squares (x y : Int) (h : x = y + 1) : x * x - y * y = x + y := by
+  sorry
+`,
   "Many.lean": `theorem twice_le (a b : Nat) (h : a ≤ b) : a + a ≤ 2 * b :=
   calc a + a = 2 * a := sorry
     _ ≤ 2 * b := by sorry

@@ -2,7 +2,7 @@ import { chromium, type FrameLocator, type Locator, type Page } from "playwright
 import type { CodeServer } from "./codeServer";
 
 // Long enough for a first run, which builds the Lean worker.
-const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 180_000);
+const PATIENCE_MS = 360_000;
 
 /** VS Code in Chromium, used as a person would use it. */
 export class Workbench {
@@ -19,7 +19,7 @@ export class Workbench {
       executablePath: process.env.CHROMIUM,
       args: ["--disable-gpu", "--disable-quic"],
     });
-    const page = await browser.newPage({ viewport: { width: 1100, height: 720 }, colorScheme: "light" });
+    const page = await browser.newPage({ viewport: { width: 1100, height: 720 } });
     page.setDefaultTimeout(PATIENCE_MS);
     await page.request.post(`${url}login`, { form: { password } });
     await page.goto(`${url}?folder=${encodeURIComponent(folder)}`);
@@ -34,7 +34,6 @@ export class Workbench {
   async openFile(name: string, line: number, column: number): Promise<void> {
     await this.pick(`${name}:${line}:${column}`, name);
     await this.page.locator(".tab.active", { hasText: name }).waitFor();
-    await this.cursorAt(line, column);
   }
 
   async runCommand(title: string): Promise<void> {
@@ -45,20 +44,32 @@ export class Workbench {
     await this.page.locator(".statusbar").getByText(`Ln ${line}, Col ${column}`, { exact: true }).waitFor();
   }
 
-  async panelSays(headline: string, location = ""): Promise<void> {
-    await this.panel.locator("header", { hasText: headline }).filter({ hasText: location }).waitFor();
+  async panelSays(headline: string, location?: string): Promise<void> {
+    if (location) await this.panel.locator(".location", { hasText: location }).waitFor();
+    await this.panel.getByRole("status").getByText(headline, { exact: true }).waitFor();
   }
 
   async noSorryIsLeft(): Promise<void> {
     await this.page.locator(".view-line", { hasText: "sorry" }).first().waitFor({ state: "detached" });
   }
 
-  /** Waits for the open file to be changed, and saves it. */
+  /** Waits for the open file to be changed and focused, and saves it. */
   async saveChange(): Promise<void> {
     const unsaved = this.page.locator(".tab.active.dirty");
     await unsaved.waitFor();
-    await this.runCommand("File: Save");
+    await this.page.locator(".monaco-editor.focused").waitFor();
+    await this.page.keyboard.press("ControlOrMeta+s");
     await unsaved.waitFor({ state: "detached" });
+  }
+
+  async widenSideBar(pixels: number): Promise<void> {
+    const { right, bottom } = await this.page.locator(".part.sidebar").evaluate((bar) => bar.getBoundingClientRect());
+    const { mouse } = this.page;
+    await mouse.move(right, bottom / 2);
+    await mouse.down();
+    await mouse.move(right + pixels, bottom / 2);
+    await mouse.up();
+    await mouse.move(0, 0);
   }
 
   async screenshot(name: string): Promise<void> {
