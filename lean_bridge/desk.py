@@ -1,6 +1,7 @@
 """Keeps a warm worker for each file that is being worked on, in whichever project it is."""
 
 import contextlib
+import re
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from lean_bridge.worker import Worker
 from lean_bridge.worker_build import worker_executable
 
 _WAITING_POLL_SECONDS = 0.05
+_SEARCHES_THE_LIBRARY = re.compile(r"\b(?:(?:exact|apply|rw|try)\?|hint\b)")
 
 
 @dataclass(eq=False)
@@ -44,12 +46,13 @@ class Desk:
 
     @contextlib.contextmanager
     def open(
-        self, source: Source, is_cancelled: Callable[[], bool], notify: Notify
+        self, source: Source, cursor: int, is_cancelled: Callable[[], bool], notify: Notify
     ) -> Iterator[Draft]:
-        seat = self._take(source, is_cancelled)
+        seat = self._take(source, source.text[:cursor], is_cancelled)
         try:
             draft = self._fresh_draft(seat, source, notify)
-            draft.source = draft.newest = source
+            draft.source, draft.awaited = source, None
+            draft.worker.may_be_indexing = _SEARCHES_THE_LIBRARY.search(source.text) is not None
             draft.worker.is_cancelled, draft.worker.notify = is_cancelled, notify
             yield draft
         finally:
@@ -67,7 +70,7 @@ class Desk:
             for seat in list(self._seats):
                 self._remove(seat)
 
-    def _take(self, source: Source, is_cancelled: Callable[[], bool]) -> _Seat:
+    def _take(self, source: Source, needed: str, is_cancelled: Callable[[], bool]) -> _Seat:
         with self._changed:
             while not is_cancelled():
                 if self._closed:
@@ -77,15 +80,19 @@ class Desk:
                     if seat.timer:
                         seat.timer.cancel()
                     return seat
+                self._await(source, needed)
                 self._changed.wait(_WAITING_POLL_SECONDS)
+            self._await(source, None)
         raise CancelledError
 
+    def _await(self, source: Source, needed: str | None) -> None:
+        for seat in self._seats:
+            if seat.name == source.name and seat.draft:
+                seat.draft.awaited = needed
+
     def _vacant(self, source: Source) -> _Seat | None:
-        named = [seat for seat in self._seats if seat.name == source.name]
-        for seat in named:
-            if seat.draft:
-                seat.draft.newest = source
-        own = [seat for seat in named if seat.header == source.header.text]
+        key = (source.name, source.header.text)
+        own = [seat for seat in self._seats if (seat.name, seat.header) == key]
         if free := [seat for seat in own if not seat.is_cancelled]:
             return free[-1]
         if any(seat.is_cancelled and seat.is_cancelled() for seat in own):

@@ -41,6 +41,7 @@ class Hole:
     kind: protocol.HoleKind
     unfocused: bool
     states: tuple[State, ...]
+    following: tuple[int, ...] = ()  # where the next few steps of its block end, and the last
 
 
 @dataclass(frozen=True)
@@ -168,8 +169,19 @@ class Document:
             State(self.worker, self.revive, branch, partial(self._root, index, visit))
             for visit, branch in enumerate(hole.branches)
         )
-        start, stop = map(self.source.index_of_byte, (hole.start, hole.stop))
-        return Hole(start, stop, hole.place, hole.declaration, hole.kind, hole.unfocused, states)
+        start, stop, *ends = map(
+            self.source.index_of_byte, (hole.start, hole.stop, *hole.following)
+        )
+        return Hole(
+            start,
+            stop,
+            hole.place,
+            hole.declaration,
+            hole.kind,
+            hole.unfocused,
+            states,
+            tuple(ends),
+        )
 
     def _root(self, hole: int, visit: int) -> protocol.Branch:
         assert self._report is not None

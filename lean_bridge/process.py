@@ -17,7 +17,6 @@ from lean_bridge.errors import WorkerLostError
 _POLL_SECONDS = 0.2
 _LEAVING_SECONDS = 3.0
 _ATTENTIVE_SECONDS = 0.02
-_INTERRUPTED_SECONDS = 2.0
 
 
 class WorkerProcess:
@@ -57,13 +56,15 @@ class WorkerProcess:
         except (OSError, ValueError) as error:
             raise self._lose("it had exited") from error
 
-    def receive(self, seconds: float, is_unwanted: Callable[[], bool] | None = None) -> bytes:
-        """Once the reply is unwanted, the process is told to hurry, and killed if it does not."""
+    def receive(
+        self, seconds: float, is_unwanted: Callable[[], bool] | None = None, grace: float = 0.0
+    ) -> bytes:
+        """Once the reply is unwanted, the process is interrupted, and has `grace` seconds left."""
         deadline = time.monotonic() + seconds
         while (now := time.monotonic()) < deadline:
             if is_unwanted and is_unwanted():
                 self.send(b"interrupt")
-                return self.receive(min(_INTERRUPTED_SECONDS, deadline - now))
+                return self.receive(min(grace, deadline - now))
             if now >= self._next_memory_check:
                 self._next_memory_check = now + _POLL_SECONDS
                 if system.private_memory(self.pid) > self.memory_cap:

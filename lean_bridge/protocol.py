@@ -66,6 +66,7 @@ class Hole(Message):
     start: int
     stop: int
     place: Place
+    following: tuple[int, ...]
     declaration: str
     kind: HoleKind
     unfocused: bool

@@ -23,6 +23,7 @@ from lean_bridge.project import Setup
 from lean_bridge.toolchain import Notify
 
 WARM_UP_SECONDS = 1800.0
+_GRACE, _INDEXING_GRACE = 2.0, 120.0  # seconds from an interrupt to a kill
 _INTERRUPTIBLE = ("run", "check", "next", "extend")  # Cancelling never cuts a warm-up short.
 
 _adapter = functools.cache(TypeAdapter)
@@ -37,6 +38,7 @@ class Worker:
         self.has_library_search = False
         self.tactic_seconds = 0.0
         self.is_cancelled: Callable[[], bool] | None = None  # If so, no more requests are sent.
+        self.may_be_indexing = False  # for an `exact?` of the file's own, which hears no interrupt
         self._request = ""
         self._memory_cap = memory_cap
         self._process: WorkerProcess | None = None
@@ -128,8 +130,11 @@ class Worker:
 
     def _read(self, seconds: float, is_unwanted: Callable[[], bool] | None) -> bytes:
         assert self._process is not None
+        is_slow = self.may_be_indexing and self._request != "run"
         try:
-            return self._process.receive(seconds, is_unwanted)
+            return self._process.receive(
+                seconds, is_unwanted, _INDEXING_GRACE if is_slow else _GRACE
+            )
         except KeyboardInterrupt:
             self._process.kill()  # Its reply would be taken for the next request's.
             raise

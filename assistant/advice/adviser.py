@@ -8,7 +8,7 @@ from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 from assistant.advice.advice import Advice, Standing, Suggestion
-from assistant.advice.focus import Focus, NoGoalError, find_focus, focus_on
+from assistant.advice.focus import Focus, NoGoalError, find_focus, focus_on, room_for_a_proof
 from assistant.advice.probes import written
 from assistant.advice.steps import Steps, lemmas_in
 from assistant.filling import Filling, fill_all
@@ -23,6 +23,8 @@ from lean_bridge.hypergraph.graph import Hypergraph
 from lean_bridge.source import Source
 from lean_bridge.verification import objection_to
 from lean_bridge.worker import Worker
+
+_NO_ROOM = "a whole proof here would break the steps below; put a `sorry` where it should go"
 
 
 @dataclass(frozen=True)
@@ -61,14 +63,14 @@ class Adviser:
                 job.emit(advice)
 
         try:
-            with self._open(replace(job, notify=update)) as draft:
+            with self._open(replace(job, notify=update), cursor) as draft:
                 focus = find_focus(draft, cursor)
                 assert focus.hole is not None
                 hole = (focus.hole.start, focus.hole.stop) if focus.probe.is_written else None
                 update(goal=focus.hole.states[0].printed(), hole=hole)
                 for steps in Steps(focus, *self._means(job, draft)).rounds():
                     update(suggestions=steps)
-                return self._conclude(job, draft, _to_the_end(draft, focus), advice)
+                return self._conclude(job, draft, room_for_a_proof(draft, focus), advice)
         except ClosedError:
             raise
         except NoGoalError:
@@ -77,7 +79,7 @@ class Adviser:
             return Advice("error", message=str(error))
 
     def graph(self, job: Job, cursor: int) -> Hypergraph:
-        with self._open(job) as draft:
+        with self._open(job, cursor) as draft:
             hole = find_focus(draft, cursor).hole
         assert hole is not None
         if (graph := hole.states[0].graph) is None:
@@ -121,8 +123,8 @@ class Adviser:
             return objection_to(claim, draft.whole(), job.timeout, self.desk.memory_cap)
 
     @contextlib.contextmanager
-    def _open(self, job: Job) -> Iterator[Draft]:
-        with self.desk.open(job.source, job.stop.is_set, job.notify) as draft:
+    def _open(self, job: Job, cursor: int = 0) -> Iterator[Draft]:
+        with self.desk.open(job.source, cursor, job.stop.is_set, job.notify) as draft:
             try:
                 yield draft
             finally:  # What an interrupted Lean has said is not to be believed.
@@ -132,9 +134,9 @@ class Adviser:
         imports = self._imports.setdefault(draft.worker, Imports())
         return imports, replace(self.settings, timeout=job.timeout)
 
-    def _conclude(self, job: Job, draft: Draft, focus: Focus, advice: Advice) -> Advice:
-        if focus.hole is None or focus.hole.kind != "goal":
-            return replace(advice, status="unproved", message=None)
+    def _conclude(self, job: Job, draft: Draft, focus: Focus | None, advice: Advice) -> Advice:
+        if focus is None or focus.hole is None:
+            return replace(advice, status="unproved", message=_NO_ROOM)
         alone = replace(focus.command, holes=(focus.hole,))
         (result,) = Filling(focus.document, alone, *self._means(job, draft), True).results()
         suggestions = () if result.counterexample is not None else advice.suggestions
@@ -154,10 +156,3 @@ class Adviser:
         return Advice(
             status, advice.goal, suggestions, result.counterexample, result.message, advice.hole
         )
-
-
-def _to_the_end(draft: Draft, focus: Focus) -> Focus:
-    """A whole proof takes the place of the steps that the user has written for its goal."""
-    assert focus.hole is not None
-    end = focus.probe.bullet_end if focus.hole.unfocused else focus.probe.block_end
-    return focus if end is None else focus_on(draft, focus.probe.over(end))

@@ -8,9 +8,10 @@ from assistant.lean_text import HOLE, masked
 from lean_bridge.document import Command, Diagnostic, Document, Hole
 from lean_bridge.draft import Draft
 from lean_bridge.errors import MathesisError
-from lean_bridge.source import Edit, Source
+from lean_bridge.source import MAX_FILE_BYTES, Edit, Source
 
 _NO_GOALS = re.compile("no goals", re.IGNORECASE)
+_MISREAD = re.compile("(un)?expected|unknown tactic")
 
 
 class NoGoalError(MathesisError):
@@ -19,6 +20,8 @@ class NoGoalError(MathesisError):
 
 @dataclass(frozen=True)
 class Focus:
+    """Its document is valid until the next one is made."""
+
     original: Source
     probe: Probe
     document: Document
@@ -66,7 +69,10 @@ def find_focus(draft: Draft, cursor: int) -> Focus:
         focus = focus_on(draft, probe)
         spoilt = probe.tactic and focus.errors_within(*probe.tactic)
         if not spoilt and _has_goal(focus):
-            return focus
+            if probe.is_written or not _is_misread(focus):
+                return focus
+            if _is_misread(_as_it_stands(draft, probe.anchor)):  # Else the probe is at fault.
+                return focus_on(draft, probe)
         at_hole = focus.errors_within(probe.hole, probe.hole)
         is_closed = not spoilt and any(_NO_GOALS.match(error.message) for error in at_hole)
         if not is_closed and obstacle is None:
@@ -76,17 +82,43 @@ def find_focus(draft: Draft, cursor: int) -> Focus:
     raise NoGoalError("there is no goal here")
 
 
+def room_for_a_proof(draft: Draft, focus: Focus) -> Focus | None:
+    """The hole in place of the steps that the user has for its goal, if that spoils no others."""
+    assert focus.hole is not None
+    if focus.probe.is_written or not (ends := focus.hole.following):
+        return focus
+    shift = len(focus.document.source.text) - len(focus.original.text)
+    probes = [focus.probe.over(end - shift) for end in ends]
+    # Among several goals, the later steps may be for the others.
+    probes = [focus.probe, *probes] if focus.hole.unfocused else probes[-1:]
+    standing = _as_it_stands(draft, focus.probe.anchor)
+    best, fewest = None, max(0, len(_faults(standing)) - focus.probe.mends) + 1
+    for probe in probes:
+        wider = focus_on(draft, probe)
+        errors = len(_faults(wider) if standing.command.errors else wider.command.errors)
+        if _has_goal(wider) and errors < fewest:
+            if not errors:
+                return wider
+            best, fewest = probe, errors
+    return focus_on(draft, best) if best else None
+
+
+def _is_misread(focus: Focus) -> bool:
+    return any(_MISREAD.match(error.message) for error in focus.command.errors)
+
+
 def _has_goal(focus: Focus) -> bool:
     if focus.hole is None or focus.hole.kind != "goal":
         return False
-    return focus.probe.is_written or focus.probe.is_term or focus.hole.place in ("block", "step")
+    probe = focus.probe
+    return probe.is_written or probe.is_anywhere or focus.hole.place in ("block", "step")
 
 
 def _obstacle(focus: Focus) -> Diagnostic | None:
     return next(iter(_faults(focus, 0, focus.probe.edit.start)), None)
 
 
-def _faults(focus: Focus, start: int, stop: int) -> list[Diagnostic]:
+def _faults(focus: Focus, start: int = 0, stop: int = MAX_FILE_BYTES) -> list[Diagnostic]:
     errors = focus.errors_within(start, stop)
     return [error for error in errors if not error.message.startswith("unsolved goals")]
 
@@ -98,7 +130,7 @@ def _as_it_stands(draft: Draft, anchor: int) -> Focus:
 def _has_errors(draft: Draft, cursor: int) -> bool:
     """Whether the command is at fault, and not a probe of ours."""
     anchor = max(0, len(masked(draft.source.text)[: cursor + 1].rstrip()) - 1)
-    return bool(_faults(_as_it_stands(draft, anchor), 0, len(draft.source.text)))
+    return bool(_faults(_as_it_stands(draft, anchor)))
 
 
 def _is_broken(draft: Draft, probe: Probe) -> bool:
@@ -107,5 +139,5 @@ def _is_broken(draft: Draft, probe: Probe) -> bool:
     following = len(draft.source.text) - len(rest.lstrip())
     focus = _as_it_stands(draft, probe.anchor)
     late = focus.errors_within(probe.edit.stop, following)
-    is_cut_short = any(re.match("(un)?expected|unknown tactic", error.message) for error in late)
+    is_cut_short = any(_MISREAD.match(error.message) for error in late)
     return is_cut_short or bool(_faults(focus, probe.edit.start, probe.edit.stop))

@@ -11,9 +11,11 @@ from assistant.writing.brackets import depths
 from lean_bridge.source import Edit
 
 _MAX_PROBES = 8
-_BEFORE_A_TACTIC = re.compile(r"^ *(?=\S)|(?:·|(?<![\w.'])by|=>) +(?=\S)")
-_OPENER = re.compile(r"(?:·|(?<![\w.'])by|=>) *$")
-_WAITING_HOLE = re.compile(r" *(?:· +)?(sorry|admit) *$")
+_STARTS_A_BLOCK = r"·|(?<![^ ])\.|(?<![\w.'])(?:decreasing_)?by|=>"
+_BEFORE_A_TACTIC = re.compile(rf"^ *(?=\S)|(?:{_STARTS_A_BLOCK}) +(?=\S)")
+_OPENER = re.compile(rf"(?:{_STARTS_A_BLOCK}|:=) *$")
+_LAST_LINK = re.compile(r".*(?:;|<;>) +(?=\S)")
+_WAITING_HOLE = re.compile(r" *(?:[·.] +)?(sorry|admit) *$")
 
 
 @dataclass(frozen=True)
@@ -24,10 +26,8 @@ class Probe:
     anchor: int  # a place before the edit, in the same command
     tactic: tuple[int, int] | None = None  # the tactic just before, which has to work
     is_written: bool = False  # the user's own `sorry`
-    is_term: bool = False
+    is_anywhere: bool = False  # it need not be a step of a tactic block
     mends: bool = False  # it takes the place of a tactic, which has to be broken
-    bullet_end: int | None = None  # of the step that follows, if that is a `·`
-    block_end: int | None = None  # of the steps that follow, if any do
 
     @property
     def hole(self) -> int:
@@ -36,8 +36,7 @@ class Probe:
 
     def over(self, end: int) -> "Probe":
         """The same in place of the steps up to `end`."""
-        edit = Edit(self.edit.start, end, self.edit.text.rstrip())
-        return replace(self, edit=edit, mends=False, bullet_end=None, block_end=None)
+        return replace(self, edit=Edit(self.edit.start, end, self.edit.text.rstrip()))
 
 
 def probes_at(text: str, cursor: int) -> list[Probe]:
@@ -64,10 +63,6 @@ class _Layout:
             yield written(start + hole.start(), start + hole.end(), self._text)
         elif not line.strip():
             yield from self._on_blank(row, column)
-        elif line.rstrip().endswith(":="):
-            end = self._end(row)
-            is_empty = self._indent(self._next(row)) <= self._indent(row)
-            yield from [Probe(Edit(end, end, " sorry"), end - 1, is_term=True)] * is_empty
         else:
             yield from self._on_code(row, column)
 
@@ -84,51 +79,77 @@ class _Layout:
             if indent >= max(1, self._indent(self._next(row))):
                 hole = " " * indent + "sorry"
                 edit = Edit(stop, stop, f"\n{hole}") if is_comment else Edit(start, stop, hole)
-                yield self._before(self._next(row), indent, Probe(edit, self._end(above) - 1))
+                probe = Probe(edit, self._end(above) - 1, is_anywhere=self._wants_a_term(above))
+                yield self._before(self._next(row), indent, probe)
 
     def _on_code(self, row: int, column: int) -> Iterator[Probe]:
         indent, start = self._indent(row), self._starts[row]
         if 0 < indent >= column and not self._lines[row].startswith("|", indent):
             edit = Edit(start + indent, start + indent, "sorry\n" + " " * indent)
             yield self._before(row, indent, Probe(edit, self._anchor(edit.start)))
-        for opened in self._opened(row):
-            yield self._after(row, opened, None)
+        if not self._lines[row].rstrip().endswith(":="):
+            for opened in self._opened(row):
+                probe = self._after(row, opened, self._end(row))
+                yield replace(probe, is_anywhere=self._wants_a_term(row))
+        yield from self._in_the_line(row, column)
         for outer in self._outwards(row):
-            for tactic in reversed(self._tactics(outer)):
+            for tactic in reversed(self._tactics(outer, column if outer == row else None)):
                 first, last = self._starts[outer] + tactic, self._last_row(outer, tactic)
-                yield self._after(last, tactic, (first, self._end(last)))
+                stop = self._stop(first, self._end(last))
+                yield replace(self._after(last, tactic, stop), tactic=(first, stop))
                 if outer == row == last:
-                    edit = Edit(first, self._end(row), "sorry")
-                    mending = Probe(edit, self._anchor(first), mends=True)
-                    yield self._followed(self._next(row), tactic, mending)
+                    yield from self._mendings(first, stop)
 
-    def _after(self, row: int, indent: int, tactic: tuple[int, int] | None) -> Probe:
-        stop = self._starts[row + 1] - 1
-        probe = Probe(Edit(stop, stop, "\n" + " " * indent + "sorry"), self._end(row) - 1, tactic)
-        return self._before(self._next(row), indent, probe)
+    def _in_the_line(self, row: int, column: int) -> Iterator[Probe]:
+        """Right after a `by`, `:=` or `=>` that nothing follows."""
+        line = self._lines[row]
+        for before in dict.fromkeys([line[:column].rstrip(), line.rstrip()]):
+            if _OPENER.search(before) and line[len(before) :].lstrip()[:1] in ",)⟩]}":
+                at = self._starts[row] + len(before)
+                yield Probe(Edit(at, at, " sorry"), at - 1, is_anywhere=True)
+
+    def _mendings(self, start: int, stop: int) -> Iterator[Probe]:
+        tactic = self._code[start:stop]
+        outside = "".join(c if d == 0 else "_" for c, d in zip(tactic, depths(tactic), strict=True))
+        if link := _LAST_LINK.match(outside):
+            edit = Edit(start + link.end(), stop, "sorry")
+            yield Probe(edit, self._anchor(edit.start), is_anywhere=True, mends=True)
+        yield Probe(Edit(start, stop, "sorry"), self._anchor(start), mends=True)
+
+    def _stop(self, start: int, limit: int) -> int:
+        """A tactic within brackets ends at their comma, or where they close."""
+        text = self._code[start:limit]
+        depth = list(depths(text))
+        end = next((i for i, d in enumerate(depth) if d < 0), len(text))
+        if end < len(text) or text.endswith(","):
+            end = next((i for i in range(end) if text[i] == "," and depth[i] == 0), end)
+        return start + len(text[:end].rstrip())
+
+    def _after(self, row: int, indent: int, stop: int) -> Probe:
+        hole = "\n" + " " * indent + "sorry"
+        if stop < self._end(row):
+            return Probe(Edit(stop, stop, hole), stop - 1)
+        line_end = self._starts[row + 1] - 1
+        return self._before(
+            self._next(row), indent, Probe(Edit(line_end, line_end, hole), stop - 1)
+        )
+
+    def _wants_a_term(self, row: int) -> bool:
+        return self._lines[row].rstrip().endswith((":=", "=>"))
 
     def _before(self, row: int, indent: int, probe: Probe) -> Probe:
         """`probe` comes just before `row`, unless the `sorry` is there already."""
         if self._indent(row) == indent and (hole := _WAITING_HOLE.match(self._lines[row])):
             start, stop = (self._starts[row] + at for at in hole.span(1))
-            return replace(written(start, stop, self._text), tactic=probe.tactic)
-        return self._followed(row, indent, probe)
-
-    def _followed(self, row: int, indent: int, probe: Probe) -> Probe:
-        if self._indent(row) != indent or self._lines[row].startswith("|", indent):
-            return probe
-        is_bullet = self._lines[row].startswith("·", indent)
-        bullet_end = self._end(self._last_row(row, indent)) if is_bullet else None
-        while self._indent(self._next(row)) >= indent:
-            row = self._next(row)
-        return replace(probe, bullet_end=bullet_end, block_end=self._end(row))
+            return written(start, stop, self._text)
+        return probe
 
     def _opened(self, row: int) -> list[int]:
         """The column of the block that starts at the end of the line, if one does."""
         line = self._lines[row]
         if not _OPENER.search(line):
             return []
-        own = len(line) - len(line.lstrip(" ·")) if line.strip(" ·") else line.rindex("·")
+        own = len(line) - len(line.lstrip(" ·.")) if line.strip(" ·.") else len(line.rstrip()) - 1
         if line.lstrip().startswith("|") or not line.startswith(" "):
             own = self._indent(row)
         below = self._indent(self._next(row))
@@ -143,12 +164,17 @@ class _Layout:
         *_, top = self._outwards(row)
         return any(_OPENER.search(line) for line in self._lines[top:row])
 
-    def _tactics(self, row: int) -> list[int]:
-        """The columns at which a tactic may start."""
-        line = self._lines[row]
+    def _tactics(self, row: int, cursor: int | None = None) -> list[int]:
+        """The columns at which a tactic may start. One in brackets must be at the cursor."""
+        line, start = self._lines[row], self._starts[row]
         depth = list(depths(line))
-        found = (start.end() for start in _BEFORE_A_TACTIC.finditer(line))
-        return [c for c in found if c and line[c] != "|" and depth[max(0, c - 1)] <= 0]
+
+        def is_near(column: int) -> bool:
+            stop = self._stop(start + column, self._end(row)) - start
+            return depth[column - 1] <= 0 or (cursor is not None and column <= cursor <= stop)
+
+        found = (found.end() for found in _BEFORE_A_TACTIC.finditer(line))
+        return [column for column in found if column and line[column] != "|" and is_near(column)]
 
     def _outwards(self, row: int) -> Iterator[int]:
         """The row, and each row above it that is indented less than the last."""

@@ -49,6 +49,7 @@ class Steps:
         self._policy = RulePolicy(vocabulary, retriever, unguided, self._world.costs, 0)
         self._found: list[_Found] = []
         self._outcomes: set[Hashable] = {(self._world.likeness(self._root),)}
+        self._total_weight = 0.0
         self._is_easy = False  # One of the actions closes the goal, so a proof will not be long.
 
     def rounds(self) -> Iterator[tuple[Suggestion, ...]]:
@@ -65,6 +66,7 @@ class Steps:
 
     def _try(self, proposals: Sequence[Proposal[Action]]) -> Iterator[tuple[Suggestion, ...]]:
         started = self._clock()
+        self._total_weight += sum(max(p.weight, p.follow) for p in proposals)
         for proposal in sorted(proposals, key=lambda p: -p.follow / (_TYPICAL_SECONDS + p.cost)):
             if self._clock() - started > (_EASY_ROUND_SECONDS if self._is_easy else _ROUND_SECONDS):
                 return
@@ -103,7 +105,11 @@ class Steps:
 
     def _place(self, step: Step[State]) -> Placement | None:
         document, text = self._focus.document, self._focus.document.source.text
-        if self._focus.probe.block_end is not None:  # The user's own steps go on from here.
+        probe = self._focus.probe
+        is_among_others = probe.is_written or (probe.mends and self._hole.unfocused)
+        if self._hole.following and not is_among_others:  # The user's own steps go on from here.
+            if text[self._hole.stop : self._hole.following[0]].strip() == step.tactic:
+                return None
             names = renaming(step.states[0].renamed)
             script = with_names(self._root.renamed, Script("\n".join([step.tactic, *names])))
             return placements(script, replace(self._hole, unfocused=False), text, [])[0]
@@ -128,8 +134,7 @@ class Steps:
         return bool(before)
 
     def _best(self) -> tuple[Suggestion, ...]:
-        best = self._found[:MAX_STEPS]
-        total = sum(found.weight for found in best)
+        best, total = self._found[:MAX_STEPS], self._total_weight
         return tuple(replace(found.suggestion, confidence=found.weight / total) for found in best)
 
 

@@ -33,7 +33,7 @@ class Cluster:
             import distributed
         except ImportError as error:
             raise MathesisError(
-                "--scheduler needs Dask: pip install 'mathesis[cluster]'"
+                "--scheduler needs Dask: pip install '.[cluster]' in the checkout"
             ) from error
         self._dask = distributed
         self._address = address

@@ -14,7 +14,9 @@ class LocalModel:
             import torch
             import transformers
         except ImportError as error:
-            raise ProposerError("--proposer needs: pip install 'mathesis[proposer]'") from error
+            raise ProposerError(
+                "--proposer needs: pip install '.[proposer]' in the checkout"
+            ) from error
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         has_mps = torch.backends.mps.is_available()

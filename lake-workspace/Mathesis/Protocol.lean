@@ -89,6 +89,8 @@ structure Hole where
   start : Nat
   stop : Nat
   place : String
+  /-- Where the next three steps of its tactic block end, and the last. -/
+  following : Array Nat
   declaration : String
   /-- `goal`, `data`, `unreached` or `broken`. -/
   kind : String

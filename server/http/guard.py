@@ -41,7 +41,7 @@ class Guard:
             return _refuse(403, "this Host is not allowed; see --allow-host")
         if headers.get("origin", f"http://{host}") not in (f"http://{host}", f"https://{host}"):
             return _refuse(403, "requests from other sites are not allowed")
-        if scope["path"] != OPEN_PATH and not self._has_token(headers):
+        if (scope["method"], scope["path"]) != ("GET", OPEN_PATH) and not self._has_token(headers):
             return _refuse(
                 401, "give `Authorization: Bearer TOKEN`", {"WWW-Authenticate": "Bearer"}
             )

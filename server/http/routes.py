@@ -139,7 +139,7 @@ def _within(project: Path | None, file: str) -> Path:
     if project is None:
         raise MathesisError("`file` needs a server that was started with --project")
     with contextlib.suppress(OSError, ValueError, RuntimeError):
-        path = (project / file).resolve()
+        path = (project / file.encode().decode()).resolve()  # A lone surrogate is refused.
         if path.is_relative_to(project) and path.suffix == ".lean" and not path.is_dir():
             return path
     raise MathesisError("`file` must be a .lean file within the served project")

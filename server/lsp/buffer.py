@@ -1,6 +1,7 @@
 """An open file as the editor has it, and what is known of this version of it."""
 
 import os
+import re
 import threading
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,7 @@ from lean_bridge.errors import MathesisError
 from lean_bridge.source import Edit, Source
 
 Span = tuple[int, int]
+_COMMAND_START = re.compile(r"\n[^\s|]")
 
 
 class Buffer:
@@ -24,7 +26,8 @@ class Buffer:
         self.is_stale = False
         self.path = to_fs_path(uri) if uri.startswith("file:") else None
         self.name = self.path or uri
-        self.counterexamples: dict[Span, str | None] = {}  # None if a glance found none
+        self.counterexamples: dict[Span, str] = {}
+        self.glanced: set[Span] = set()
         self.advice: tuple[list[Probe], Advice] | None = None  # the latest, with its place
         self.jobs: set[threading.Event] = set()
         self.cursor_job = threading.Event()  # The next request about the cursor stops it.
@@ -48,13 +51,14 @@ class Buffer:
             stop.set()
 
     def edited(self, version: int, raw: str) -> "Buffer":
-        """A goal stays false while the text up to its `sorry` stays the same."""
+        """A goal stays false while the text up to the end of its command stays the same."""
         self.retire()
         new = Buffer(self.uri, version, raw)
         if self.counterexamples and new.holes:
             shared = len(os.path.commonprefix([self.source.text, new.source.text]))  # noqa: RUF071
-            known = self.counterexamples.items()
-            new.counterexamples = {s: c for s, c in known if s[1] <= shared and s in new.holes}
+            starts = _COMMAND_START.finditer(new.source.text, 0, shared + 1)
+            settled = max((start.start() for start in starts), default=0)
+            new.counterexamples = {s: c for s, c in self.counterexamples.items() if s[1] <= settled}
         return new
 
     def place(self, cursor: int) -> list[Probe]:

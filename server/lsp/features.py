@@ -68,7 +68,7 @@ def did_change(server: Server, params: types.DidChangeTextDocumentParams) -> Non
     file = params.text_document
     if (old := server.buffers.get(file.uri)) and params.content_changes:
         server.buffers[file.uri] = new = old.edited(file.version, params.content_changes[-1].text)
-        if any(values is not None for values in old.counterexamples.values()):
+        if old.counterexamples:
             server.publish(new)
 
 

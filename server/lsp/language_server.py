@@ -81,6 +81,10 @@ class Server(LanguageServer):
     async def run(self, buffer: Buffer, work: Callable[[Job], T], job: Job) -> T:
         """Goes ahead of any scan. Raises the protocol's errors."""
         self._requests += 1
+        if (
+            job.stop is not buffer.cursor_job and not job.stop.is_set()
+        ):  # So the file's warm worker is free.
+            buffer.cursor_job.set()
         if self._scan:
             self._unscanned.add(self._scan.buffer)
             self._scan.stop.set()
@@ -100,12 +104,13 @@ class Server(LanguageServer):
         watched = Job(job.source, job.timeout, job.stop, emit=remember)
         advice = await self.run(buffer, partial(self.adviser.advise, cursor=cursor), watched)
         buffer.advice = place, advice
-        if advice.hole and advice.counterexample is not None:
+        if advice.hole and advice.status in ("proved", "refuted"):
             self.record(buffer, Glance(advice.hole, advice.counterexample))
         return advice
 
     def scan(self, buffer: Buffer) -> None:
         """Looks for false goals whenever there is nothing else to do, until the file is edited."""
+        buffer.glanced.clear()
         self._unscanned.add(buffer)
         self._resume_scans()
 
@@ -129,10 +134,12 @@ class Server(LanguageServer):
         return result
 
     def record(self, buffer: Buffer, glance: Glance) -> None:
-        if buffer.counterexamples.get(glance.hole) is None:
+        buffer.glanced.add(glance.hole)
+        known = buffer.counterexamples.pop(glance.hole, None)
+        if glance.counterexample is not None:
             buffer.counterexamples[glance.hole] = glance.counterexample
-            if glance.counterexample is not None:
-                self.publish(buffer)
+        if glance.counterexample != known:
+            self.publish(buffer)
 
     def _resume_scans(self) -> None:
         self._unscanned = {b for b in self._unscanned if not b.is_stale and b.holes}
@@ -141,7 +148,7 @@ class Server(LanguageServer):
             self._scan = _Scan(buffer, stop, asyncio.create_task(self._glance(buffer, stop)))
 
     async def _glance(self, buffer: Buffer, stop: threading.Event) -> None:
-        holes = [hole for hole in buffer.holes if hole not in buffer.counterexamples]
+        holes = [hole for hole in buffer.holes if hole not in buffer.glanced]
         holes = holes or buffer.holes[-1:]  # The warm-up needs a goal.
         try:
             with contextlib.suppress(JsonRpcException):  # The next request will say what is wrong.

@@ -73,6 +73,5 @@ def diagnostics(buffer: Buffer) -> types.PublishDiagnosticsParams:
     found = [
         types.Diagnostic(buffer.range(*span), falsity(values), severity, source="Mathesis")
         for span, values in buffer.counterexamples.items()
-        if values is not None
     ]
     return types.PublishDiagnosticsParams(buffer.uri, found, buffer.version)

@@ -15,6 +15,7 @@ from lean_bridge.errors import CancelledError
 from lean_bridge.source import Source
 
 SWAP = "theorem swap (p q : Prop) : p ∧ q → q ∧ p := by"
+CHAIN = "theorem chain (a b c : Nat) (h : a = b) (g : b = c) : a = c"
 SUM = "def total : Nat → Nat\n  | 0 => 0\n  | n + 1 => total n + (n + 1)\n\n"
 GAUSS = f"{SUM}theorem gauss (n : Nat) : 2 * total n = n * (n + 1) := by"
 
@@ -64,6 +65,21 @@ def errors_in(pool):
         (f"{SWAP}\n  intro h\n  have hq : q := by‸\n  exact ⟨hq, h.1⟩\n", "q"),
         (f"{SWAP}\n  intro h\n‸  exact ⟨h.2, h.1⟩\n", "q ∧ p"),
         (f"{SWAP}\n  intro h\n  refine ⟨h.2,‸\n    ?_⟩\n", "p"),
+        (f"{SWAP}\n  intro h\n  constructor‸\n  . exact h.2\n  . exact h.1\n", "q"),
+        (f"{SWAP}\n  intro h\n  constructor‸\n  exact h.2\n  exact h.1\n", "q"),
+        (f"{SWAP}\n  intro h\n  constructor\n  exa‸\n  exact h.1\n", "q"),
+        (f"{SWAP}\n  intro h\n  constructor\n  . ‸\n  . exact h.1\n", "q"),
+        (f"{SWAP}\n  intro h; constr‸\n", "q ∧ p"),
+        (f"{SWAP}\n  intro h\n  constructor <;> sim‸\n", "q"),
+        (f"{SWAP}\n  intro h\n  exact ⟨by‸, h.1⟩\n", "q"),
+        (f"{SWAP}\n  intro h\n  exact ⟨by exact fo‸, h.1⟩\n", "q"),
+        (f"{SWAP}\n  intro h\n  exact ⟨by\n    skip‸\n    exact h.2, h.1⟩\n", "q"),
+        (f"{SWAP}\n  skip‸\n  grind\n  where\n    aid : True := trivial\n#check swap.aid", "p ∧ q"),
+        (f"{SWAP}‸\n  theorem next : True := trivial\n#check next", "p ∧ q"),
+        (f"{CHAIN} := by\n  calc a = b := by‸\n    _ = c := g\n", "a = b"),
+        (f"{CHAIN} :=\n  calc a = b := h\n    _ = c := ‸\n", "b = c"),
+        (f"{CHAIN} :=\n  ‸\n", "a = c"),
+        ("theorem t : ∀ n : Nat, 0 ≤ n\n  | 0 =>‸\n  | _ + 1 => by omega\n", "0 ≤ 0"),
         ("theorem long (p q : Prop)\n    (h : p ∧ q) : q ∧ p := by‸\n", "q ∧ p"),
         ("theorem term (p q : Prop) (h : p ∧ q) : q ∧ p :=‸\n", "q ∧ p"),
         ("example (p : Prop) (h : p) : p ∧ p := ⟨h, ‸sorry⟩\n", "p"),
@@ -117,7 +133,7 @@ def test_steps_come_first_and_each_leaves_a_file_that_lean_accepts(advise, error
     assert next(a for a in earlier if a.suggestions).suggestions[0].kind == "step"
     proof, *steps = advice.suggestions
     assert proof.kind == "proof"
-    assert sum(step.confidence for step in steps) == pytest.approx(1)
+    assert 0 < steps[-1].confidence <= steps[0].confidence < 1
     assert len({step.goals for step in steps}) == len(steps) > 1
     assert any(len(step.goals) == 2 and "ih :" in step.goals[1] for step in steps)
     for step in steps:
@@ -185,13 +201,18 @@ def test_what_a_lemma_rests_on_is_judged_again_after_an_edit(advise):
 
 
 def test_a_command_that_brings_lean_down_is_passed_over(advise):
-    assert advise(f"#eval (IO.Process.exit 1 : IO Unit)\n{SWAP}\n  ‸sorry")[1].status == "proved"
+    text = "import Lean\ndef bad := {}\ntheorem a : True := by\n"
+    text += "  run_tac do if bad then IO.Process.exit 1\n  trivial\nexample : 1 < 2 := by\n"
+    assert advise(text.format("true") + "  ‸sorry")[1].status == "proved"
+    assert advise(text.format("false") + "  have := a\n  ‸sorry")[1].status == "proved"
 
 
-def test_cancelling_interrupts_lean_and_keeps_the_worker(advise, tmp_path):
+@pytest.mark.parametrize("goal", ["  ‸sorry", "example : True := ‸sorry"])
+def test_cancelling_interrupts_lean_and_keeps_the_worker(advise, tmp_path, goal):
     started, stop = Path(tmp_path, "started"), threading.Event()
     spin = f'IO.FS.writeFile "{started}" ""; repeat do Lean.Core.checkInterrupted; IO.sleep 5'
-    text = f"import Lean\n#eval IO.sleep 1\nexample : True := by\n  run_tac do {spin}\n  ‸sorry"
+    above = f'import Lean\n#eval do (← IO.FS.Handle.mk "{tmp_path}/log" .append).putStr "once"\n'
+    text = f"{above}example : True := by\n  run_tac do {spin}\n{goal}"
 
     def cancel():
         while not started.exists():
@@ -201,4 +222,5 @@ def test_cancelling_interrupts_lean_and_keeps_the_worker(advise, tmp_path):
     threading.Thread(target=cancel, daemon=True).start()
     with pytest.raises(CancelledError):
         advise(text, stop=stop)
-    assert advise("import Lean\nexample : True := ‸sorry")[1].status == "proved"
+    assert advise(f"{above}example : True := ‸sorry")[1].status == "proved"
+    assert (tmp_path / "log").read_text() == "once"

@@ -115,6 +115,7 @@ def test_strangers_run_no_code(api, tmp_path, headers, status):
         ({"file": "../Outside.lean"}, "within the served project"),
         ({"file": "/Outside.lean"}, "within the served project"),
         ({"file": "lakefile.toml"}, ".lean file"),
+        ({"file": "\udc80.lean"}, ".lean file"),
         ({"line": 99}, "no line 99"),
         ({"timeout": 0}, "timeout"),
         ({"text": "\ud800"}, "text"),

@@ -132,6 +132,14 @@ def test_a_false_statement_is_flagged_on_opening_until_it_is_edited(editor, uri)
     assert not editor.wait_for(DIAGNOSTICS).diagnostics
 
 
+def test_a_warning_goes_when_an_edit_after_the_sorry_changes_its_goal(editor, uri):
+    text = "example (n : Nat) : n ≤ n + 5 :=\n  Nat.le_trans sorry (show {} ≤ n + 5 by omega)\n"
+    editor.write(uri, text.format("3"))
+    assert editor.wait_for(DIAGNOSTICS, lambda p: p.uri == uri).diagnostics
+    editor.write(uri, text.format("n + 1"))
+    assert not editor.wait_for(DIAGNOSTICS).diagnostics
+
+
 def test_cancelling_and_editing_end_a_search_and_keep_the_worker(editor, uri):
     pending = start_hard_search(editor, uri, "cancelled")
     workers = editor.workers()

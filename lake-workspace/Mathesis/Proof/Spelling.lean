@@ -36,7 +36,7 @@ public def lemmasIn (tactics : String) : MetaM (Array (String × String)) := do
   for ident in identifiers stx do
     if (← getLCtx).usesUserName ident.getId.getRoot then continue
     for (name, _) in (← resolveGlobalName ident.getId).take 1 do
-      if Compat.isTheorem (← getEnv) name && !names.contains name then names := names.push name
+      if (← isProp (← getConstVal name).type) && !names.contains name then names := names.push name
   names.mapM fun name => do
     let statement ← withLCtx {} {} do ppExpr (← getConstVal name).type
     return ((privateToUserName name).toString, statement.pretty)

@@ -16,6 +16,7 @@ public structure Site where
   stop : Nat
   /-- `block` (a whole tactic block), `step`, `operand` (of a combinator), `term` or `argument`. -/
   place : String
+  following : Array Nat := #[]
 
 public structure Capture where
   start : Nat
@@ -71,7 +72,10 @@ public partial def markHoles (stx : Syntax) (ancestors : List Syntax := []) : St
   let isTactic := kind == ``Parser.Tactic.tacticSorry || kind == ``Parser.Tactic.tacticAdmit
   if isTactic || kind == ``Parser.Term.sorry then
     let some (start, stop) := Compat.span? stx | return stx
-    modify (·.push { start, stop, place := placeOf isTactic ancestors })
+    let place := placeOf isTactic ancestors
+    let steps := if place == "step" then (ancestors.headD .missing).getSepArgs.filterMap Compat.span? else #[]
+    let ends := (steps.map (·.2)).filter (· > stop)
+    modify (·.push { start, stop, place, following := ends.take 3 ++ (ends.extract 3).back?.toArray })
     return mkNode (if isTactic then tacticHole else termHole) #[stx]
   return .node info kind (← children.mapM (markHoles · (stx :: ancestors)))
 
