@@ -22,7 +22,9 @@ def wheel(tmp_path):
 
 def git_url(tmp_path):
     copy = tmp_path / "repository"
-    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "runs", "node_modules"))
+    shutil.copytree(
+        ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "runs", "node_modules")
+    )
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for arguments in (["init"], ["add", "."], [*identity, "commit", "-m", "Test"]):
         run("git", *arguments, cwd=copy)
