@@ -21,7 +21,7 @@ class Guard:
         self._token = token.encode()
         self._hosts = {*_LOOPBACK, *(host.lower() for host in hosts)}
         self._capacity = capacity
-        self.working = 0  # requests that have a worker or wait for one
+        self.in_hand: set[object] = set()  # requests that have a worker or wait for one
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if refusal := self._refusal(scope, Headers(scope=scope)):
@@ -29,11 +29,7 @@ class Guard:
         elif scope["method"] != "POST":
             await self._app(scope, receive, send)
         else:
-            self.working += 1
-            try:
-                await self._while_connected(scope, receive, send)
-            finally:
-                self.working -= 1
+            await self._in_a_slot(scope, receive, send)
 
     def _refusal(self, scope: Scope, headers: Headers) -> JSONResponse | None:
         host = headers.get("host", "")
@@ -47,13 +43,27 @@ class Guard:
             )
         if int(headers.get("content-length", "0")) > MAX_BODY_BYTES:
             return _too_large()
-        if scope["method"] == "POST" and self.working >= self._capacity:
+        if scope["method"] == "POST" and len(self.in_hand) >= self._capacity:
             return _refuse(429, "the queue is full", {"Retry-After": "1"})
         return None
 
     def _has_token(self, headers: Headers) -> bool:
         scheme, _, given = headers.get("authorization", "").partition(" ")
         return scheme.lower() == "bearer" and secrets.compare_digest(given.encode(), self._token)
+
+    async def _in_a_slot(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """The slot is free before the client has its answer, and so for its next request."""
+
+        async def freeing(message: Message) -> None:
+            if message["type"] == "http.response.body" and not message.get("more_body"):
+                self.in_hand.discard(slot)
+            await send(message)
+
+        self.in_hand.add(slot := object())
+        try:
+            await self._while_connected(scope, receive, freeing)
+        finally:
+            self.in_hand.discard(slot)
 
     async def _while_connected(self, scope: Scope, receive: Receive, send: Send) -> None:
         """A client cancels its request by hanging up."""

@@ -26,7 +26,9 @@ def serve(adviser: Adviser, host: str, port: int, names: Collection[str], capaci
     app, metrics = application(adviser), Metrics()
     app.get("/metrics", response_class=PlainTextResponse)(metrics.metrics)
     guard = Guard(app, token, [host, *names], capacity)
-    metrics.watch("requests_in_hand", "Requests at work or in the queue", lambda: guard.working)
+    metrics.watch(
+        "requests_in_hand", "Requests at work or in the queue", lambda: len(guard.in_hand)
+    )
     metrics.watch("workers", "Lean workers", lambda: len(adviser.desk))
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET

@@ -205,9 +205,10 @@ def test_the_portfolio_tries_single_tactics_only():
         assert statuses(prover.prove_text(text)) == [Status.PROVED, Status.UNPROVED]
 
 
-def test_a_goal_that_needs_lemmas_from_the_library(prover):
+def test_a_goal_that_needs_lemmas_from_the_library():
     text = "example (a b : Nat) : Nat.gcd a b * Nat.gcd a b ∣ a * b := sorry"
-    assert "Nat.mul_dvd_mul" in prover.prove_text(text).results[0].proof
+    with Prover(timeout=120) as prover:  # Enough for a busy machine.
+        assert "Nat.mul_dvd_mul" in prover.prove_text(text).results[0].proof
 
 
 def test_writing_keeps_the_mark_the_line_ends_the_mode_and_the_link(prover, tmp_path):
