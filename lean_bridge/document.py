@@ -5,7 +5,7 @@ starts a new one and replays the log, and each goal state replays itself when it
 """
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -156,9 +156,16 @@ class Document:
         sent = [{"start": offset(e.start), "stop": offset(e.stop), "text": e.text} for e in edits]
         return list(self._ask_within("check", {"edits": sent}, list[protocol.Verdict], seconds))
 
-    def _ask_within(self, request: str, fields: dict[str, Any], reply: Any, seconds: float) -> Any:
-        limited = fields | {"millis": int(seconds * 1000)}
-        return self.worker.ask(request, limited, reply, 1.1 * seconds + GRACE_SECONDS)
+    def _ask_within(
+        self,
+        request: str,
+        fields: dict[str, Any],
+        reply: Any,
+        seconds: float,
+        is_unwanted: Callable[[], bool] | None = None,
+    ) -> Any:
+        self.worker.send(request, fields | {"millis": int(seconds * 1000)})
+        return self.worker.receive(reply, 1.1 * seconds + GRACE_SECONDS, is_unwanted)
 
     def _diagnostic(self, found: protocol.Diagnostic) -> Diagnostic:
         line, column = self.source.position(self.source.index_of_byte(found.start))

@@ -6,7 +6,6 @@ from lean_bridge.document import COMMAND_SECONDS, Document
 from lean_bridge.errors import WorkerLostError
 from lean_bridge.protocol import Span
 from lean_bridge.source import Source
-from lean_bridge.state import GRACE_SECONDS
 from lean_bridge.worker import Worker
 
 _BETWEEN_REQUESTS_SECONDS = 2.0
@@ -32,7 +31,6 @@ class _Visit(Document):
     def __init__(self, draft: Draft, probed: Source, anchor: int) -> None:
         self._draft = draft
         self._offset = draft.source.byte_of_index(anchor)
-        self._bytes = draft.source.text.encode()
         super().__init__(draft.worker, probed, draft.module)
 
     def _open(self) -> None:
@@ -48,30 +46,35 @@ class _Visit(Document):
         """Elaborates what lies above the anchor. Gives the command that lost the worker, if any."""
         file = self._file(self._draft.source)
         span = self.worker.ask("edit", file, Span | None, COMMAND_SECONDS)
-        while span is not None and span[1] <= self._offset:
-            command = hash(self._bytes[: span[1]])
+        fatal = self._draft.fatal
+        while span is not None and (stop := span[1]) <= self._offset:
+            skip = bool(fatal) and hash(self._text_up_to(stop)) in fatal
             try:
-                span = self._extend(span[1], command in self._draft.fatal)
+                span = self._extend(stop, skip)
             except WorkerLostError:
-                if command in self._draft.fatal:
+                if skip:
                     raise
-                return command
+                return hash(self._text_up_to(stop))
         return None
 
     def _extend(self, stop: int, skip: bool) -> Span | None:
-        draft, needed = self._draft, self._bytes[:stop].decode()
-
         wanted_at = time.monotonic()
 
         def is_unwanted() -> bool:  # Fast typing must let a slow command above it finish.
             nonlocal wanted_at
-            is_cancelled, awaited = self.worker.is_cancelled, draft.awaited
-            if not (is_cancelled and is_cancelled()) or (awaited or "").startswith(needed):
+            is_cancelled, awaited = self.worker.is_cancelled, self._draft.awaited
+            if not (is_cancelled and is_cancelled()) or (awaited or "").startswith(
+                self._text_up_to(stop)
+            ):
                 wanted_at = time.monotonic()
                 return False
             return awaited is not None or time.monotonic() > wanted_at + _BETWEEN_REQUESTS_SECONDS
 
-        self.worker.send("extend", {"millis": int(COMMAND_SECONDS * 1000), "skip": skip})
-        seconds = 1.1 * COMMAND_SECONDS + GRACE_SECONDS
-        span: Span | None = self.worker.receive(Span | None, seconds, is_unwanted)
+        span: Span | None = self._ask_within(
+            "extend", {"skip": skip}, Span | None, COMMAND_SECONDS, is_unwanted
+        )
         return span
+
+    def _text_up_to(self, offset: int) -> str:
+        source = self._draft.source
+        return source.text[: source.index_of_byte(offset)]

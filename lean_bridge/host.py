@@ -3,9 +3,9 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO, NoReturn
+from typing import BinaryIO
 
-from lean_bridge.errors import ClosedError, WorkerLostError
+from lean_bridge.errors import ClosedError
 from lean_bridge.project import Setup
 from lean_bridge.protocol import Invocation
 from lean_bridge.state import State
@@ -29,7 +29,7 @@ class Host(Worker):
         return True
 
     def goal(self) -> State:
-        return State(self, lambda: None, self.invocation.branch, _lost)
+        return State.without_replay(self, self.invocation.branch, "the goal was freed")
 
     def conclude(self, proof: str | None = None, message: str | None = None) -> None:
         self._write(json.dumps({"conclusion": {"proof": proof, "message": message}}).encode())
@@ -42,7 +42,3 @@ class Host(Worker):
         if not (line := self._replies.readline()):
             raise ClosedError("Lean has stopped listening")
         return line
-
-
-def _lost() -> NoReturn:
-    raise WorkerLostError("the goal was freed")

@@ -46,6 +46,15 @@ class State:
         self._id = branch.state
         self._generation = worker.generation
 
+    @classmethod
+    def without_replay(cls, worker: Worker, branch: Branch, cause: str) -> "State":
+        """A state that cannot be made again. Once it is gone, using it raises `cause`."""
+
+        def lost() -> Branch:
+            raise WorkerLostError(cause)
+
+        return cls(worker, lambda: None, branch, lost)
+
     @property
     def graph(self) -> Hypergraph | None:
         """The graph of the goal that tactics act on."""

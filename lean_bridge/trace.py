@@ -1,10 +1,9 @@
 """Walks a file with the tracer: each command's steps, with a live goal state before each."""
 
 from collections.abc import Iterator
-from typing import NoReturn
 
 from lean_bridge.document import COMMAND_SECONDS, Diagnostic, Document
-from lean_bridge.errors import MathesisError, WorkerLostError
+from lean_bridge.errors import MathesisError
 from lean_bridge.protocol import Branch, CommandTrace, TracedStep
 from lean_bridge.state import State
 from lean_bridge.worker import Worker
@@ -32,8 +31,4 @@ def state_before(worker: Worker, trace: CommandTrace, step: TracedStep) -> State
     branch = Branch.model_construct(
         state=step.state, tag="", renamed=(), graphs=(graph,) if graph else ()
     )
-    return State(worker, lambda: None, branch, _lost)
-
-
-def _lost() -> NoReturn:
-    raise WorkerLostError("the Lean worker was stopped")
+    return State.without_replay(worker, branch, "the Lean worker was stopped")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, islice
 
 from assistant.lean_text import HOLE, masked
-from assistant.writing.brackets import depths
+from assistant.writing.brackets import depths, outside_brackets
 from lean_bridge.source import Edit
 
 _MAX_PROBES = 8
@@ -109,9 +109,7 @@ class _Layout:
                 yield Probe(Edit(at, at, " sorry"), at - 1, is_anywhere=True)
 
     def _mendings(self, start: int, stop: int) -> Iterator[Probe]:
-        tactic = self._code[start:stop]
-        outside = "".join(c if d == 0 else "_" for c, d in zip(tactic, depths(tactic), strict=True))
-        if link := _LAST_LINK.match(outside):
+        if link := _LAST_LINK.match(outside_brackets(self._code[start:stop])):
             edit = Edit(start + link.end(), stop, "sorry")
             yield Probe(edit, self._anchor(edit.start), is_anywhere=True, mends=True)
         yield Probe(Edit(start, stop, "sorry"), self._anchor(start), mends=True)

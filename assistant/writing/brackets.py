@@ -16,6 +16,11 @@ def depths(text: str) -> Iterator[int]:
         depth += character in _OPENING
 
 
+def outside_brackets(text: str) -> str:
+    """The text with what is in brackets blanked, so that offsets stay."""
+    return "".join(c if d == 0 else "_" for c, d in zip(text, depths(text), strict=True))
+
+
 def _top_level(text: str) -> Iterator[tuple[int, str]]:
     return ((index, text[index]) for index, depth in enumerate(depths(text)) if depth == 0)
 

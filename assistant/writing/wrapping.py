@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from assistant.writing.brackets import depths, is_atomic
+from assistant.writing.brackets import depths, is_atomic, outside_brackets
 
 MAX_WIDTH = 100
 LEADER = re.compile(r"(?: |· |\. )*")
@@ -33,7 +33,7 @@ def wrapped(line: str) -> list[str]:
 
 
 def _by_structure(tactic: str) -> list[str] | None:
-    outside = "".join(c if d == 0 else "_" for c, d in zip(tactic, depths(tactic), strict=True))
+    outside = outside_brackets(tactic)
     if (end := outside.find("; ")) > 0 and not _TAKES_THE_REST.search(outside[:end]):
         return [tactic[:end], tactic[end + 2 :]]
     if block := re.match(r"(\| .*? =>|(have|obtain|suffices) .*? by|all_goals) ", outside):

@@ -119,8 +119,8 @@ async def suggest(server: Server, params: wire.CursorParams) -> dict[str, Any]:
     buffer, stop = _take_cursor(server, params)
 
     def send(advice: Advice) -> None:
-        message = {"token": params.token, "advice": wire.advice_json(buffer, advice)}
         if params.token is not None:
+            message = {"token": params.token, "advice": wire.advice_json(buffer, advice)}
             server.protocol.notify(wire.ADVICE, message)
 
     try:

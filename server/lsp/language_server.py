@@ -81,10 +81,8 @@ class Server(LanguageServer):
     async def run(self, buffer: Buffer, work: Callable[[Job], T], job: Job) -> T:
         """Goes ahead of any scan. Raises the protocol's errors."""
         self._requests += 1
-        if (
-            job.stop is not buffer.cursor_job and not job.stop.is_set()
-        ):  # So the file's warm worker is free.
-            buffer.cursor_job.set()
+        if job.stop is not buffer.cursor_job and not job.stop.is_set():
+            buffer.cursor_job.set()  # So the file's warm worker is free.
         if self._scan:
             self._unscanned.add(self._scan.buffer)
             self._scan.stop.set()
