@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.common import mathlib_arguments
+from benchmarks.common import MATHESIS, mathlib_arguments
 from lean_bridge.modules import Module, Modules
 from lean_bridge.project import set_up
 from lean_bridge.source import Source
@@ -21,9 +20,9 @@ from lean_bridge.toolchain import find_toolchain
 WORKERS = 2
 
 
-def timed_export(project: Path, out: Path, names: list[str]) -> tuple[float, list[int]]:
+def timed_export(project: Path, out: Path, arguments: list[str]) -> tuple[float, list[int]]:
     """Wall-clock seconds, and each second's largest process."""
-    command = [sys.executable, "-m", "assistant.cli.main", "export", *names, "--out", str(out)]
+    command = [*MATHESIS, "export", *arguments, "--out", str(out)]
     command += ["--project", str(project), "--workers", str(WORKERS)]
     started, peaks = time.monotonic(), []
     with psutil.Popen(command) as job:
@@ -69,9 +68,12 @@ def main() -> None:
     parser = mathlib_arguments(__doc__)
     parser.add_argument("modules", nargs="+")
     parser.add_argument("--out", type=Path, required=True, help="a new folder")
+    parser.add_argument("--hold-out", metavar="FILE")
+    parser.add_argument("--no-compile", action="store_true", help="do not time Lean")
     arguments = parser.parse_args()
     project = arguments.project.resolve()
-    seconds, peaks = timed_export(project, arguments.out, arguments.modules)
+    held = ["--hold-out", arguments.hold_out] if arguments.hold_out else []
+    seconds, peaks = timed_export(project, arguments.out, arguments.modules + held)
     manifest = json.loads((arguments.out / "manifest.json").read_bytes())
     counts, half = manifest["counts"], len(peaks) // 2
     steps = counts["steps"]
@@ -80,7 +82,9 @@ def main() -> None:
     for cause, count in list(manifest["unlabelled"].items())[:8]:
         print(f"  {count / steps:.1%} {cause}")
     print(f"largest process: {max(peaks[:half]) >> 20} MiB, then {max(peaks[half:]) >> 20} MiB")
-    print(f"export {seconds:.0f} s, Lean {timed_compilation(project, manifest['modules']):.0f} s")
+    print(f"export {seconds:.0f} s", flush=True)
+    if not arguments.no_compile:
+        print(f"Lean {timed_compilation(project, manifest['modules']):.0f} s")
 
 
 if __name__ == "__main__":

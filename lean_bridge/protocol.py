@@ -100,6 +100,17 @@ class Premise(Message):
     loose: bool
 
 
+class Signature(NamedTuple):
+    """`Mathesis/Premise/Signature.lean` explains the regions."""
+
+    name: str
+    kind: str = "theorem"  # or `definition` or `other`
+    regions: tuple[tuple[str, ...], ...] = ()
+    arity: int = 0  # explicit arguments
+    simp: bool = False
+    line: int | None = None  # where the open file declares it; None if it is imported
+
+
 class GoalPatterns(Message):
     patterns: list[tuple[int | None, list[int]]]
     symbols: list[int]

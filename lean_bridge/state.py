@@ -100,6 +100,10 @@ class State:
     def describe(self, names: Sequence[str]) -> list[Constant | None]:
         return list(self._ask("describe", {"names": names}, list[Constant | None]))
 
+    def signatures(self, names: Sequence[str]) -> list[protocol.Signature]:
+        """Of those names that are constants."""
+        return list(self._ask("signatures", {"names": names}, list[protocol.Signature]))
+
     def lemmas_in(self, tactics: str) -> list[tuple[str, str]]:
         """The name and the statement of each theorem that the tactics name."""
         return list(self._ask("lemmas", {"tactics": tactics}, list[tuple[str, str]]))

@@ -1,10 +1,10 @@
 """Walks a file with the tracer: each command's steps, with a live goal state before each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from lean_bridge.document import COMMAND_SECONDS, Diagnostic, Document
 from lean_bridge.errors import MathesisError
-from lean_bridge.protocol import Branch, CommandTrace, TracedStep
+from lean_bridge.protocol import Branch, CommandTrace, Signature, TracedStep
 from lean_bridge.state import State
 from lean_bridge.worker import Worker
 
@@ -23,6 +23,12 @@ def trace_commands(document: Document) -> Iterator[CommandTrace]:
         yield trace
         if trace.last:
             return
+
+
+def signatures_at_end(document: Document, names: Sequence[str]) -> list[Signature]:
+    """Of those names that are constants after the commands traced so far."""
+    fields = {"state": None, "names": names}
+    return list(document.worker.ask("signatures", fields, list[Signature], COMMAND_SECONDS))
 
 
 def state_before(worker: Worker, trace: CommandTrace, step: TracedStep) -> State:

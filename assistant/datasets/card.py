@@ -17,6 +17,7 @@ Exported by Mathesis (format {version}) from {source}, with Lean {lean}.
   applies a lemma: the goals before and after, as text and as hypergraphs, the premises that it
   names, and the lemmas that retrieval offers there.
 - `declarations` has each declaration's statement, docstring, graph and dependencies.
+- `constants` has, for each module, the symbols in the type of each constant that its steps meet.
 
 A `label` restates a step as actions from Mathesis's operator table. A program derives it from the
 tactic's text, and keeps it only if Lean reaches the same goals with it.

@@ -32,6 +32,7 @@ class Record(BaseModel):
     steps: int
     labelled: int
     declarations: int
+    constants: int = 0
     step_bytes: int
     unlabelled: dict[str, int]
 
@@ -115,6 +116,7 @@ class DatasetFolder:
             steps=len(steps),
             labelled=len(steps) - causes.total(),
             declarations=len(tables["declarations"]),
+            constants=len(tables["constants"]),
             step_bytes=self.shard("steps", split, module).stat().st_size if steps else 0,
             unlabelled=causes,
         )

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Iterator
 
+from assistant.actions.operand_json import operand_json
 from assistant.datasets.labels.operands import UnlabelledError
 from assistant.datasets.labels.replay import Move, label
-from assistant.datasets.schema import Row, operand_json
+from assistant.datasets.schema import Row
 from assistant.datasets.splits import HELD_OUT, split_of
 from assistant.premises.block import Block
 from assistant.premises.retrieval import Library, Retriever
@@ -15,7 +16,7 @@ from lean_bridge.hypergraph.graph import Hypergraph
 from lean_bridge.modules import user_name
 from lean_bridge.protocol import CommandTrace, Piece, Span, TracedDeclaration, TracedStep
 from lean_bridge.state import State
-from lean_bridge.trace import state_before, trace_commands
+from lean_bridge.trace import signatures_at_end, state_before, trace_commands
 
 
 class ReplayCrashError(WorkerLostError):
@@ -35,6 +36,7 @@ class ModuleRows:
         self._worker, self._source = document.worker, document.source
         self._bytes = self._source.text.encode()
         self._name, self._is_held_out, self._shunned = name, is_held_out, shunned
+        self._constants: set[str] = set()  # in the goals, or offered
         library, above = Library(), Block.of([])
         retriever = Retriever(library, above)
         for trace in trace_commands(document):
@@ -43,6 +45,10 @@ class ModuleRows:
             if trace.premises:  # Only now, so that no theorem is offered itself.
                 above = above.extended(trace.premises)
                 retriever = Retriever(library, above)
+        self.tables["constants"] = [
+            {"module": name, **signature._asdict(), "name": user_name(signature.name)}
+            for signature in signatures_at_end(document, sorted(self._constants))
+        ]
 
     def _steps(self, trace: CommandTrace, retriever: Retriever) -> Iterator[Row]:
         first = len(self.tables["steps"])
@@ -80,7 +86,8 @@ class ModuleRows:
         """The columns that need Lean to work on the step's goal."""
         if step.span in self._shunned:
             return {"offered": [], "unlabelled": "the replay brings Lean down"}
-        row = {"offered": _offered(retriever, state), **self._label(trace, step, state, retriever)}
+        row = {"offered": self._offered(retriever, state)}
+        row |= self._label(trace, step, state, retriever)
         if not self._worker.alive:
             raise ReplayCrashError(step.span)
         return row
@@ -93,11 +100,40 @@ class ModuleRows:
         wanted = [trace.goals[i].graph for i in (*step.subgoals, *made)]
         try:
             moves = label(state, step.pieces, step.kind == "term", wanted, self._spell)
-            return {"label": [_action(move, move.state is state, retriever) for move in moves]}
+            return {"label": [self._action(move, move.state is state, retriever) for move in moves]}
         except UnlabelledError as error:
             return {"unlabelled": str(error)}
         except (RequestError, WorkerLostError):
             return {"unlabelled": "the replay fails"}
+
+    def _offered(self, retriever: Retriever, state: State) -> list[Row]:
+        if (graph := state.graph) is None:
+            return []
+        try:
+            hits = retriever(state)
+        except (RequestError, WorkerLostError):
+            return []
+        self._constants.update(map(graph.head, graph.visible(graph.target, *graph.facts)))
+        self._constants.update(hit.name for hit in hits)
+        return [
+            {
+                "name": user_name(h.name),
+                "use": h.use.name.lower(),
+                "place": h.place,
+                "score": h.score,
+            }
+            for h in hits
+        ]
+
+    def _action(self, move: Move, is_first: bool, retriever: Retriever) -> Row:
+        """The first action's goal and lemmas are the step's own, and are not stored twice."""
+        return {
+            "operator": move.action.name,
+            "operands": json.dumps(operand_json(move.action.operands), ensure_ascii=False),
+            "tactic": move.tactic,
+            "graph": None if is_first else _json(move.state.graph),
+            "offered": None if is_first else self._offered(retriever, move.state),
+        }
 
     def _declaration(self, declaration: TracedDeclaration) -> Row:
         return {
@@ -142,25 +178,3 @@ def _descendants(pieces: tuple[Piece, ...]) -> Iterator[Piece]:
 
 def _json(graph: Hypergraph | None) -> str | None:
     return graph.to_json() if graph else None
-
-
-def _offered(retriever: Retriever, state: State) -> list[Row]:
-    try:
-        hits = retriever(state) if state.graph else []
-    except (RequestError, WorkerLostError):
-        return []
-    return [
-        {"name": user_name(h.name), "use": h.use.name.lower(), "place": h.place, "score": h.score}
-        for h in hits
-    ]
-
-
-def _action(move: Move, is_first: bool, retriever: Retriever) -> Row:
-    """The first action's goal and lemmas are the step's own, and are not stored twice."""
-    return {
-        "operator": move.action.name,
-        "operands": json.dumps(operand_json(move.action.operands), ensure_ascii=False),
-        "tactic": move.tactic,
-        "graph": None if is_first else _json(move.state.graph),
-        "offered": None if is_first else _offered(retriever, move.state),
-    }

@@ -4,9 +4,6 @@ from typing import Any
 
 import pyarrow as pa
 
-from assistant.actions.action import Built, Lemma, Member, Operand, Pointer, Text
-from lean_bridge.modules import user_name
-
 FORMAT_VERSION = 1
 
 Row = dict[str, Any]
@@ -59,19 +56,16 @@ SCHEMAS = {
         ],
         _METADATA,
     ),
+    "constants": pa.schema(
+        [
+            ("module", _TEXT),
+            ("name", _TEXT),
+            ("kind", _TEXT),
+            ("regions", pa.list_(pa.list_(_TEXT))),
+            ("arity", pa.int32()),
+            ("simp", pa.bool_()),
+            ("line", pa.int32()),
+        ],
+        _METADATA,
+    ),
 }
-
-
-def operand_json(operand: Operand) -> Any:
-    match operand:
-        case Pointer(entity):
-            return {"entity": entity}
-        case Lemma(name):
-            return {"lemma": user_name(name)}
-        case Member(name):
-            return {"member": user_name(name)}
-        case Text(text):
-            return {"text": text}
-        case Built(template, parts):
-            return {"template": template, "parts": operand_json(parts)}
-    return [operand_json(item) for item in operand]

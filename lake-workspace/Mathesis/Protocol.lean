@@ -140,6 +140,21 @@ structure Premise where
   loose : Bool
   deriving ToJson
 
+/-- See `Mathesis.Premise.Signature`. -/
+structure Signature where
+  name : String
+  /-- `theorem`, `definition` or `other`. -/
+  kind : String
+  regions : Array (Array String)
+  /-- How many explicit arguments it takes. -/
+  arity : Nat
+  isSimp : Bool
+  /-- Where the open file declares it. None if it is imported. -/
+  line : Option Nat
+
+instance : ToJson Signature where
+  toJson s := .arr #[s.name, s.kind, toJson s.regions, s.arity, s.isSimp, toJson s.line]
+
 structure GoalPatterns where
   /-- Each with the index in the context of the hypothesis it comes from, or none for the target. -/
   patterns : Array (Option Nat × Pattern)
@@ -247,6 +262,7 @@ inductive Request where
   | modules
   | premises (state : StateId) (moduleIndex : Option Nat)
   | patterns (state : StateId)
+  | signatures (state : Option StateId) (names : Array String)
   | warmLibrarySearch (state : StateId)
   | trace (millis : Nat)
   | seek (name : String) (millis : Nat)

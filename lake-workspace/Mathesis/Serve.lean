@@ -5,6 +5,7 @@ import Mathesis.Dojo.Seek
 import Mathesis.Graph.Decode
 import Mathesis.Graph.Encode
 import Mathesis.Premise.Extract
+import Mathesis.Premise.Signature
 import Mathesis.Proof.Attempt
 import Mathesis.Proof.Branch
 import Mathesis.Proof.Outline
@@ -133,6 +134,11 @@ def handle (session : IO.Ref Session) (reply : Json → IO Unit) (request : Requ
   | .patterns id =>
     let state ← stateAt id
     answer (← state.runIO (goalPatterns state.goal))
+  | .signatures (some id) names => answer (← (← stateAt id).runIO (signaturesOf names))
+  | .signatures none names =>
+    let { input, after := { state, .. }, .. } ← document
+    let context : ContextInfo := { env := state.env, fileMap := input.fileMap, ngen := state.ngen }
+    answer (← (Snapshot.ofContext context {}).runIO (signaturesOf names))
   | .warmLibrarySearch id =>
     let build := (← stateAt id).runIO <|
       withTheReader Core.Context ({ · with maxHeartbeats := 0 }) Compat.buildLibrarySearchIndex

@@ -20,7 +20,7 @@ def explicitBinders : Expr → List Bool
   | .forallE _ _ body info => info.isExplicit :: explicitBinders body
   | _ => []
 
-def explicitArguments (head : Name) (e : Expr) : PatternM (Array Expr) := do
+public def explicitArguments (head : Name) (e : Expr) : PatternM (Array Expr) := do
   let mask ← match (← get).find? head with
     | some mask => pure mask
     | none =>
