@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+from assistant.brain.choice import ranker_for
 from assistant.filling import fill_all
 from assistant.proposer.model import Model
 from assistant.proposer.settings import Proposer
@@ -56,6 +57,7 @@ class Prover:
         steps: int | None = None,
         seed: int = 0,
         proposer: Proposer | None = None,
+        model: str | os.PathLike[str] | None = None,
         notify: Callable[[str], None] = lambda _: None,
     ) -> None:
         check_timeout(timeout)
@@ -71,8 +73,9 @@ class Prover:
             raise MathesisError(f"the seed must be from 0 to {2**31 - 1}")
         if proposer is not None and search == Search.PORTFOLIO:
             raise MathesisError("the portfolio takes no proposer")
-        model = Model(proposer, notify) if proposer else None
-        self._settings = Settings(Search(search), Srk(srk), timeout, steps, seed, model)
+        writer = Model(proposer, notify) if proposer else None
+        brain = ranker_for(model, notify)
+        self._settings = Settings(Search(search), Srk(srk), timeout, steps, seed, writer, brain)
         self._write_conditional = write_conditional
         self._imports: dict[Setup, Imports] = defaultdict(Imports)
         directory = None if project is None else Path(project)

@@ -7,11 +7,13 @@ from functools import partial
 
 from assistant.actions.action import Action
 from assistant.actions.vocabulary import Vocabulary, available_operators
+from assistant.brain.scene import Ranker
 from assistant.premises.retrieval import Library, Retriever
 from assistant.proposer.actions import Asker, with_hints
 from assistant.proposer.model import Model
 from assistant.proposer.settings import Mode
 from assistant.proposer.whole_proofs import WholeProofs
+from assistant.search.counsel import Counsel
 from assistant.search.guidance import Guidance, Srk
 from assistant.search.lean_world import LeanWorld
 from assistant.search.meter import Meter, StepMeter
@@ -21,6 +23,7 @@ from assistant.search.prior import RulePolicy, rule_value
 from assistant.search.proof import Proof
 from assistant.search.proposal import Policy
 from assistant.search.puct import Puct
+from assistant.search.scenes import Scenes
 from assistant.writing.script import Script
 from assistant.writing.tidy import Tidier, UntidyError
 from lean_bridge.document import Hole
@@ -44,7 +47,9 @@ class Settings:
     timeout: float
     steps: int | None = None
     seed: int = 0
-    model: Model | None = None
+    model: Model | None = None  # a language model
+    brain: Ranker | None = None
+    observe: Callable[[Tree, Scenes], None] | None = None  # is shown each finished search
 
 
 @dataclass
@@ -154,18 +159,25 @@ class Solver:
         self, root: State, world: LeanWorld, vocabulary: Vocabulary, seconds: float
     ) -> Proof[State] | None:
         settings, retriever = self._settings, Retriever(self._imports.library)
-        guides: list[
-            Guidance
-        ] = []  # A goal within a proposed proof may be false, yet not the root.
+        brain = settings.brain
+        # A goal within a proposed proof may be false, yet not the root.
+        guides: list[Guidance] = []
 
         def new_search(extend: Callable[[Policy[State, Action]], Policy[State, Action]]) -> Tree:
             guides.append(guide := Guidance(vocabulary, settings.srk, seconds, world.meter))
-            policy = extend(RulePolicy(vocabulary, retriever, guide, world.costs, seconds))
+            counsel = Counsel(brain, vocabulary, retriever, guide) if brain else None
+            policy = extend(RulePolicy(vocabulary, retriever, guide, world.costs, seconds, counsel))
             noisy = with_noise(policy, settings.seed)
-            return Puct(world, noisy, rule_value, guide.promise, world.meter)
+            if counsel is None:
+                return Puct(world, noisy, rule_value, guide.promise, world.meter)
+            value = partial(counsel.value, otherwise=rule_value)
+            return Puct(world, noisy, value, guide.promise, world.meter, counsel.foresee)
 
         if settings.model is None:
-            proof = new_search(lambda policy: policy).prove(root, seconds)
+            tree = new_search(lambda policy: policy)
+            proof = tree.prove(root, seconds)
+            if settings.observe:
+                settings.observe(tree, Scenes(vocabulary, retriever, guides[0]))
         else:
             asker = Asker(settings.model, self._text[: self._hole.start], settings.seed, seconds)
             if settings.model.mode is Mode.STEPS:

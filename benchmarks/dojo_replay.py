@@ -29,11 +29,28 @@ class Replay(NamedTuple):
     seconds: float  # in `run_tac`
 
 
-def sample(dataset: Path, count: int) -> list[Row]:
+def _hash(name: str) -> bytes:
+    return hashlib.sha256(name.encode()).digest()
+
+
+def sample(dataset: Path, count: int, modules: int | None) -> list[Row]:
+    """By the hashes of their names, from all modules or from some chosen in that way too."""
     columns = ["module", "name", "kind", "script", "line"]
     rows = pyarrow.dataset.dataset(dataset / "declarations").to_table(columns).to_pylist()
-    theorems = (row for row in rows if row["kind"] == "theorem" and row["script"])
-    return sorted(theorems, key=lambda row: hashlib.sha256(row["name"].encode()).digest())[:count]
+    theorems = [row for row in rows if row["kind"] == "theorem" and row["script"]]
+    chosen = set(sorted({row["module"] for row in theorems}, key=_hash)[:modules])
+    within = (row for row in theorems if row["module"] in chosen)
+    return sorted(within, key=lambda row: _hash(row["name"]))[:count]
+
+
+def replay_all(modules: Modules, rows: list[Row]) -> list[Replay]:
+    """A module's theorems go to one thread, one after another, as a script would take them."""
+    names = dict.fromkeys(row["module"] for row in rows)
+    groups = ([row for row in rows if row["module"] == name] for name in names)
+    with ThreadPoolExecutor(WORKERS) as executor:
+        done = executor.map(lambda some: [(r, replay(modules, r)) for r in some], groups)
+        found = {(row["module"], row["name"]): result for some in done for row, result in some}
+    return [found[row["module"], row["name"]] for row in rows]
 
 
 def replay(modules: Modules, row: Row) -> Replay:
@@ -79,21 +96,28 @@ def main() -> None:
     parser = mathlib_arguments(__doc__)
     parser.add_argument("dataset", type=Path)
     parser.add_argument("--theorems", type=int, default=500)
+    parser.add_argument("--modules", type=int, help="take them from only this many")
     parser.add_argument("--repl", type=Path, help="leanprover-community/repl's executable")
     parser.add_argument("--compared", type=int, default=100, help="theorems for the REPL too")
     arguments = parser.parse_args()
     project = arguments.project.resolve()
     modules = Modules(find_toolchain(project, print), project)
-    rows = sample(arguments.dataset, arguments.theorems)
-    with ThreadPoolExecutor(WORKERS) as executor:
-        replays = list(executor.map(partial(replay, modules), rows))
-    print(dict(Counter(found.outcome for found in replays)))
+    rows, started = (
+        sample(arguments.dataset, arguments.theorems, arguments.modules),
+        time.monotonic(),
+    )
+    replays = replay_all(modules, rows)
+    print(
+        dict(Counter(found.outcome for found in replays)), f"in {time.monotonic() - started:.0f} s"
+    )
     rate = sum(found.steps for found in replays) / sum(found.seconds for found in replays)
     print(f"{rate:.0f} tactics a second, start-up aside")
     if arguments.repl:
         with ThreadPoolExecutor(WORKERS) as executor:
             in_repl = partial(repl_seconds, modules, arguments.repl.resolve())
+            started = time.monotonic()
             compare(replays, list(executor.map(in_repl, rows[: arguments.compared])))
+            print(f"the REPL took {time.monotonic() - started:.0f} s in all")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,8 @@ import typer
 
 from assistant.advice.adviser import Adviser
 from assistant.advice.tactic import serve_tactic
+from assistant.brain.choice import ranker_for
+from assistant.brain.scene import Ranker
 from assistant.cli import options
 from assistant.cli.running import new_app, run_app
 from assistant.cli.terminal import say
@@ -37,6 +39,7 @@ def lsp(
     workers: Workers = 3,
     idle: Idle = _IDLE_SECONDS,
     memory: options.Memory = DEFAULT_MEMORY_GIB,
+    model: options.Weights = None,
     proposer: options.ProposerName = None,
     proposer_model: options.ProposerModel = None,
     proposer_mode: options.ProposerMode = None,
@@ -47,10 +50,11 @@ def lsp(
     """Be a language server, on standard input and output."""
     from server.lsp.features import language_server
 
-    model = (proposer, proposer_model, proposer_mode, proposer_template, proposer_samples)
-    with _adviser(
-        project, timeout, workers, idle, memory, options.proposer_from(*model)
-    ) as adviser:
+    writer = options.proposer_from(
+        proposer, proposer_model, proposer_mode, proposer_template, proposer_samples
+    )
+    brain = ranker_for(model, say)
+    with _adviser(project, timeout, workers, idle, memory, brain, writer) as adviser:
         protocol = sys.stdout.buffer
         with contextlib.redirect_stdout(sys.stderr):  # A library's `print` would break it.
             language_server(adviser).start_io(stdout=protocol)
@@ -71,12 +75,27 @@ def http(
     queue: Annotated[int, typer.Option(metavar="N", min=0, max=32, help="Requests to hold.")] = 16,
     idle: Idle = _IDLE_SECONDS,
     memory: options.Memory = DEFAULT_MEMORY_GIB,
+    model: options.Weights = None,
+    device: options.Device = options.Devices.AUTO,
+    batch: Annotated[
+        int, typer.Option(metavar="N", min=1, max=1024, help="Goals to rank together.")
+    ] = 64,
+    rank_only: Annotated[bool, typer.Option("--rank-only", help="Never run Lean.")] = False,
 ) -> None:
-    """Serve the HTTP API. Whoever has the token can run code as you."""
+    """Serve the HTTP API. Unless it only ranks, whoever has the token can run code as you."""
+    from server.http.ranking import Batcher
     from server.http.serving import serve
 
-    with _adviser(project, timeout, workers, idle, memory, None) as adviser:
-        serve(adviser, host, port, allow_host or [], workers + queue)
+    brain = ranker_for(model, say, device)
+    if rank_only and (brain is None or project):
+        raise MathesisError("--rank-only needs a model, and takes no --project")
+    if brain and (rank_only or device != options.Devices.AUTO):
+        brain.load()
+    with contextlib.ExitStack() as stack:
+        lean = _adviser(project, timeout, workers, idle, memory, brain, None)
+        adviser = None if rank_only else stack.enter_context(lean)
+        batcher = Batcher(brain, batch) if brain else None
+        serve(adviser, batcher, host, port, allow_host or [], workers + queue)
 
 
 @app.command(hidden=True)
@@ -92,13 +111,14 @@ def _adviser(
     workers: int,
     idle: float,
     memory: float,
+    brain: Ranker | None,
     proposer: Proposer | None,
 ) -> Iterator[Adviser]:
     check_timeout(timeout)
     if not 0 < idle < math.inf:
         raise MathesisError("--idle must be a positive number of seconds")
     model = Model(proposer, say) if proposer else None
-    settings = Settings(Search.PUCT, Srk.FULL, timeout, model=model)
+    settings = Settings(Search.PUCT, Srk.FULL, timeout, model=model, brain=brain)
     desk = Desk(project, workers, memory_cap(memory), idle)
     try:
         yield Adviser(desk, settings)

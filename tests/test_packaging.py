@@ -39,5 +39,6 @@ def test_an_installed_copy_proves_a_file(tmp_path, package):
     outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
     where = "import lean_bridge.worker_build as w; print(w._workspace())"
     assert Path(run(sys.executable, "-c", where, **outside).strip()).is_relative_to(site)
+    assert (site / "assistant/brain/models/brain.safetensors").is_file()
     run(site / "bin" / "mathesis", "prove", "T.lean", "--write", **outside)
     assert "sorry" not in (tmp_path / "T.lean").read_text()

@@ -1,24 +1,25 @@
 """Operands as JSON. `docs/datasets.md` gives the form."""
 
+from collections.abc import Callable
 from typing import Any
 
 from assistant.actions.action import Built, Lemma, Member, Operand, Pointer, Text
 from lean_bridge.modules import user_name
 
 
-def operand_json(operand: Operand) -> Any:
+def operand_json(operand: Operand, spell: Callable[[str], str] = user_name) -> Any:
     match operand:
         case Pointer(entity):
             return {"entity": entity}
         case Lemma(name):
-            return {"lemma": user_name(name)}
+            return {"lemma": spell(name)}
         case Member(name):
-            return {"member": user_name(name)}
+            return {"member": spell(name)}
         case Text(text):
             return {"text": text}
         case Built(template, parts):
-            return {"template": template, "parts": operand_json(parts)}
-    return [operand_json(item) for item in operand]
+            return {"template": template, "parts": operand_json(parts, spell)}
+    return [operand_json(item, spell) for item in operand]
 
 
 def operands_from_json(items: list[Any]) -> tuple[Operand, ...]:

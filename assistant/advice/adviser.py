@@ -87,7 +87,7 @@ class Adviser:
         return graph
 
     def glance(self, job: Job, holes: Sequence[tuple[int, int]]) -> None:
-        """Emits a `Glance` for each `sorry`, and then warms the lemma index up."""
+        """Emits a `Glance` for each `sorry`, and then warms the lemma index and the Brain up."""
         pending, root = dict.fromkeys(holes), None
         with self._open(job) as draft:
             imports, settings = self._means(job, draft)
@@ -105,6 +105,8 @@ class Adviser:
                     job.emit(Glance(span, counterexample))
             if root is not None:
                 imports.library.index(root)
+        if root is not None and self.settings.brain:
+            self.settings.brain.load()
 
     def prove(self, job: Job) -> Report:
         """Works on every `sorry`, and emits each `Result`."""

@@ -7,6 +7,7 @@ from assistant.actions.action import Action
 from assistant.advice.advice import Lemma, Suggestion
 from assistant.advice.focus import Focus
 from assistant.premises.retrieval import Retriever
+from assistant.search.counsel import Counsel
 from assistant.search.guidance import Guidance, Srk
 from assistant.search.lean_world import LeanWorld
 from assistant.search.meter import Meter
@@ -28,6 +29,7 @@ _TYPICAL_SECONDS = 0.02
 @dataclass
 class _Found:
     suggestion: Suggestion
+    action: Action
     weight: float
     states: tuple[State, ...]
 
@@ -46,7 +48,10 @@ class Steps:
         self._world = LeanWorld(Meter(self._clock), vocabulary)
         self._guide = Guidance(vocabulary, settings.srk, settings.timeout)
         unguided, retriever = Guidance(vocabulary, Srk.OFF, 0), Retriever(imports.library)
-        self._policy = RulePolicy(vocabulary, retriever, unguided, self._world.costs, 0)
+        counsel = None
+        if settings.brain and settings.brain.is_loaded:  # Steps never wait for torch.
+            counsel = Counsel(settings.brain, vocabulary, retriever, unguided)
+        self._policy = RulePolicy(vocabulary, retriever, unguided, self._world.costs, 0, counsel)
         self._found: list[_Found] = []
         self._outcomes: set[Hashable] = {(self._world.likeness(self._root),)}
         self._total_weight = 0.0
@@ -57,16 +62,29 @@ class Steps:
         if len(self._hole.states) > 1:
             return
         choices = self._policy(self._root, False)
-        yield from self._try([choice for choice in choices if isinstance(choice, Proposal)])
+        self._add_weights(rules := [choice for choice in choices if isinstance(choice, Proposal)])
+        yield from self._try(rules)
         for choice in choices:
             if isinstance(choice, Deferred) and self._library.is_loaded and not self._is_easy:
-                yield from self._try(choice.find(_ROUND_SECONDS) or [])
+                proposals = choice.find(_ROUND_SECONDS) or []
+                if self._add_weights(proposals):
+                    yield self._best()
+                yield from self._try(proposals)
         if not self._is_easy and self._add_energies():
             yield self._best()
 
+    def _add_weights(self, proposals: Sequence[Proposal[Action]]) -> bool:
+        """Says whether a step that is already found has gained."""
+        self._total_weight += sum(max(p.weight, p.follow) for p in proposals)
+        weights = {proposal.action: proposal.follow for proposal in proposals}
+        again = [found for found in self._found if found.action in weights]
+        for found in again:
+            found.weight += weights[found.action]
+        self._found.sort(key=lambda found: -found.weight)
+        return bool(again)
+
     def _try(self, proposals: Sequence[Proposal[Action]]) -> Iterator[tuple[Suggestion, ...]]:
         started = self._clock()
-        self._total_weight += sum(max(p.weight, p.follow) for p in proposals)
         for proposal in sorted(proposals, key=lambda p: -p.follow / (_TYPICAL_SECONDS + p.cost)):
             if self._clock() - started > (_EASY_ROUND_SECONDS if self._is_easy else _ROUND_SECONDS):
                 return
@@ -75,6 +93,8 @@ class Steps:
                 yield self._best()
 
     def _add(self, proposal: Proposal[Action]) -> bool:
+        if any(found.action == proposal.action for found in self._found):
+            return False
         step = self._world.step(self._root, proposal.action, _TACTIC_SECONDS)
         if isinstance(step, Step) and step.states and BARE_SIMP.match(step.tactic):
             if not (squeezed := squeezings(self._root, step.tactic, _TACTIC_SECONDS)):
@@ -99,7 +119,7 @@ class Steps:
             assumptions=step.assumptions,
             replaces=self._focus.replaced,
         )
-        self._found.append(_Found(suggestion, proposal.follow, step.states))
+        self._found.append(_Found(suggestion, proposal.action, proposal.follow, step.states))
         self._found.sort(key=lambda found: -found.weight)
         return True
 

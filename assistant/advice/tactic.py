@@ -2,6 +2,7 @@
 
 from typing import BinaryIO
 
+from assistant.brain.choice import ranker_for
 from assistant.prover import check_timeout
 from assistant.search.guidance import Srk
 from assistant.solver import Imports, Search, Settings, Solver
@@ -26,7 +27,8 @@ def _prove(host: Host) -> str:
     check_timeout(called.seconds)
     column = len(called.before)
     hole = Hole(column, column, _place(called), "", "goal", False, (host.goal(),))
-    solver = Solver(hole, "", Imports(), Settings(Search.PUCT, Srk.FULL, called.seconds))
+    settings = Settings(Search.PUCT, Srk.FULL, called.seconds, brain=ranker_for(None))
+    solver = Solver(hole, "", Imports(), settings)
     if scripts := solver.next_scripts():
         return placements(scripts[0], hole, called.before + called.after, [])[0].edit.text
     if solver.counterexample is not None:

@@ -40,6 +40,7 @@ class Job:
     timeout: float
     search: str = "puct"
     srk: str = "full"
+    model: str | None = None
     memory_gib: float = DEFAULT_MEMORY_GIB
     steps: int | None = None
     seed: int = 0
@@ -54,6 +55,7 @@ class Job:
             timeout=self.timeout,
             search=self.search,
             srk=self.srk,
+            model=self.model,
             memory_gib=self.memory_gib,
             steps=self.steps,
             seed=self.seed,

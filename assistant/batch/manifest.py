@@ -6,6 +6,8 @@ from importlib import metadata
 from pathlib import Path
 
 from assistant.batch.job import Job, Row
+from assistant.brain.choice import NO_MODEL, RULES, describe_model, is_url
+from assistant.solver import Search
 from lean_bridge.errors import MathesisError
 from lean_bridge.repository import checkout_of
 from lean_bridge.toolchain import Toolchain
@@ -13,7 +15,7 @@ from lean_bridge.toolchain import Toolchain
 FORMAT_VERSION = 1
 
 # What a manifest means by leaving a setting out. Versions that it leaves out are unknown.
-_DEFAULTS: Row = {"steps": None, "seed": 0, "attempts": 1, "model": "rules", "proposer": None}
+_DEFAULTS: Row = {"steps": None, "seed": 0, "attempts": 1, "model": RULES, "proposer": None}
 
 
 def settings_of(job: Job, problems_digest: str, toolchain: Toolchain) -> Row:
@@ -25,12 +27,20 @@ def settings_of(job: Job, problems_digest: str, toolchain: Toolchain) -> Row:
         "seed": job.seed,
         "search": job.search,
         "srk": job.srk,
-        "model": "rules",
+        "model": RULES if job.search == Search.PORTFOLIO else describe_model(job.model),
         "proposer": job.proposer and asdict(job.proposer),
         "project": job.project and str(job.project),
         "lean": f"{toolchain.version()} ({toolchain.githash[:12]})",
         "commits": job.project and _commits(job.project),
     }
+
+
+def model_for_run(given: str | None, folder: Path) -> str | None:
+    """A run that was started on rules alone goes on with them. Every worker must find a file."""
+    if given is None:
+        is_resumed = (folder / "run.json").is_file()
+        return NO_MODEL if is_resumed and read_manifest(folder)["model"] == RULES else None
+    return given if given == NO_MODEL or is_url(given) else str(Path(given).absolute())
 
 
 def release() -> str:

@@ -10,7 +10,7 @@ import typer
 
 from assistant.batch.folder import RunFolder
 from assistant.batch.job import Job
-from assistant.batch.manifest import settings_of
+from assistant.batch.manifest import model_for_run, settings_of
 from assistant.batch.page.html import write_page
 from assistant.batch.problems import digest, read_problems
 from assistant.batch.run import attempt_all
@@ -41,6 +41,7 @@ def bench(
     scheduler: options.Scheduler = None,
     search: options.SearchName = Search.PUCT,
     srk: options.SrkMode = Srk.FULL,
+    model: options.Weights = None,
     memory: options.Memory = DEFAULT_MEMORY_GIB,
     proposer: options.ProposerName = None,
     proposer_model: options.ProposerModel = None,
@@ -55,6 +56,7 @@ def bench(
         timeout=timeout,
         search=search,
         srk=srk,
+        model=model_for_run(model, out),
         memory_gib=memory,
         steps=steps,
         seed=seed,

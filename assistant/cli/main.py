@@ -1,5 +1,6 @@
 """The `mathesis` command."""
 
+from assistant.cli import train
 from assistant.cli.bench import bench
 from assistant.cli.doctor import doctor
 from assistant.cli.export import export
@@ -12,6 +13,7 @@ from assistant.cli.verify import verify
 app = new_app("Finds Lean 4 proofs, and has Lean's kernel check them.")
 for command in (prove, bench, report, compare, verify, export, graph, doctor):
     app.command()(command)
+app.add_typer(train.app, name="train")
 
 
 def main() -> None:

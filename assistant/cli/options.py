@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +12,15 @@ from assistant.solver import Search
 from lean_bridge.errors import MathesisError
 from lean_bridge.source import Source
 
+
+class Devices(StrEnum):
+    AUTO = "auto"
+    CPU = "cpu"
+    CUDA = "cuda"
+    MPS = "mps"
+
+
+Device = Annotated[Devices, typer.Option(help="Where the Brain runs.")]
 Project = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="A built Lake project. By default, the nearest one above."),
@@ -21,6 +31,12 @@ SearchName = Annotated[
 ]
 SrkMode = Annotated[
     Srk, typer.Option("--srk", help="Certificates and counterexamples, with or without guidance.")
+]
+Weights = Annotated[
+    str | None,
+    typer.Option(
+        "--model", metavar="FILE|URL|none", help="Other weights, a ranking server, or rules alone."
+    ),
 ]
 Memory = Annotated[
     float, typer.Option("--memory", metavar="GIB", help="Restart a Lean worker that outgrows this.")

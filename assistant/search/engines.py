@@ -24,6 +24,10 @@ class Engine:
     first_share: float = 0.0  # of the budget, for its first goal, which is likeliest to be its own
     guides: bool = False  # whether its energies on different goals can be compared
 
+    @property
+    def name(self) -> str:
+        return self.module.split(".")[-2]
+
 
 def _cone_weight(goal: Goal) -> float:
     if not (goal.types & {"Real", "Rat", "Int"} and goal.heads & _NONLINEAR):

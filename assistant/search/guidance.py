@@ -6,7 +6,8 @@ Its witnesses are actions, false goals are cut, and a step that lowers the energ
 import math
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from enum import StrEnum
 from functools import partial
 from importlib import import_module
@@ -52,6 +53,11 @@ class Guidance:
         self._budget = budget
         self._consulted: set[Engine] = set()
         self._energies: dict[State, dict[Engine, float]] = defaultdict(dict)
+        self.witnesses: dict[State, list[Witness]] = defaultdict(list)
+        self.extra_weights: Callable[[State], dict[Action, float]] = lambda _: {}
+
+    def known_energies(self, state: State) -> dict[str, float]:
+        return {engine.name: energy for engine, energy in self._energies[state].items()}
 
     def promise(self, before: State, after: State) -> float:
         """A factor for a step's prior, by the fall in each energy that is known on both sides."""
@@ -138,7 +144,10 @@ class Guidance:
         self._consulted.add(engine)
         if engine.guides and self._mode is Srk.FULL:
             self._energies[state][engine] = reading.energy
-        return [self._proposal(witness, scale) for witness in reading.witnesses]
+        self.witnesses[state] += reading.witnesses
+        extra = self.extra_weights(state) if reading.witnesses else {}
+        proposals = (self._proposal(witness, scale) for witness in reading.witnesses)
+        return [replace(p, weight=p.weight + extra.get(p.action, 0.0)) for p in proposals]
 
     def _proposal(self, witness: Witness, scale: float) -> Proposal[Action]:
         action = act("srk", Text("\n".join(witness.steps)))

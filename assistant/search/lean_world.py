@@ -28,11 +28,14 @@ class LeanWorld:
         self._vocabulary = vocabulary
         self._banned = banned
         self._renderers: dict[State, Renderer] = {}
+        self._keys: dict[State, Hashable] = {}
         self._likenesses: dict[State, Hashable] = {}
         self._crashed: list[str] = []
 
     def key(self, state: State) -> Hashable:
-        return exact_key(state.graphs) if state.graphs else state
+        if state not in self._keys:
+            self._keys[state] = exact_key(state.graphs) if state.graphs else state
+        return self._keys[state]
 
     def likeness(self, state: State) -> Hashable:
         if state not in self._likenesses:

@@ -1,7 +1,8 @@
-"""The rule-based policy and value."""
+"""The rule-based policy and value, and the place of the Brain's counsel among the rules."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from math import sqrt
 
 from assistant.actions.action import Action, act, is_well_typed
 from assistant.actions.goal import Goal
@@ -11,6 +12,7 @@ from assistant.actions.rules.lemmas import lemma_uses
 from assistant.actions.vocabulary import Vocabulary
 from assistant.premises.hit import Hit
 from assistant.search.costs import Costs, typical_seconds
+from assistant.search.counsel import Counsel
 from assistant.search.guidance import Guidance
 from assistant.search.proposal import Deferred, Proposal
 from assistant.search.puct import SECONDS_PER_GOAL
@@ -45,6 +47,7 @@ _LIMIT_PER_COST = 8.0
 _SHORTEST_LIMIT = 0.4
 _BESIDE_A_SAFE_STEP = 0.06
 _RETRIEVAL_WEIGHT, _RETRIEVAL_SECONDS = 0.35, 0.15
+_COUNSEL_WEIGHT = 2.0
 
 
 class RulePolicy:
@@ -55,7 +58,9 @@ class RulePolicy:
         guidance: Guidance,
         costs: Costs,
         budget: float,
+        counsel: Counsel | None = None,
     ) -> None:
+        self._counsel = counsel
         self._vocabulary = vocabulary
         self._retrieve = retrieve
         self._guidance = guidance
@@ -78,11 +83,14 @@ class RulePolicy:
 
         def with_lemmas(_: float) -> list[Proposal[Action]]:
             try:
+                if self._counsel:
+                    return self._proposals(self._counsel.ideas(state, goal), sqrt(scale))
                 return self._proposals(lemma_uses(goal, self._retrieve(state)), scale)
             except (RequestError, WorkerLostError):
                 return []
 
-        lemmas = Deferred(with_lemmas, _RETRIEVAL_WEIGHT * scale, _RETRIEVAL_SECONDS)
+        weight = _COUNSEL_WEIGHT * sqrt(scale) if self._counsel else _RETRIEVAL_WEIGHT * scale
+        lemmas = Deferred(with_lemmas, weight, _RETRIEVAL_SECONDS)
         deferred = [lemmas, *self._guidance.engines(state, goal, scale)]
         if is_root:
             return [*self._opening(proposals), *deferred, *self._guidance.refutations(state, goal)]

@@ -4,11 +4,12 @@ Each round selects a path from the root, runs one action at its end and backs th
 node it takes the choice with the highest Q + c·π·√ΣN / (1 + N). For an edge, N is the time spent
 beneath it. For an untried action, N is the time that it is expected to take, so an action's chance
 is weighed against its cost. Of an edge's open children it takes the one that has had least time.
-An action that runs out of time comes back with a longer limit and a higher cost.
+An action that runs out of time comes back with a longer limit and a higher cost. One that is
+proposed twice runs once, with both weights.
 """
 
 from bisect import insort
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from math import prod, sqrt
 from typing import Generic
@@ -53,6 +54,11 @@ def _retry(choice: Proposal[A]) -> Proposal[A]:
     return replace(choice, weight=weight, cost=limit, limit=limit, first=False)
 
 
+def _joined(old: Proposal[A] | Deferred[A], new: Proposal[A]) -> Proposal[A]:
+    assert isinstance(old, Proposal)
+    return replace(old, weight=old.weight + new.weight, follow=old.follow + new.follow)
+
+
 class Puct(Generic[S, A]):
     def __init__(
         self,
@@ -61,8 +67,13 @@ class Puct(Generic[S, A]):
         value: Value[S],
         promise: Promise[S] = lambda _, __: 1.0,
         meter: Meter | None = None,
+        foresee: Callable[[Sequence[S]], None] = lambda _: None,
     ) -> None:
-        """`promise` is asked again whenever deferred work may have taught it something."""
+        """`promise` is asked again whenever deferred work may have taught it something.
+
+        `foresee` is given a step's new leaves together, before `value` is asked about each.
+        """
+        self._foresee = foresee
         self._promise = promise
         self._meter = meter or Meter(world.clock)
         self._world = world
@@ -86,6 +97,9 @@ class Puct(Generic[S, A]):
     def is_settled(self, state: S) -> bool:
         node = self._node(state)
         return node.proof is not None or node.dead
+
+    def nodes(self) -> list[Node[S, A]]:
+        return list(self._nodes.values())
 
     def _node(self, state: S) -> Node[S, A]:
         key = self._world.key(state)
@@ -138,17 +152,33 @@ class Puct(Generic[S, A]):
             self._meter.is_repeatable and choice.limit > remaining
         ):
             insort(node.untried, _retry(choice), key=_rank)
+        if outcome is Miss.FAILED:
+            node.tried[choice.action] = None
         if isinstance(outcome, Miss) or (outcome.states and not choice.follow):
             return 0.0
-        edge = self._connect(node, outcome, choice.follow)
+        edge = node.tried[choice.action] = self._connect(node, choice, outcome)
         return 0.0 if edge is None else edge.value
 
     @staticmethod
     def _offer(node: Node[S, A], choices: Sequence[Proposal[A] | Deferred[A]]) -> None:
-        node.untried = sorted([*(node.untried or []), *reversed(choices)], key=_rank)
+        untried = list(node.untried or [])
+        waiting = {c.action: at for at, c in enumerate(untried) if isinstance(c, Proposal)}
+        for choice in reversed(choices):
+            if isinstance(choice, Deferred):
+                untried.append(choice)
+            elif choice.action in node.tried:
+                if edge := node.tried[choice.action]:
+                    edge.weight += choice.follow
+            elif (at := waiting.get(choice.action)) is not None:
+                untried[at] = _joined(untried[at], choice)
+            else:
+                untried.append(choice)
+        node.untried = sorted(untried, key=_rank)
         node.total_weight += sum(choice.weight for choice in choices)
 
-    def _connect(self, node: Node[S, A], step: Step[S], weight: float) -> Edge[S, A] | None:
+    def _connect(self, node: Node[S, A], choice: Proposal[A], step: Step[S]) -> Edge[S, A] | None:
+        weight = choice.follow
+        self._foresee([s for s in step.states if self._world.key(s) not in self._nodes])
         children = [self._node(state) for state in step.states]
         if not set(children).isdisjoint(node.ancestors()):
             return None
@@ -161,7 +191,7 @@ class Puct(Generic[S, A]):
             outcome = tuple(map(self._world.likeness, step.states))
             weight *= _REPEAT_DISCOUNT if outcome in node.outcomes else 1
             node.outcomes.add(outcome)
-        edge = Edge(node, step, children, weight)
+        edge = Edge(node, choice.action, step, children, weight)
         node.edges.append(edge)
         for child in children:
             child.parents.append(edge)

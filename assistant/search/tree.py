@@ -18,6 +18,7 @@ class Node(Generic[S, A]):
     visits: int = 1
     effort: float = 0.0  # seconds spent at and beneath this node
     untried: list[Proposal[A] | Deferred[A]] | None = None  # None until expanded; the best is last
+    tried: dict[A, "Edge[S, A] | None"] = field(default_factory=dict)  # not worth a second run
     total_weight: float = 0.0
     edges: list["Edge[S, A]"] = field(default_factory=list)
     parents: list["Edge[S, A]"] = field(default_factory=list)
@@ -39,6 +40,7 @@ class Node(Generic[S, A]):
 @dataclass(eq=False)
 class Edge(Generic[S, A]):
     parent: Node[S, A]
+    action: A
     step: Step[S]
     children: list[Node[S, A]]
     weight: float

@@ -1,7 +1,7 @@
 module
+public import Mathesis.Dojo.Seek
 public import Mathesis.Source.Draft
 import Mathesis.Dojo.Play
-import Mathesis.Dojo.Seek
 import Mathesis.Graph.Decode
 import Mathesis.Graph.Encode
 import Mathesis.Premise.Extract
@@ -28,6 +28,7 @@ public structure Session where
   checked : Option Command.State := none
   states : Std.HashMap StateId ProofState := {}
   nextState : StateId := 0
+  landmarks : Landmarks := {}
   /-- The goal that `seek` found. -/
   sought : Option MVarId := none
   /-- Builds the index of `exact?` while other requests are answered. -/
@@ -75,7 +76,7 @@ def handle (session : IO.Ref Session) (reply : Json → IO Unit) (request : Requ
     reply .null
   | .openFile text fileName moduleName =>
     let document ← Document.open (← imported) text fileName moduleName
-    session.modify ({ · with document, checked := none, states := {} })
+    session.modify ({ · with document, checked := none, states := {}, landmarks := {} })
     reply .null
   | .edit text fileName moduleName =>
     keep (← Draft.edit (← session.get).draft (← Document.open (← imported) text fileName moduleName))
@@ -153,7 +154,9 @@ def handle (session : IO.Ref Session) (reply : Json → IO Unit) (request : Requ
     session.modify ({ · with document })
     answer trace
   | .seek name millis =>
-    let state ← (← document).seek name millis
+    let (document, landmarks) ← (← document).advanceTo (← session.get).landmarks name millis
+    session.modify ({ · with document, landmarks, states := {} })
+    let state ← document.seek landmarks name millis
     session.modify ({ · with sought := state.goal })
     answer (← showGoals (save session) state "")
   | .play id tactic millis =>

@@ -6,10 +6,10 @@ Propositions are edges, and the operands of an edge may be edges themselves.
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
@@ -19,6 +19,8 @@ from lean_bridge.errors import MathesisError
 FORMAT_VERSION = 1
 
 EntityId = int
+
+_adapter: Callable[[Any], Any] = cache(TypeAdapter)
 
 
 class Form(StrEnum):
@@ -171,6 +173,17 @@ class Hypergraph:
                 if self.head(entity) != "OfNat.ofNat":
                     stack.extend(reversed(self.arguments(entity)))
 
+    def check(self) -> None:
+        """Raises `ValueError` unless the table holds together, as one from outside may not."""
+        for index, entity in enumerate(self.entities):
+            used = entity.operands if entity.type is None else (*entity.operands, entity.type)
+            if (used and not 0 <= min(used) <= max(used) < index) or not _is_whole(entity):
+                raise ValueError(f"entity {index} is malformed")
+        locals_ = (at for local in self.context for at in vars(local).values())
+        for at in (self.target, self.unfolded, *locals_):
+            if at is not None and not 0 <= at < len(self.entities):
+                raise ValueError(f"there is no entity {at}")
+
     def wire(self) -> dict[str, Any]:
         context = [vars(local) for local in self.context]
         rest = {"target": self.target, "unfolded": self.unfolded}
@@ -185,6 +198,16 @@ class Hypergraph:
             fields = dict(json.loads(text))
             if (version := fields.pop("version", None)) != FORMAT_VERSION:
                 raise MathesisError(f"hypergraph format {version} is not known to this release")
-            return TypeAdapter(cls).validate_python(fields)
+            graph: Hypergraph = _adapter(cls).validate_python(fields)
+            graph.check()
+            return graph
         except (ValueError, TypeError) as error:
             raise MathesisError(f"malformed hypergraph: {error}") from error
+
+
+def _is_whole(entity: Entity) -> bool:
+    if entity.form in (Form.APPLY, Form.CALL):
+        return len(entity.roles) == len(entity.operands)
+    if entity.form is Form.BOUND:
+        return entity.type is not None
+    return entity.form not in (*BINDERS, Form.ARROW) or len(entity.operands) >= 2

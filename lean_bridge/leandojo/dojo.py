@@ -10,6 +10,7 @@ from typing import Any, Self
 from lean_bridge.document import COMMAND_SECONDS, Document
 from lean_bridge.errors import MathesisError, RequestError, WorkerLostError
 from lean_bridge.hypergraph.graph import Hypergraph
+from lean_bridge.leandojo.spares import Opened, Request, keep, take
 from lean_bridge.modules import Modules
 from lean_bridge.pool import DEFAULT_MEMORY_CAP
 from lean_bridge.project import Setup, find_project, set_up
@@ -52,7 +53,7 @@ class Dojo:
         self.additional_imports = additional_imports or []
         self.is_successful = self.is_crashed = self.has_timedout = False
         self._types = lean_dojo
-        self._worker: Worker | None = None
+        self._opened: Opened | None = None
 
     def __enter__(self) -> tuple[Self, Any]:
         try:
@@ -69,6 +70,9 @@ class Dojo:
         error: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
+        if self._opened is not None and kind is None and not (self.is_crashed or self.has_timedout):
+            keep(self._opened)
+            self._opened = None
         self._close()
 
     def run_tac(self, state: Any, tactic: str) -> Any:
@@ -87,35 +91,43 @@ class Dojo:
         root = getattr(self.repo, "url", self.repo)
         if not isinstance(root, str | os.PathLike) or not Path(root).is_dir():
             raise MathesisError(f"the theorem's repo must be a folder on this machine, not {root}")
-        folder = Path(root).resolve()
+        request = (Path(root).resolve(), self.file_path, tuple(self.additional_imports))
+        self._opened = take(request)
+        if self._opened is None:
+            self._open(request)
+        assert self._opened is not None
+        fields = {"name": self.entry.full_name, "millis": int(COMMAND_SECONDS * 1000)}
+        turn: Turn = self._opened.worker.ask("seek", fields, TaggedTurn, WARM_UP_SECONDS)
+        return turn
+
+    def _open(self, request: Request) -> None:
+        folder = request[0]
         project = find_project(folder, None)
         toolchain = find_toolchain(project, _quietly)
         path = _locate(toolchain, project, folder, self.file_path)
-        source = Source.read(path)
+        source = as_read = Source.read(path)
         is_leans_own = path.is_relative_to(toolchain.prefix)
         setup, module = set_up(
             toolchain, None if is_leans_own else project, source.header.text, path
         )
         if self.additional_imports:
             source, setup = _with_imports(source, setup, self.additional_imports)
-        executable = worker_executable(toolchain, _quietly)
-        self._worker = Worker(setup, executable, DEFAULT_MEMORY_CAP, _quietly)
-        Document(self._worker, source, module)
-        fields = {"name": self.entry.full_name, "millis": int(COMMAND_SECONDS * 1000)}
-        turn: Turn = self._worker.ask("seek", fields, TaggedTurn, WARM_UP_SECONDS)
-        return turn
+        worker = Worker(setup, worker_executable(toolchain, _quietly), DEFAULT_MEMORY_CAP, _quietly)
+        self._opened = Opened(request, path, as_read.text, setup.stamp(), worker)
+        Document(worker, source, module)
 
     def _ask(self, request: str, state: Any, fields: dict[str, Any], reply: Any) -> Any:
         if not isinstance(state, self._types.TacticState):
             raise RuntimeError(f"{state} is not a state that a tactic can run on")
-        if self._worker is None:
+        if self._opened is None:
             raise RuntimeError("a Dojo works only inside its `with` block")
-        started, fields = self._worker.clock(), {"state": state.id, **fields}
+        worker = self._opened.worker
+        started, fields = worker.clock(), {"state": state.id, **fields}
         try:
-            return self._worker.ask(request, fields, reply, self.timeout + GRACE_SECONDS)
+            return worker.ask(request, fields, reply, self.timeout + GRACE_SECONDS)
         except WorkerLostError as error:
             self.is_crashed = True
-            if self._worker.clock() - started >= self.timeout:
+            if worker.clock() - started >= self.timeout:
                 self.has_timedout = True
                 raise self._types.DojoTacticTimeoutError from error
             cause = "OOM" if "used more than" in str(error) else str(error)
@@ -149,9 +161,9 @@ class Dojo:
         return state
 
     def _close(self) -> None:
-        if self._worker is not None:
-            self._worker.close()
-        self._worker = None
+        if self._opened is not None:
+            self._opened.worker.close()
+        self._opened = None
 
 
 def _quietly(_: str) -> None:

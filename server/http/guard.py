@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import secrets
 from collections.abc import Collection
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -11,8 +12,14 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_BODY_BYTES = 8 * 2**20
-OPEN_PATH = "/health"
+OPEN_PATH, RANK_PATH = "/health", "/rank"
+RANK_CAPACITY = 256
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+class _Queue(NamedTuple):
+    capacity: int
+    in_hand: set[object]  # requests that are at work or wait their turn
 
 
 class Guard:
@@ -20,8 +27,11 @@ class Guard:
         self._app = app
         self._token = token.encode()
         self._hosts = {*_LOOPBACK, *(host.lower() for host in hosts)}
-        self._capacity = capacity
-        self.in_hand: set[object] = set()  # requests that have a worker or wait for one
+        # Ranking has a queue of its own, so that long proofs never keep it waiting.
+        self._for_lean, self._for_ranking = _Queue(capacity, set()), _Queue(RANK_CAPACITY, set())
+
+    def count_in_hand(self) -> int:
+        return len(self._for_lean.in_hand) + len(self._for_ranking.in_hand)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if refusal := self._refusal(scope, Headers(scope=scope)):
@@ -43,9 +53,13 @@ class Guard:
             )
         if int(headers.get("content-length", "0")) > MAX_BODY_BYTES:
             return _too_large()
-        if scope["method"] == "POST" and len(self.in_hand) >= self._capacity:
+        queue = self._queue(scope)
+        if scope["method"] == "POST" and len(queue.in_hand) >= queue.capacity:
             return _refuse(429, "the queue is full", {"Retry-After": "1"})
         return None
+
+    def _queue(self, scope: Scope) -> _Queue:
+        return self._for_ranking if scope["path"] == RANK_PATH else self._for_lean
 
     def _has_token(self, headers: Headers) -> bool:
         scheme, _, given = headers.get("authorization", "").partition(" ")
@@ -53,17 +67,18 @@ class Guard:
 
     async def _in_a_slot(self, scope: Scope, receive: Receive, send: Send) -> None:
         """The slot is free before the client has its answer, and so for its next request."""
+        in_hand = self._queue(scope).in_hand
 
         async def freeing(message: Message) -> None:
             if message["type"] == "http.response.body" and not message.get("more_body"):
-                self.in_hand.discard(slot)
+                in_hand.discard(slot)
             await send(message)
 
-        self.in_hand.add(slot := object())
+        in_hand.add(slot := object())
         try:
             await self._while_connected(scope, receive, freeing)
         finally:
-            self.in_hand.discard(slot)
+            in_hand.discard(slot)
 
     async def _while_connected(self, scope: Scope, receive: Receive, send: Send) -> None:
         """A client cancels its request by hanging up."""

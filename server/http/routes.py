@@ -23,7 +23,8 @@ from assistant.picture.svg import as_svg
 from lean_bridge.errors import MathesisError
 from lean_bridge.source import Source
 from server.http import models
-from server.http.guard import OPEN_PATH
+from server.http.guard import OPEN_PATH, RANK_PATH
+from server.http.ranking import Batcher
 from server.jobs import perform
 
 _NDJSON = "application/x-ndjson"
@@ -38,10 +39,11 @@ _REFUSALS = {
 }
 
 # `Guard` checks the token. This dependency only tells the schema's readers.
-_lean = APIRouter(
-    dependencies=[Depends(HTTPBearer(auto_error=False))],
-    responses={s: {"model": models.Refusal, "description": d} for s, d in _REFUSALS.items()},
-)
+_GUARDED: dict[str, Any] = {
+    "dependencies": [Depends(HTTPBearer(auto_error=False))],
+    "responses": {s: {"model": models.Refusal, "description": d} for s, d in _REFUSALS.items()},
+}
+_lean = APIRouter(**_GUARDED)
 
 
 async def _adviser(request: Request) -> Adviser:
@@ -52,11 +54,14 @@ async def _adviser(request: Request) -> Adviser:
 Served = Annotated[Adviser, Depends(_adviser)]
 
 
-def application(adviser: Adviser) -> FastAPI:
+def application(adviser: Adviser | None, batcher: Batcher | None) -> FastAPI:
     # The pages that FastAPI offers would run scripts from another site beside the token.
     app = FastAPI(title="Mathesis", version=version("mathesis"), docs_url=None, redoc_url=None)
     app.state.adviser = adviser
-    app.include_router(_lean)
+    if adviser:
+        app.include_router(_lean)
+    if batcher:
+        app.post(RANK_PATH, **_GUARDED)(batcher.rank)
     app.get(OPEN_PATH)(health)
     app.exception_handler(MathesisError)(_bad_input)
     app.exception_handler(RequestValidationError)(_bad_input)

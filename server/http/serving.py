@@ -12,24 +12,32 @@ import uvicorn
 from fastapi.responses import PlainTextResponse
 
 from assistant.advice.adviser import Adviser
+from assistant.brain.remote import TOKEN_VARIABLE
 from assistant.cli.terminal import say
 from lean_bridge.errors import MathesisError
 from server.http.guard import Guard
 from server.http.metrics import Metrics
+from server.http.ranking import Batcher
 from server.http.routes import application
 
-_TOKEN_VARIABLE = "MATHESIS_TOKEN"
 
-
-def serve(adviser: Adviser, host: str, port: int, names: Collection[str], capacity: int) -> None:
+def serve(
+    adviser: Adviser | None,
+    batcher: Batcher | None,
+    host: str,
+    port: int,
+    names: Collection[str],
+    capacity: int,
+) -> None:
     token, origin = _token()
-    app, metrics = application(adviser), Metrics()
+    app, metrics = application(adviser, batcher), Metrics()
     app.get("/metrics", response_class=PlainTextResponse)(metrics.metrics)
     guard = Guard(app, token, [host, *names], capacity)
-    metrics.watch(
-        "requests_in_hand", "Requests at work or in the queue", lambda: len(guard.in_hand)
-    )
-    metrics.watch("workers", "Lean workers", lambda: len(adviser.desk))
+    metrics.watch("requests_in_hand", "Requests at work or in the queue", guard.count_in_hand)
+    metrics.watch("workers", "Lean workers", lambda: len(adviser.desk) if adviser else 0)
+    if batcher:
+        metrics.watch("ranked_goals", "Goals ranked so far", lambda: batcher.goals)
+        metrics.watch("ranked_batches", "Batches ranked so far", lambda: batcher.batches)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
@@ -49,7 +57,7 @@ def serve(adviser: Adviser, host: str, port: int, names: Collection[str], capaci
 
 def _token() -> tuple[str, str]:
     """The token, and where the user finds it."""
-    token, origin = os.environ.get(_TOKEN_VARIABLE), _TOKEN_VARIABLE
+    token, origin = os.environ.get(TOKEN_VARIABLE), TOKEN_VARIABLE
     if token is None:
         file = platformdirs.user_config_path("mathesis") / "token"
         try:

@@ -134,3 +134,18 @@ def test_deferred_proposals_are_sought_only_when_needed():
 
         assert Maze({"r": {"cheap": cheap, "lemma": ""}}).prove(policy)
         assert len(calls) == sought
+
+
+def test_an_action_that_is_proposed_again_runs_once_and_gains_weight():
+    maze = Maze({"r": {"early": None, "other": None, "late": None}})
+    again = [Proposal("early", 9, 9, 0.01, 1), Proposal("late", 0.2, 0.2, 0.01, 1)]
+    weights = {"early": 9, "other": 0.3, "late": 0.2}
+    first = [Proposal(name, weight, weight, 0.01, 1) for name, weight in weights.items()]
+    maze.prove(lambda *_: [*first, Deferred(lambda _: again, 1, 0.01)])
+    assert [action for _, action in maze.tried] == ["early", "late", "other"]
+
+
+def test_a_steps_new_goals_are_foreseen_together():
+    maze, seen = Maze({"r": {"split": "ab"}, "a": {"go": "b"}, "b": {"end": ""}}), []
+    assert Puct(maze, maze.policy, lambda _: 0.5, foresee=seen.append).prove("r", 100)
+    assert list(filter(None, seen)) == [["a", "b"]]

@@ -1,3 +1,5 @@
+import shutil
+
 import psutil
 import pytest
 
@@ -74,7 +76,30 @@ def test_a_term_proof_and_additional_imports(dojo_for):
     ],
 )
 def test_what_is_no_theorem_is_an_init_error_and_leaves_no_process(dojo_for, name, file):
-    before = psutil.Process().children()
+    before = set(psutil.Process().children())
     with pytest.raises(lean_dojo.DojoInitError), dojo_for(name, file):
         pass
-    assert psutil.Process().children() == before
+    assert set(psutil.Process().children()) <= before
+
+
+def test_a_files_worker_serves_its_next_theorem_in_any_order_and_then_goes(
+    orchard, tmp_path, monkeypatch
+):
+    project = shutil.copytree(orchard, tmp_path / "orchard")
+    before = set(psutil.Process().children())
+
+    def attempt(name, tactic):
+        theorem = lean_dojo.Theorem(LocalRepo(project), "Orchard/Roots.lean", f"Orchard.{name}")
+        with Dojo(theorem) as (dojo, state):
+            result = dojo.run_tac(state, tactic)
+        (worker,) = set(psutil.Process().children()) - before
+        return isinstance(result, lean_dojo.ProofFinished), worker
+
+    is_proved, worker = attempt("le_double", "exact hidden n")
+    assert is_proved and attempt("hidden", "exact le_double n") == (False, worker)
+    assert attempt("double_zero", "rfl") == (True, worker)
+    file = project / "Orchard/Roots.lean"
+    file.write_text(file.read_text().replace("n + n", "n + 1"))
+    monkeypatch.setattr("lean_bridge.leandojo.spares.KEPT_SECONDS", 0.5)
+    is_proved, worker = attempt("double_zero", "rfl")
+    assert not is_proved and psutil.wait_procs([worker], timeout=10)[1] == []

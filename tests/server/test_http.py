@@ -1,38 +1,21 @@
 """The HTTP API, on a real server at 127.0.0.1."""
 
-import contextlib
 import json
 import os
-import re
 import stat
 import subprocess
 import sys
 import time
 
-import httpx
 import pytest
 
 from benchmarks.editor_client import SERVER
 from lean_bridge.hypergraph.graph import Hypergraph
 from tests.commands import assert_refused
+from tests.server.serving import TOKEN, serving
 
-TOKEN = "a-token-for-tests"
 SWAP = "theorem swap (p q : Prop) : p ∧ q → q ∧ p := by\n  sorry\n"
 HARD = "theorem hard (a b c : Nat) (h : 0 < a * b) : a ^ 5 + b ^ 5 ≠ c ^ 5 := sorry\n"
-
-
-@contextlib.contextmanager
-def serving(*arguments, **variables):
-    environment = {k: v for k, v in os.environ.items() if k != "MATHESIS_TOKEN"} | variables
-    command = [*SERVER, "http", "--port", "0", *arguments]
-    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            address = re.search(r"127\.0\.0\.1:\d+", server.stderr.readline())[0]
-            with httpx.Client(base_url=f"http://{address}", timeout=600, trust_env=False) as client:
-                yield client
-        finally:
-            server.terminate()
-        assert "Traceback" not in server.stderr.read()
 
 
 @pytest.fixture(scope="module")

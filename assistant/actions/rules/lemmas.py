@@ -1,7 +1,7 @@
 """Actions that use retrieved lemmas."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from assistant.actions.action import TARGET, Lemma, Operand, Pointer, act, applied, backwards
 from assistant.actions.goal import Goal
@@ -12,8 +12,13 @@ _WEIGHTS = {Use.APPLY: 0.5, Use.REWRITE: 0.35, Use.REWRITE_BACK: 0.06, Use.FORWA
 _MAX_HINTS = 4
 
 
-def lemma_uses(goal: Goal, hits: Sequence[Hit]) -> Iterator[Idea]:
-    """Most hits fail to unify at once, so trying one is cheap and following it is not."""
+def lemma_uses(
+    goal: Goal, hits: Sequence[Hit], shares: Mapping[str, float] | None = None
+) -> Iterator[Idea]:
+    """Most hits fail to unify at once, so trying one is cheap and following it is not.
+
+    A lemma is weighed by its share, or else by its rank.
+    """
     goal.vocabulary.look_up(hit.name for hit in hits)
     ranks: Counter[Use] = Counter()
     for hit in hits:
@@ -21,7 +26,8 @@ def lemma_uses(goal: Goal, hits: Sequence[Hit]) -> Iterator[Idea]:
         if hit.use is Use.HINT:
             continue
         lemma = Lemma(hit.name)
-        weight = _WEIGHTS[hit.use] / (1 + ranks[hit.use]) * 0.8**hit.hypotheses
+        share = 0.8**hit.hypotheses / (1 + ranks[hit.use]) if shares is None else shares[hit.name]
+        weight = _WEIGHTS[hit.use] * share
         place: Operand = TARGET
         if hit.place is not None:
             place = Pointer(goal.graph.context[hit.place].entity)

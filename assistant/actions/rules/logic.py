@@ -17,9 +17,7 @@ def introductions(goal: Goal) -> Iterator[Idea]:
     head = graph.head(goal.form)
     telescope = goal.telescope(goal.form)
     if telescope.binders:
-        name = goal.namer()
-        names = [name(graph[b].label if _binds_data(goal, b) else "h") for b in telescope.binders]
-        yield safe(act("intro", tuple(map(Text, names))), 2.0)
+        yield safe(act("intro", binder_names(goal)), 2.0)
     elif head in ("Not", "Ne"):
         yield step(act("intro", (goal.fresh(),)), 1.0)
     elif head == "And":
@@ -41,6 +39,11 @@ def introductions(goal: Goal) -> Iterator[Idea]:
     if head not in ("False", "Not", "Ne", "And", "Iff") and not telescope.binders:
         by_contra = "by_contra" if "by_contra" in goal.vocabulary.operators else "by_contra_core"
         yield step(act(by_contra, goal.fresh()), 0.6 if _lacks_an_epsilon(goal) else 0.12)
+
+
+def binder_names(goal: Goal) -> tuple[Text, ...]:
+    name, binders = goal.namer(), goal.telescope(goal.form).binders
+    return tuple(Text(name(goal.graph[b].label if _binds_data(goal, b) else "h")) for b in binders)
 
 
 def _lacks_an_epsilon(goal: Goal) -> bool:

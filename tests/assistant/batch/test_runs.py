@@ -8,6 +8,7 @@ import pytest
 
 from assistant import Prover
 from assistant.batch.statistics import sign_test, wilson_interval
+from assistant.brain.weights import shipped_weights
 from lean_bridge.source import Source
 from tests.commands import COMMAND, assert_refused, problem, rows_in, write_problems
 
@@ -158,3 +159,11 @@ def test_statistics_agree_with_scipy():
         expected = tuple(test.proportion_ci(method="wilson"))
         assert wilson_interval(successes, trials) == pytest.approx(expected, abs=1e-4)
         assert sign_test(successes, trials - successes) == pytest.approx(test.pvalue)
+
+
+def test_a_run_on_rules_alone_resumes_with_them_and_no_other_model(mathesis, tmp_path):
+    write_problems(tmp_path / "p.jsonl", problem("easy", ": 1 < 2 := by"))
+    command = ("bench", "p.jsonl", "--out", "run")
+    assert mathesis(*command, "--model", "none").returncode == mathesis(*command).returncode == 0
+    assert json.loads((tmp_path / "run/run.json").read_text())["model"] == "rules"
+    assert_refused(mathesis(*command, "--model", shipped_weights()), "other settings (model)")

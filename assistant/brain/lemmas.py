@@ -1,0 +1,93 @@
+"""A lemma as words, which depend on it alone, and as traits, which say how it fits one goal."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from math import log1p
+from typing import NamedTuple
+
+from assistant.brain.scene import DEFINITION, Offer
+from assistant.brain.view import View, symbol
+from assistant.brain.words import lemma_word, parts, words
+from assistant.srk.engine import Witness
+from lean_bridge.modules import user_name
+from lean_bridge.protocol import Signature
+
+USES = ("apply", "rewrite", "rewrite_back", "forward", "hint", DEFINITION)
+LEMMA_WORDS = 24
+TRAITS = 37
+_REGION_WORDS = (("head", 1), ("left", 4), ("right", 4), ("given", 3), ("over", 3))
+
+
+class _Reading(NamedTuple):
+    words: tuple[int, ...]
+    firsts: tuple[str, ...]  # of each region
+    regions: tuple[frozenset[str], ...]
+    symbols: frozenset[str]
+    parts: frozenset[str]
+
+
+@lru_cache(2**14)
+def _read(signature: Signature) -> _Reading:
+    regions = (*signature.regions, *[()] * len(_REGION_WORDS))[: len(_REGION_WORDS)]
+    found = [lemma_word(signature.name), *words("lemma part", parts(signature.name), 6)]
+    found += words("lemma", (f"{signature.kind} {signature.simp}", f"{signature.arity}"), 2)
+    for (role, width), region in zip(_REGION_WORDS, regions, strict=True):
+        found += words(role, map(user_name, region), width)
+    return _Reading(
+        tuple(found),
+        tuple(region[0] if region else "<variable>" for region in regions),
+        tuple(map(frozenset, regions)),
+        frozenset().union(*regions),
+        frozenset(parts(signature.name)),
+    )
+
+
+def lemma_words(signature: Signature) -> tuple[int, ...]:
+    return _read(signature).words
+
+
+def witness_traits(witness: Witness) -> list[float]:
+    own = [1.0, min(witness.weight, 4.0), witness.closes, witness.lossless]
+    return [0.0] * (TRAITS - len(own)) + own
+
+
+class Fit:
+    """The goal's side of the comparison."""
+
+    def __init__(self, view: View, offers: Sequence[Offer]) -> None:
+        graph = view.graph
+        named = {entity: symbol(graph, entity) for entity in view.entities}
+        self._target = {named[e] for e in view.in_target & named.keys() if named[e][:1] != "<"}
+        self._all = {*named.values(), *(graph.head(graph.type_of(e)) for e in named)}
+        self._parts = {part for name in self._all for part in parts(name)}
+        self._target_parts = {part for name in self._target for part in parts(name)}
+        sides = graph.arguments(graph.target) or (graph.target,)
+        self._firsts = [symbol(graph, entity) for entity in (graph.target, sides[0], sides[-1])]
+        self._fact_heads = set(map(graph.head, graph.facts))
+        self._best_score = max((offer.score for offer in offers), default=0.0)
+        lines = sorted({o.signature.line for o in offers if o.signature.line}, reverse=True)
+        self._ages = {line: age for age, line in enumerate(lines)}
+        self._last_line = lines[0] if lines else 0
+
+    def traits(self, offers: Sequence[Offer], rank: int) -> list[float]:
+        """`offers` are those of one lemma, the best first."""
+        best, uses = offers[0], {offer.use for offer in offers}
+        signature, reading = best.signature, _read(best.signature)
+        found: list[float] = [use in uses for use in USES]
+        lag = max(best.score - self._best_score, -30.0)
+        found += (max(-3.0, min(best.score / 10, 5.0)), lag / 10, log1p(rank) / 3)
+        found.append(best.place is not None)
+        for region in reading.regions[1:]:
+            missing = len(region - self._all)
+            found += (len(region & self._target) / (len(region) or 1), log1p(missing))
+        head, left, right, given, _ = reading.firsts
+        mine = self._firsts
+        found += (head == mine[0], left == mine[1], right == mine[2], left == mine[2])
+        found += (right == mine[1], given in self._fact_heads)
+        found.append(len(reading.symbols & self._target) / (len(self._target) or 1))
+        found.append(len(reading.parts & self._target_parts) / (len(reading.parts) or 1))
+        found.append(log1p(len(reading.parts - self._parts)))
+        found += (signature.simp, signature.name in self._target, min(signature.arity, 8) / 4)
+        if line := signature.line:
+            found += (1.0, 1 / (1 + self._ages[line]), 1 / (1 + (self._last_line - line) / 30))
+        return found + [0.0] * (TRAITS - len(found))

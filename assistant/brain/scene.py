@@ -1,0 +1,59 @@
+"""What the Brain is shown and what it answers. Nothing here needs torch."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from assistant.actions.action import Action
+from assistant.srk.engine import Witness
+from lean_bridge.hypergraph.graph import Hypergraph
+from lean_bridge.protocol import Signature
+
+DEFINITION = "definition"  # the use of a definition that the goal mentions
+
+
+class Offer(NamedTuple):
+    """A lemma may be offered once for each way in which it fits."""
+
+    signature: Signature
+    use: str
+    place: int | None = None
+    score: float = 0.0
+
+
+@dataclass(frozen=True)
+class Scene:
+    graph: Hypergraph
+    offers: tuple[Offer, ...] = ()
+    witnesses: tuple[Witness, ...] = ()
+    energies: Mapping[str, float] = field(default_factory=dict)  # by engine, where known
+    operators: frozenset[str] | None = None  # those that the environment has; None for all
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Both lists have the likeliest first. An action's slots for new names are left empty."""
+
+    value: float
+    actions: tuple[tuple[Action, float], ...] = ()
+    premises: tuple[tuple[str, float], ...] = ()
+
+
+class Ranker(Protocol):
+    @property
+    def is_loaded(self) -> bool: ...
+
+    def load(self) -> None: ...
+
+    def rank(self, scenes: Sequence[Scene], width: int) -> list[Ranking]:
+        """At most `width` actions for each scene."""
+
+
+def definitions_offered(graph: Hypergraph, signatures: Mapping[str, Signature]) -> list[Offer]:
+    found = (signatures.get(name) for name in constants_in(graph))
+    return [Offer(s, DEFINITION) for s in found if s and s.kind == "definition"]
+
+
+def constants_in(graph: Hypergraph) -> list[str]:
+    heads = dict.fromkeys(map(graph.head, graph.visible(graph.target, *graph.facts)))
+    return [name for name in heads if name]

@@ -1,0 +1,132 @@
+"""Brings the Brain into search. Its chances become weights, which add to those of the rules.
+
+It gives three kinds of idea: the actions that it decodes, the plain uses of the lemmas that it
+ranks high, and closers that are handed the best of those lemmas. A person's exact step is seldom
+guessed, so the last two spread its chance over the steps that would do as well.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from assistant.actions.action import Action, Lemma, act, is_well_typed
+from assistant.actions.goal import Goal
+from assistant.actions.naming import named
+from assistant.actions.rules.idea import Idea, closer
+from assistant.actions.rules.lemmas import lemma_uses
+from assistant.actions.vocabulary import Vocabulary
+from assistant.brain.scene import DEFINITION, Ranker, Ranking, Scene
+from assistant.premises.hit import Hit
+from assistant.search.guidance import Guidance
+from assistant.search.scenes import Scenes
+from lean_bridge.errors import RequestError, WorkerLostError
+from lean_bridge.state import State
+
+BEAM_WIDTH = 24
+_ACTION_WEIGHT, _LEMMA_SHARE, _CLOSER_WEIGHT = 2.5, 2.0, 0.5
+_FLATTENING = 0.7  # Several steps often lead to a proof, where the data shows one.
+_VALUE_SCALE = 0.12  # to the rules' values, for which exploration is tuned
+_HANDED = (("simp", (1, 2, 3, 5, 8)), ("simp_all", (3,)), ("grind", (2, 5)))
+_CLOSERS = (
+    "assumption rfl trivial contradiction ac_rfl omega lia decide decide_kernel grind grind_only "
+    "solve_by_elim library_search ring abel group noncomm_ring linarith nlinarith positivity "
+    "linear_combination bound tauto aesop fun_prop exact exact_mod_cast unified_witness simpa "
+    "simpa_goal simpa_goal_only simpa_with simpa_only infer_instance"
+)
+_MUST_CLOSE = frozenset(_CLOSERS.split())
+_MAY_CLOSE = ("simp", "rw", "apply", "norm_num", "dsimp")  # by the start of their names
+
+
+class Counsel:
+    """For one search."""
+
+    def __init__(
+        self,
+        brain: Ranker,
+        vocabulary: Vocabulary,
+        retrieve: Callable[[State], list[Hit]],
+        guidance: Guidance,
+    ) -> None:
+        self._brain = brain
+        self._scenes = Scenes(vocabulary, retrieve, guidance)
+        self._values: dict[State, float] = {}
+        self._is_awake = False  # Until it is asked for ideas, search does without it.
+        guidance.extra_weights = self._witness_weights
+
+    def ideas(self, state: State, goal: Goal) -> list[Idea]:
+        with state.worker.warming_up():
+            self._brain.load()
+        self._is_awake = True
+        scene = self._scenes.whole(state)
+        (ranking,) = self._brain.rank([scene], BEAM_WIDTH)
+        goal.vocabulary.look_up(name for name, _ in ranking.premises)
+        shares = defaultdict(float, {n: _LEMMA_SHARE * p**_FLATTENING for n, p in ranking.premises})
+        hits = sorted(self._scenes.hits(state), key=lambda hit: -shares[hit.name])
+        ideas = [*_decoded(ranking, goal), *lemma_uses(goal, hits, shares)]
+        return _summed([*ideas, *_handed(ranking, scene)])
+
+    def foresee(self, states: Sequence[State]) -> None:
+        if self._is_awake and (seen := [state for state in states if state.graph]):
+            rankings = self._brain.rank(list(map(self._scenes.bare, seen)), 0)
+            self._values.update(zip(seen, (ranking.value for ranking in rankings), strict=True))
+
+    def value(self, state: State, otherwise: Callable[[State], float]) -> float:
+        if state not in self._values:
+            return otherwise(state)
+        return _VALUE_SCALE * self._values[state] / len(state.graphs)
+
+    def _witness_weights(self, state: State) -> dict[Action, float]:
+        if not self._is_awake:
+            return {}
+        try:
+            scene = self._scenes.whole(state)
+        except (RequestError, WorkerLostError):
+            return {}
+        (ranking,) = self._brain.rank([scene], BEAM_WIDTH)
+        return {action: _weight(chance) for action, chance in ranking.actions}
+
+
+def _weight(chance: float) -> float:
+    return float(_ACTION_WEIGHT * chance**_FLATTENING)
+
+
+def _decoded(ranking: Ranking, goal: Goal) -> Iterator[Idea]:
+    for bare, chance in ranking.actions:
+        action, weight = named(bare, goal), _weight(chance)
+        if action.name != "srk" and is_well_typed(action, goal.graph):
+            if action.name in _MUST_CLOSE:
+                yield closer(action, weight)
+            elif action.name.startswith(_MAY_CLOSE):
+                yield closer(action, weight, follow=weight / 2)
+            else:
+                yield Idea(action, weight, weight)
+
+
+def _handed(ranking: Ranking, scene: Scene) -> Iterator[Idea]:
+    """`simp` is not handed what it has already. Each closer is weighed by its lemmas' chances."""
+    usable = {
+        offer.signature.name: offer.signature.simp
+        for offer in scene.offers
+        if offer.use in ("rewrite", "apply", "hint", DEFINITION)
+    }
+    for operator, counts in _HANDED:
+        fit = [
+            (name, chance)
+            for name, chance in ranking.premises
+            if name in usable and (operator == "grind" or not usable[name])
+        ]
+        for count in (count for count in counts if count <= len(fit)):
+            names, chances = zip(*fit[:count], strict=True)
+            weight = _CLOSER_WEIGHT * sum(chances) ** _FLATTENING
+            follow = weight / (3 * count) * (operator != "grind")
+            yield closer(act(operator, tuple(map(Lemma, names))), weight, follow)
+
+
+def _summed(ideas: list[Idea]) -> list[Idea]:
+    alike: dict[Action, list[Idea]] = defaultdict(list)
+    for idea in ideas:
+        alike[idea.action].append(idea)
+    return [
+        replace(same[0], weight=sum(i.weight for i in same), follow=sum(i.follow for i in same))
+        for same in alike.values()
+    ]

@@ -1,0 +1,90 @@
+"""Lessons from a finished search, and the files that keep them."""
+
+import gzip
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from assistant.actions.action import Action
+from assistant.actions.operand_json import operand_json, operands_from_json
+from assistant.actions.operators import OPERATORS
+from assistant.brain.scene import Scene
+from assistant.search.scenes import Scenes
+from assistant.solver import Tree
+from assistant.training.examples import Source
+from assistant.training.lessons import Lesson, lemmas_in
+from lean_bridge.errors import MathesisError
+from lean_bridge.files import write_atomically
+
+EXPERIENCE = "experience"
+FORMAT_VERSION = 1
+_FAILED_AFTER_SECONDS = 0.1  # Less work than this says nothing of a goal.
+_FAILURES_PER_SEARCH = 6
+
+
+class _Entry(BaseModel):
+    scene: Scene
+    operator: str | None
+    operands: list[Any]
+    value: float | None
+
+
+class _Version(BaseModel):
+    version: int = FORMAT_VERSION
+
+
+class _File(_Version):
+    searches: int
+    proofs: int
+    lessons: list[_Entry]
+
+
+def lessons_from(tree: Tree, scenes: Scenes) -> list[Lesson]:
+    """Each proved goal teaches its step, and those that took most work in vain teach the value."""
+    nodes = [node for node in tree.nodes() if node.state.graph]
+    lessons = [
+        Lesson(replace(scenes.whole(node.state), operators=None), node.proof.action, value=1.0)
+        for node in nodes
+        if node.proof
+    ]
+    failed = [n for n in nodes if not n.proof and (n.dead or n.effort > _FAILED_AFTER_SECONDS)]
+    failed.sort(key=lambda node: -node.effort)
+    return lessons + [
+        Lesson(scenes.bare(n.state), value=0.0) for n in failed[:_FAILURES_PER_SEARCH]
+    ]
+
+
+def write_experience(path: Path, lessons: Iterable[Lesson], searches: int, proofs: int) -> None:
+    entries = [
+        _Entry.model_construct(
+            scene=lesson.scene,
+            operator=lesson.action.name if lesson.action else None,
+            operands=operand_json(lesson.action.operands if lesson.action else (), str),
+            value=lesson.value,
+        )
+        for lesson in lessons
+    ]
+    text = _File(searches=searches, proofs=proofs, lessons=entries).model_dump_json()
+    write_atomically(path, gzip.compress(text.encode(), 3, mtime=0))
+
+
+def experience_sources(run: Path) -> list[Source]:
+    return [
+        Source(str(path.name), hashlib.sha256(path.read_bytes()).hexdigest(), partial(_read, path))
+        for path in sorted((run / EXPERIENCE).glob("*.json.gz"))
+    ]
+
+
+def _read(path: Path) -> Iterator[Lesson]:
+    text = gzip.decompress(path.read_bytes())
+    if _Version.model_validate_json(text).version != FORMAT_VERSION:
+        raise MathesisError("it is in a format that this release does not know")
+    for entry in _File.model_validate_json(text).lessons:
+        operands = operands_from_json(entry.operands)
+        action = Action(entry.operator, operands) if entry.operator in OPERATORS else None
+        yield Lesson(entry.scene, action, lemmas_in(operands), entry.value)

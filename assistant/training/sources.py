@@ -1,0 +1,35 @@
+"""The lessons in a folder: an exported dataset's modules, or what `train expert` has found."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from assistant.datasets.folder import MANIFEST, DatasetFolder
+from assistant.datasets.splits import TRAIN, VALIDATION
+from assistant.training.examples import Source
+from assistant.training.experience import EXPERIENCE, experience_sources
+from assistant.training.lessons import module_lessons
+from lean_bridge.errors import MathesisError
+
+
+def open_dataset(path: Path) -> DatasetFolder:
+    """In either of `export`'s layouts."""
+    for folder in map(DatasetFolder, (path, path / "parquet")):
+        if (folder.path / MANIFEST).is_file() and folder.manifest():
+            return folder
+    raise MathesisError(f"{path} is not a folder that `mathesis export` has written")
+
+
+def sources_in(paths: Sequence[Path]) -> tuple[list[Source], list[Source]]:
+    """For training and for validation. Test modules and held-out ones are in neither."""
+    found: dict[str, list[Source]] = {TRAIN: [], VALIDATION: []}
+    for path in paths:
+        if (path / EXPERIENCE).is_dir():
+            found[TRAIN] += experience_sources(path)
+            continue
+        folder = open_dataset(path)
+        for name, record in folder.records().items():
+            if record.split in found and record.steps:
+                lessons = partial(module_lessons, folder, record)
+                found[record.split].append(Source(name, record.fingerprint, lessons))
+    return found[TRAIN], found[VALIDATION]

@@ -1,0 +1,177 @@
+"""The shipped network, on goals from real Lean."""
+
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file, save_file
+
+from assistant import Prover
+from assistant.actions.action import Lemma, Pointer, act, applied, backwards, is_well_typed
+from assistant.actions.goal import Goal
+from assistant.actions.naming import named
+from assistant.brain.brain import Brain
+from assistant.brain.grammar import UNKNOWN
+from assistant.brain.observation import observe
+from assistant.brain.view import MAX_NODES, View
+from assistant.brain.weights import Shape, Weights, read_arrays, shipped_weights
+from assistant.premises.retrieval import Retriever
+from assistant.search.guidance import Guidance, Srk
+from assistant.search.scenes import Scenes
+from assistant.solver import Imports
+from assistant.srk.engine import Witness
+from lean_bridge import MathesisError
+from tests.commands import assert_refused
+
+OWN = """def grow (n : Nat) : Nat := n + n
+theorem grow_le (a b : Nat) (h : a ≤ b) : grow a ≤ grow b := Nat.add_le_add h h
+example (x y : Nat) (h : x ≤ y) (k : ∃ z, y = z) : grow x ≤ grow y := sorry"""
+IMPORTS = Imports()
+
+
+@pytest.fixture(scope="module")
+def weights():
+    return Weights.read(shipped_weights())
+
+
+@pytest.fixture(scope="module")
+def brain(weights):
+    return Brain(weights)
+
+
+@pytest.fixture
+def look(goal_in):
+    def scene_and_goal(text):
+        state = goal_in(text if "sorry" in text else f"example {text} := sorry")
+        vocabulary = IMPORTS.vocabulary(state)
+        guidance = Guidance(vocabulary, Srk.OFF, 0)
+        scene = Scenes(vocabulary, Retriever(IMPORTS.library), guidance).whole(state)
+        return scene, Goal(state.graph, vocabulary)
+
+    return scene_and_goal
+
+
+def chances(ranking):
+    return [ranking.value, *(chance for _, chance in ranking.actions + ranking.premises)]
+
+
+def test_the_order_of_operands_matters_and_names_do_not(brain, look):
+    plain, renamed, swapped = (
+        brain.rank([replace(look(statement)[0], offers=())], 8)[0]
+        for statement in (
+            "(a b : Int) (h : 0 < a) : a - b ≤ 3",
+            "(u v : Int) (k : 0 < u) : u - v ≤ 3",
+            "(a b : Int) (h : 0 < a) : b - a ≤ 3",
+        )
+    )
+    assert plain == renamed
+    assert plain.value != pytest.approx(swapped.value, abs=1e-5)
+
+
+def test_a_batch_gives_what_its_scenes_give_alone(brain, look):
+    scenes = [look(text)[0] for text in (OWN, ": True", "(l : List Nat) : l.reverse.reverse = l")]
+    for scene, together in zip(scenes, brain.rank(scenes, 8), strict=True):
+        (alone,) = brain.rank([scene], 8)
+        assert chances(together) == pytest.approx(chances(alone), abs=1e-4)
+        assert together.actions[0][0] == alone.actions[0][0]
+
+
+def test_a_masked_action_has_no_chance(brain, look):
+    scene, goal = look(OWN)
+    (ranking,) = brain.rank([scene], 64)
+    assert len(ranking.actions) > 20 and sum(chance for _, chance in ranking.actions) <= 1
+    for action, _ in ranking.actions:
+        assert goal.vocabulary.allows(action) and is_well_typed(named(action, goal), goal.graph)
+    (narrow,) = brain.rank([replace(scene, operators=frozenset({"omega", "rfl", "srk"}))], 64)
+    assert {action.name for action, _ in narrow.actions} == {"omega", "rfl"}
+    assert sum(chance for _, chance in narrow.actions) == pytest.approx(1)
+    assert brain.rank([replace(scene, operators=frozenset())], 8)[0].actions == ()
+
+
+def test_a_lemma_that_training_never_saw_comes_first(brain, look):
+    (ranking,) = brain.rank([look(OWN)[0]], 8)
+    assert "grow_le" in dict(ranking.premises[:2]) and "grow" in dict(ranking.premises)
+
+
+def test_energies_and_witnesses_are_seen(brain, look):
+    scene = look("(a b : Int) : 2 * a * b ≤ a ^ 2 + b ^ 2")[0]
+    read = replace(scene, energies={"cone": 0.0}, witnesses=(Witness(("one", "two")),))
+    before, after = brain.rank([scene, replace(read, operators=frozenset({"srk"}))], 8)
+    assert before.value != after.value
+    assert [action.operands[0].text for action, _ in after.actions] == ["one\ntwo"]
+
+
+def test_an_action_is_read_back_as_it_was_spelt(look):
+    scene, goal = look(OWN)
+    menu, fact, lemma = observe(scene)[1], goal.facts[0].proof, Lemma("grow_le")
+    for action in (
+        act("exact", applied(lemma, *map(Pointer, goal.variables), fact)),
+        act("simp", (Lemma("grow"), backwards(fact)), fact),
+        act("omega"),
+    ):
+        operator, tokens = menu.spell(action)
+        assert menu.read(operator, [choice for _, choice in tokens]) == action
+    assert menu.spell(act("apply", Lemma("absent")))[1][0][1] == UNKNOWN
+
+
+def test_a_large_goal_is_cut_and_keeps_its_target(look):
+    facts = " ".join(f"(h{i} : x + {i} < y * {i + 500})" for i in range(100))
+    graph = look(f"(x y : Nat) {facts} : x * y = y + 7")[0].graph
+    view = View(graph)
+    assert len(view.node_words()) == MAX_NODES
+    assert {*graph.visible(graph.target), graph.context[-1].entity} <= view.nodes.keys()
+    assert graph.context[2].entity not in view.nodes
+
+
+def test_weights_find_operators_by_name_and_never_propose_one_that_they_lack(weights, brain, look):
+    scene = look(OWN)[0]
+    dropped = brain.rank([scene], 8)[0].actions[0][0].name
+    rows = [at for at, name in enumerate(weights.operators) if name != dropped][::-1]
+    arrays = {n: a[rows] if n.startswith("operator") else a for n, a in weights.arrays.items()}
+    older = replace(weights, operators=tuple(weights.operators[at] for at in rows), arrays=arrays)
+    masked = replace(scene, operators=scene.operators - {dropped})
+    assert Brain(older).rank([scene], 8) == brain.rank([masked], 8)
+
+
+def rewritten(path, **changes):
+    header = json.loads(read_arrays(shipped_weights(), "mathesis_brain", "")[1]) | changes
+    save_file(load_file(shipped_weights()), path, {"mathesis_brain": json.dumps(header)})
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda path, data: None, "no such file"),
+        (lambda path, data: path.write_bytes(data[:-100]), "not a whole safetensors"),
+        (lambda path, data: path.write_bytes(data[:-2] + b"\1\2"), "checksum"),
+        (lambda path, data: save_file({"w": np.zeros(1)}, path), "does not hold"),
+        (lambda path, data: rewritten(path, version=2), "format 2"),
+    ],
+)
+def test_bad_weights_are_refused_at_once(tmp_path, spoil, cause):
+    spoil(tmp_path / "w", shipped_weights().read_bytes())
+    with pytest.raises(MathesisError, match=cause):
+        Prover(model=tmp_path / "w")
+
+
+def test_weights_of_another_shape_are_refused(weights, mathesis, tmp_path):
+    replace(weights, shape=Shape(width=32)).write(tmp_path / "w")
+    (tmp_path / "T.lean").write_text("example (a b : Nat) : a ^ 7 ≠ b ^ 5 * 2 + 1021 := sorry")
+    assert_refused(mathesis("prove", "T.lean", "--model", "w"), "do not fit")
+
+
+def test_the_shipped_weights_are_small():
+    assert shipped_weights().stat().st_size < 20_000_000
+
+
+def test_a_cheap_closer_answers_before_torch_is_loaded():
+    script = (
+        "import sys; from assistant import Prover\n"
+        "with Prover() as p: r = p.prove_text('example (n : Nat) : n < n + 1 := sorry')\n"
+        "print(r.all_proved, 'torch' in sys.modules)"
+    )
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert run.stdout.split() == ["True", "False"]

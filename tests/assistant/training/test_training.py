@@ -1,0 +1,152 @@
+"""Training, on the export of a small project."""
+
+import json
+import shutil
+from itertools import islice
+from xml.etree import ElementTree
+
+import pytest
+import torch
+
+from assistant.brain.brain import Brain
+from assistant.brain.grammar import UNKNOWN
+from assistant.brain.observation import observe
+from assistant.brain.weights import Shape, Weights, shipped_weights
+from assistant.search.guidance import Srk
+from assistant.solver import Search, Settings
+from assistant.training.examples import Shelf
+from assistant.training.exercises import exercises
+from assistant.training.fitting import WEIGHTS, Fitting
+from assistant.training.objective import losses
+from assistant.training.recipe import Recipe
+from assistant.training.sources import open_dataset, sources_in
+from assistant.training.theorems import sample_theorems, search_theorems
+from lean_bridge import MathesisError
+from lean_bridge.modules import Modules
+from lean_bridge.pool import Pool
+from tests.commands import assert_refused
+
+TINY = Shape(width=32, layers=1)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_thread():
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(before)
+
+
+@pytest.fixture(scope="module")
+def sources(dataset):
+    return sources_in([dataset])[0]
+
+
+@pytest.fixture(scope="module")
+def shards(sources, tmp_path_factory):
+    return list(map(Shelf(tmp_path_factory.mktemp("examples")), sources))
+
+
+def fitting(folder, shards, epochs, batch_size=16, seed=0):
+    folder.mkdir(exist_ok=True)
+    return Fitting(folder, shards, shards[:1], Recipe(epochs, batch_size, 0.02, seed), TINY, "cpu")
+
+
+def test_a_small_set_is_learnt_by_heart(sources, shards, tmp_path):
+    list(fitting(tmp_path, shards, 120, batch_size=64).run())
+    lessons = [lesson for source in sources for lesson in source.lessons() if lesson.action]
+    rankings = Brain(Weights.read(tmp_path / WEIGHTS)).rank([x.scene for x in lessons], 4)
+    hits = []
+    for lesson, ranking in zip(lessons, rankings, strict=True):
+        spell = observe(lesson.scene)[1].spell
+        if all(choice != UNKNOWN for _, choice in spell(lesson.action)[1]):
+            hits.append(
+                spell(lesson.action) in [spell(action) for action, _ in ranking.actions[:2]]
+            )
+    assert len(hits) > 30 and sum(hits) > 0.85 * len(hits)
+
+
+def test_a_resumed_run_equals_an_unbroken_one(shards, tmp_path):
+    list(fitting(tmp_path / "whole", shards, 3).run())
+    list(islice(fitting(tmp_path / "broken", shards, 3).run(), 7))
+    resumed = fitting(tmp_path / "broken", shards, 3)
+    assert 0 < resumed.progress.step < resumed.steps
+    list(resumed.run())
+    for name in (WEIGHTS, "curves.svg"):
+        assert (tmp_path / "whole" / name).read_bytes() == (tmp_path / "broken" / name).read_bytes()
+    with pytest.raises(MathesisError, match=r"other settings \(seed\)"):
+        fitting(tmp_path / "broken", shards, 3, seed=1)
+
+
+def test_half_precision_gives_nearly_the_same_losses(shards, tmp_path):
+    network, examples = fitting(tmp_path, shards, 1).network.eval(), shards[0].read()
+    exact = sum(losses(network, examples, "cpu").values())
+    with torch.autocast("cpu", torch.bfloat16):
+        rough = sum(losses(network, examples, "cpu").values())
+    rough.backward()
+    assert rough.item() == pytest.approx(exact.item(), rel=0.05)
+
+
+def test_held_out_modules_are_not_learnt_and_older_exports_are(export, orchard, dataset, tmp_path):
+    out = shutil.copytree(dataset, tmp_path / "out")
+    (tmp_path / "held.txt").write_text("Orchard.Fallen")
+    export(orchard, out, "Orchard", "--hold-out", tmp_path / "held.txt")
+    counts = {source.name: len(list(source.lessons())) for source in sources_in([out])[0]}
+    assert counts.keys() == {"Orchard.Branches", "Orchard.Roots"}
+    shutil.rmtree(out / "constants")  # The first exports had no such table.
+    for file in (out / "modules").iterdir():
+        record = json.loads(file.read_text())
+        file.write_text(json.dumps({k: v for k, v in record.items() if k != "constants"}))
+    assert {s.name: Shelf(tmp_path)(s).size for s in sources_in([out])[0]} == counts
+
+
+def test_fine_tuning_writes_weights_and_curves(mathesis, dataset, tmp_path):
+    run = mathesis(
+        "train", "clone", dataset, "--out", "a run", "--init", "shipped", "--epochs", "2"
+    )
+    tuned, shipped = Weights.read(tmp_path / run.stdout.strip()), Weights.read(shipped_weights())
+    change = abs(tuned.arrays["pointer.weight"] - shipped.arrays["pointer.weight"]).max()
+    assert 0 < change < 0.02
+    assert len(ElementTree.parse(tmp_path / "a run/curves.svg").findall(".//{*}polyline")) == 8
+
+
+def test_bad_input_is_refused_and_loses_nothing(mathesis, dataset, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    clone = ("train", "clone", dataset, "--out")
+    assert_refused(mathesis(*clone, "run", "--init", "notes.txt"), "safetensors")
+    assert_refused(mathesis(*clone, "run", "--learning-rate", "nan"), "positive")
+    assert_refused(mathesis(*clone, "."), "something else")
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+    with pytest.raises(MathesisError, match="export"):
+        sources_in([tmp_path])
+
+
+def test_a_theorem_is_sought_without_itself_and_with_the_real_proofs_above(
+    dataset, orchard, toolchain
+):
+    folder, modules, pool = open_dataset(dataset), Modules(toolchain, orchard), Pool(orchard)
+    (theorems,) = sample_theorems(folder, [folder.records()["Orchard.Roots"]], modules, 10)
+    try:
+        results = list(search_theorems(pool, modules, theorems, Settings(Search.PUCT, Srk.OFF, 5)))
+    finally:
+        pool.close()
+    assert [result.status for result in results] == ["proved"] * 3
+    assert not any(result.name.rpartition(".")[2] in result.proof for result in results)
+
+
+def test_expert_iteration_learns_from_its_searches(mathesis, dataset, orchard, tmp_path):
+    sizes = ("--theorems", "3", "--exercises", "4", "--timeout", "1")
+    run = mathesis("train", "expert", dataset, "--out", "run", "--project", orchard, *sizes)
+    assert (
+        Weights.read(tmp_path / run.stdout.strip()).digest != Weights.read(shipped_weights()).digest
+    )
+    lessons = [x for source in sources_in([tmp_path / "run"])[0] for x in source.lessons()]
+    assert sum(x.value == 1 and x.action is not None for x in lessons) >= 4
+    assert all(x.value == 0 for x in lessons if x.action is None)
+
+
+def test_exercises_are_seeded_and_none_is_false(hasty_prover):
+    problems = exercises(12, "a seed", has_mathlib=False)
+    assert problems == exercises(12, "a seed", has_mathlib=False)
+    report = hasty_prover.prove_text("\n".join(problems))
+    assert not report.errors and {r.status for r in report.results} <= {"proved", "unproved"}
