@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,6 +15,9 @@ from assistant.training.recipe import Recipe
 from lean_bridge.errors import MathesisError
 from lean_bridge.project import find_project
 from lean_bridge.source import Source
+
+if TYPE_CHECKING:
+    from assistant.training.run import Run
 
 app = new_app("Train the Brain.")
 
@@ -57,7 +60,6 @@ def clone(
     device: options.Device = options.Devices.AUTO,
 ) -> None:
     """Learn people's proof steps. Run it again to resume."""
-    from assistant.training.run import Run
     from assistant.training.sources import sources_in
 
     if init and size:
@@ -66,7 +68,7 @@ def clone(
     usual = _TUNING_RATE if init else _NEW_RATE
     recipe = Recipe(epochs, batch_size, usual if learning_rate is None else learning_rate, seed)
     training, validation = sources_in(data)
-    run = Run(out.absolute(), recipe, _find_device(device), workers)
+    run = _run(out, recipe, device, workers)
     with run.claimed():
         print(run.clone(training, validation, start))
 
@@ -94,7 +96,6 @@ def expert(
 ) -> None:
     """Search for proofs, and learn from what is found. Run it again to resume."""
     from assistant.training.expert import Round
-    from assistant.training.run import Run
     from assistant.training.sources import open_dataset
 
     check_timeout(timeout)
@@ -103,7 +104,7 @@ def expert(
     Weights.read(weights)
     header = Source.read(imports).header.text if imports else ""
     recipe = Recipe(1, _BATCH_SIZE, _TUNING_RATE if learning_rate is None else learning_rate, seed)
-    run = Run(out.absolute(), recipe, _find_device(device), workers)
+    run = _run(out, recipe, device, workers)
     names = [f"{seed}.{number}" for number in range(rounds)]
     with run.claimed():
         for done, name in enumerate(names, 1):
@@ -118,7 +119,9 @@ def _path_of(init: str) -> Path:
     return shipped_weights() if init == _SHIPPED else Path(init)
 
 
-def _find_device(name: str) -> str:
+def _run(out: Path, recipe: Recipe, device: str, workers: int) -> "Run":
+    """torch is imported only now, so that bad input is refused quickly."""
     from assistant.brain.loading import find_device
+    from assistant.training.run import Run
 
-    return find_device(name)
+    return Run(out.absolute(), recipe, find_device(device), workers)

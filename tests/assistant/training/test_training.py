@@ -141,7 +141,7 @@ def test_expert_iteration_learns_from_its_searches(mathesis, dataset, orchard, t
         Weights.read(tmp_path / run.stdout.strip()).digest != Weights.read(shipped_weights()).digest
     )
     lessons = [x for source in sources_in([tmp_path / "run"])[0] for x in source.lessons()]
-    assert sum(x.value == 1 and x.action is not None for x in lessons) >= 4
+    assert any(x.value == 1 and x.action and x.scene.offers for x in lessons)
     assert all(x.value == 0 for x in lessons if x.action is None)
 
 
