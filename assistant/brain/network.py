@@ -39,6 +39,7 @@ class Network(nn.Module):  # type: ignore[misc]
         nn.init.normal_(self.words.weight, std=_WORD_SCALE)
         self.node_norm, self.lemma_norm = nn.LayerNorm(width), nn.LayerNorm(width)
         self.energies = nn.Linear(2 * len(ENGINES), width, bias=False)
+        nn.init.zeros_(self.energies.weight)  # A library's steps have none to learn from.
         self.layers = nn.ModuleList(Layer(width) for _ in range(shape.layers))
         self.summary = nn.Sequential(perceptron(3 * width, 3 * width, width), nn.LayerNorm(width))
         self.value_head = perceptron(width, width, 1)

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 from assistant.actions.action import Action
 from assistant.srk.engine import Witness
 from lean_bridge.hypergraph.graph import Hypergraph
+from lean_bridge.modules import user_name
 from lean_bridge.protocol import Signature
 
 DEFINITION = "definition"  # the use of a definition that the goal mentions
@@ -50,7 +51,9 @@ class Ranker(Protocol):
 
 
 def definitions_offered(graph: Hypergraph, signatures: Mapping[str, Signature]) -> list[Offer]:
-    found = (signatures.get(name) for name in constants_in(graph))
+    found = (
+        signatures.get(name) or signatures.get(user_name(name)) for name in constants_in(graph)
+    )
     return [Offer(s, DEFINITION) for s in found if s and s.kind == "definition"]
 
 

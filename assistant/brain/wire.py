@@ -42,6 +42,8 @@ class RankedGoal(BaseModel):
                 for n in (offer.signature.line or 0, offer.signature.arity)
             ):
                 raise ValueError("a signature's line or arity is out of range")
+        names = (offer.signature.name for offer in self.offers)
+        "".join([*names, *(s for w in self.witnesses for s in w.steps)]).encode()  # No surrogates.
         if any(witness.weight < 0 for witness in self.witnesses):
             raise ValueError("a witness's weight is negative")
         return self

@@ -101,16 +101,18 @@ def expert(
     check_timeout(timeout)
     folder, project = open_dataset(dataset), find_project(Path(), project)
     weights = _path_of(init or _SHIPPED).absolute()
-    Weights.read(weights)
+    first = Weights.read(weights).digest
     header = Source.read(imports).header.text if imports else ""
     recipe = Recipe(1, _BATCH_SIZE, _TUNING_RATE if learning_rate is None else learning_rate, seed)
     run = _run(out, recipe, device, workers)
     names = [f"{seed}.{number}" for number in range(rounds)]
     with run.claimed():
+        sizes = {"timeout": timeout, "theorems": theorems, "exercises": exercises}
+        run.keep_to({"init": first, "seed": seed, "imports": header, **sizes})
         for done, name in enumerate(names, 1):
             searches = Round(run.folder, name, project, str(weights), timeout)
             tasks = searches.theorem_tasks(folder, theorems, say)
-            run.search(searches, searches.exercise_tasks(header, exercises) + tasks)
+            run.search(searches, done, searches.exercise_tasks(header, exercises) + tasks)
             weights = run.learn(names[:done], dataset, replay, Weights.read(weights))
     print(weights)
 

@@ -67,7 +67,7 @@ class Counsel:
 
     def foresee(self, states: Sequence[State]) -> None:
         if self._is_awake and (seen := [state for state in states if state.graph]):
-            rankings = self._brain.rank(list(map(self._scenes.bare, seen)), 0)
+            rankings = self._brain.rank([Scene(state.graphs[0]) for state in seen], 0)
             self._values.update(zip(seen, (ranking.value for ranking in rankings), strict=True))
 
     def value(self, state: State, otherwise: Callable[[State], float]) -> float:

@@ -25,20 +25,17 @@ class Scenes:
             self._hits[state] = self._retrieve(state)
         return self._hits[state]
 
-    def bare(self, state: State) -> Scene:
-        """Enough for a value, at no cost."""
-        assert state.graph is not None
-        return Scene(state.graph, energies=self._guidance.known_energies(state))
-
     def whole(self, state: State) -> Scene:
-        bare, hits, known = self.bare(state), self.hits(state), self._signatures
-        names = dict.fromkeys([*(hit.name for hit in hits), *constants_in(bare.graph)])
+        graph, hits, known = state.graphs[0], self.hits(state), self._signatures
+        names = dict.fromkeys([*(hit.name for hit in hits), *constants_in(graph)])
         if unknown := [name for name in names if name not in known]:
             known |= {name: Signature(name) for name in unknown}
             known |= {signature.name: signature for signature in state.signatures(unknown)}
         offers = [
             Offer(known[hit.name], hit.use.name.lower(), hit.place, hit.score) for hit in hits
         ]
-        offers += definitions_offered(bare.graph, known)
+        offers += definitions_offered(graph, known)
         witnesses = tuple(self._guidance.witnesses[state])
-        return Scene(bare.graph, tuple(offers), witnesses, bare.energies, self._operators)
+        return Scene(
+            graph, tuple(offers), witnesses, self._guidance.known_energies(state), self._operators
+        )

@@ -49,13 +49,7 @@ def restore(path: Path, settings: dict[str, Any], network: Network, optimiser: A
         raise MathesisError(f"{path} is in a format that this release does not know") from error
     if progress.version != FORMAT_VERSION:
         raise MathesisError(f"{path} is in a format that this release does not know")
-    if changed := [
-        name for name, value in settings.items() if progress.settings.get(name) != value
-    ]:
-        raise MathesisError(
-            f"{path.parent} holds a run with other settings ({', '.join(changed)}); "
-            "give another --out"
-        )
+    require_same(settings, progress.settings, path.parent)
     groups: dict[str, dict[str, Any]] = {}
     for key, array in arrays.items():
         owner, name = key.split(" ")
@@ -64,3 +58,10 @@ def restore(path: Path, settings: dict[str, Any], network: Network, optimiser: A
     state = {int(index): tensors for index, tensors in groups.items()}
     optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
     return progress
+
+
+def require_same(settings: dict[str, Any], stored: dict[str, Any], folder: Path) -> None:
+    if changed := ", ".join(name for name, value in settings.items() if stored.get(name) != value):
+        raise MathesisError(
+            f"{folder} holds a run with other settings ({changed}); give another --out"
+        )

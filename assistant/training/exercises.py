@@ -66,12 +66,6 @@ def _quantifiers(rng: Rng) -> str:
     return f"(α : Type) (p q r s : α → Prop) (h : {first} x, {given}) : {second} x, {wanted}"
 
 
-def _lists(rng: Rng) -> str:
-    a, b, c = (rng.randint(2, 9) for _ in range(3))
-    mapped = f"(l.map fun k => {a} * k + {b}).sum + {c} * l.length"
-    return f"(l : List Nat) : {mapped} = {a} * l.sum + {b + c} * l.length"
-
-
 def _recurrence(rng: Rng) -> str:
     factor, shift, start = rng.randint(2, 5), rng.randint(1, 6), rng.randint(1, 9)
     rule = f"∀ n, f (n + 1) = {factor} * f n + {shift * (factor - 1)}"
@@ -129,20 +123,14 @@ def _fractions(rng: Rng) -> str:
 
 
 def _sums(rng: Rng) -> str:
-    closed = _N * _linear(rng, _N) * _linear(rng, _N) ** rng.randint(0, 1)
+    factors = (rng.randint(2, 5) * _N + rng.randint(6, 9) for _ in range(rng.randint(1, 2)))
+    closed = _N * sympy.prod(factors)  # with numbers that no textbook's sum has
     term = _lean(closed.subs(_N, _N + 1) - closed).replace("n", "(k : ℤ)")
     return f"(n : ℕ) : ∑ k ∈ Finset.range n, ({term}) = {_lean(closed).replace('n', '(n : ℤ)')}"
 
 
-def _divisibility(rng: Rng) -> str:
-    modulus, rest, scale = rng.randint(3, 13), rng.randint(1, 4), rng.randint(2, 9)
-    base = modulus * rng.randint(1, 3) + rest
-    difference = f"{scale} * {base} ^ n + {modulus * scale - scale} * {rest} ^ n"
-    return f"(n : ℕ) : {modulus} ∣ {difference}"
-
-
-_PLAIN = (_quantifiers, _lists, _recurrence, _remainders, _witness)
-_WITH_MATHLIB = (_sets, _equations, _squares, _bounds, _fractions, _sums, _divisibility)
+_PLAIN = (_quantifiers, _recurrence, _remainders, _witness)
+_WITH_MATHLIB = (_sets, _equations, _squares, _bounds, _fractions, _sums)
 
 
 def exercises(count: int, seed: str, has_mathlib: bool) -> list[str]:

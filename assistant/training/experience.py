@@ -45,18 +45,19 @@ class _File(_Version):
 
 
 def lessons_from(tree: Tree, scenes: Scenes) -> list[Lesson]:
-    """Each proved goal teaches its step, and those that took most work in vain teach the value."""
-    nodes = [node for node in tree.nodes() if node.state.graph]
-    lessons = [
-        Lesson(replace(scenes.whole(node.state), operators=None), node.proof.action, value=1.0)
-        for node in nodes
-        if node.proof
-    ]
+    """Each proved goal teaches its step, and those that took most work in vain teach the value.
+
+    A value is learnt from the graph alone, since search asks for it before any energy is known.
+    """
+    nodes, lessons = [node for node in tree.nodes() if node.state.graph], []
+    for node in nodes:
+        if node.proof:
+            scene = replace(scenes.whole(node.state), operators=None)
+            lessons += [Lesson(scene, node.proof.action), Lesson(Scene(scene.graph), value=1.0)]
     failed = [n for n in nodes if not n.proof and (n.dead or n.effort > _FAILED_AFTER_SECONDS)]
     failed.sort(key=lambda node: -node.effort)
-    return lessons + [
-        Lesson(scenes.bare(n.state), value=0.0) for n in failed[:_FAILURES_PER_SEARCH]
-    ]
+    graphs = (node.state.graphs[0] for node in failed[:_FAILURES_PER_SEARCH])
+    return lessons + [Lesson(Scene(graph), value=0.0) for graph in graphs]
 
 
 def write_experience(path: Path, lessons: Iterable[Lesson], searches: int, proofs: int) -> None:

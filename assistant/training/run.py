@@ -1,10 +1,12 @@
 """The stages of a training run in its folder, with their progress shown."""
 
 import contextlib
+import json
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -12,14 +14,15 @@ from assistant.brain.weights import Shape, Weights
 from assistant.cli.terminal import progress_bar, say, say_status
 from assistant.parallel.work import Limits, Lost, R, T, workers_at
 from assistant.prover import MAX_TIMEOUT
+from assistant.training.checkpoint import require_same
 from assistant.training.examples import Shard, Shelf, Source
 from assistant.training.experience import EXPERIENCE, experience_sources
 from assistant.training.expert import Round, Task
-from assistant.training.fitting import WEIGHTS, Fitting
+from assistant.training.fitting import CHECKPOINT, WEIGHTS, Fitting
 from assistant.training.recipe import Recipe
 from assistant.training.sources import sources_in
 from lean_bridge.errors import MathesisError
-from lean_bridge.files import exclusive_folder, make_folder
+from lean_bridge.files import exclusive_folder, make_folder, write_atomically
 from lean_bridge.toolchain import Notify
 
 _EXAMPLES = "examples"
@@ -48,7 +51,19 @@ class Run:
     ) -> Path:
         return self._fit(self.folder, self._shards(training), self._shards(validation), start)
 
-    def search(self, searches: Round, tasks: Sequence[Task]) -> None:
+    def keep_to(self, settings: dict[str, Any]) -> None:
+        """Records the searches' settings, or checks them against those that are recorded."""
+        file = self.folder / "searches.json"
+        if not (self.folder / EXPERIENCE).is_dir() or not experience_sources(self.folder):
+            write_atomically(file, json.dumps({"version": 1} | settings).encode())
+        try:
+            require_same(settings, dict(json.loads(file.read_bytes())), self.folder)
+        except (OSError, ValueError, TypeError) as error:
+            raise MathesisError(f"{file} is missing or damaged") from error
+
+    def search(self, searches: Round, number: int, tasks: Sequence[Task]) -> None:
+        if (self._round(number) / CHECKPOINT).exists():  # Its data is fixed, lost tasks and all.
+            return
         make_folder(self.folder / EXPERIENCE)
         pending = [task for task in tasks if not task.path.exists()]
         for task, outcome in self._in_parallel("Searching", searches, pending):
@@ -63,8 +78,11 @@ class Run:
         modules, validation = sources_in([dataset])
         again = random.Random(rounds[-1]).sample(modules, min(replay, len(modules)))
         training = self._shards(found) * _EXPERIENCE_REPEATS + self._shards(again)
-        make_folder(own := self.folder / f"round-{len(rounds)}")
+        make_folder(own := self._round(len(rounds)))
         return self._fit(own, training, self._shards(validation), start)
+
+    def _round(self, number: int) -> Path:
+        return self.folder / f"round-{number}"
 
     def _shards(self, sources: Sequence[Source]) -> list[Shard]:
         shelf = Shelf(self.folder / _EXAMPLES)

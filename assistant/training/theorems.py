@@ -1,5 +1,6 @@
 """Searches for proofs of a library's theorems, each in the environment from just before it."""
 
+import contextlib
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
@@ -7,6 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from assistant.datasets.folder import DatasetFolder, Record
+from assistant.datasets.schema import Row
 from assistant.filling import Filling
 from assistant.lean_text import masked, split_proof
 from assistant.results import Result
@@ -39,8 +41,8 @@ def sample_theorems(
     chosen: list[Theorem] = []
     for row in rows:
         if len(chosen) < count and row["kind"] == "theorem" and row["written"]:
-            source, place = source_of(row["module"]), [row[name] for name in _PLACE]
-            start, stop = source.index_of(*place[:2]), source.index_of(*place[2:])
+            source = source_of(row["module"])
+            start, stop = _extent(source, row)
             proof = split_proof(source.text[start:stop])[1]
             if proof and not _BY_RFL.fullmatch(masked(proof)):
                 chosen.append(Theorem(row["module"], row["name"], stop - len(proof), stop))
@@ -70,6 +72,21 @@ def search_theorems(
                     return
                 document.check(own, document.command_seconds)
                 document.accept(own)
+
+
+def _extent(source: Source, row: Row) -> tuple[int, int]:
+    line, column, end_line, end_column = (row[name] for name in _PLACE)
+    with contextlib.suppress(IndexError):
+        start, stop = source.index_of(line, column), source.index_of(end_line, end_column)
+        ends_in_place = source.position(stop) == (end_line, end_column)
+        is_cut = source.text[stop : stop + 1].strip()
+        if (
+            ends_in_place
+            and not is_cut
+            and row["name"].rpartition(".")[2] in source.text[start:stop]
+        ):
+            return start, stop
+    raise MathesisError(f"{row['module']} has changed since it was exported; export it again")
 
 
 def _source(modules: Modules, name: str) -> Source:

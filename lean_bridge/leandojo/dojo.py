@@ -132,6 +132,10 @@ class Dojo:
                 raise self._types.DojoTacticTimeoutError from error
             cause = "OOM" if "used more than" in str(error) else str(error)
             raise self._types.DojoCrashError(cause) from error
+        except BaseException as error:  # The script's own alarm leaves a reply unread.
+            if not isinstance(error, RequestError):
+                worker.close()
+            raise
 
     def _result(self, turn: Turn) -> Any:
         match turn.kind:

@@ -64,9 +64,12 @@ def test_what_is_no_graph_is_refused(api, graph):
         {"graph": whole | change}
         for change in ({"target": 999}, {"version": 2}, {"entities": looped})
     ]
-    goals.append({"graph": whole, "offers": [[["f"], "apply", 99]]})
+    goals += (
+        {"graph": whole, "offers": [o]} for o in ([["f"], "apply", 99], [["\ud800"], "apply"])
+    )
     for some in (*([goal] for goal in goals), [{"graph": whole}] * 65):
-        assert api.post("/rank", json={"goals": some}).status_code == 422
+        body, headers = json.dumps({"goals": some}), {"Content-Type": "application/json"}
+        assert api.post("/rank", content=body, headers=headers).status_code == 422
 
 
 def test_the_server_ranks_as_the_local_brain_does(api, graph, monkeypatch):

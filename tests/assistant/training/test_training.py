@@ -141,8 +141,10 @@ def test_expert_iteration_learns_from_its_searches(mathesis, dataset, orchard, t
         Weights.read(tmp_path / run.stdout.strip()).digest != Weights.read(shipped_weights()).digest
     )
     lessons = [x for source in sources_in([tmp_path / "run"])[0] for x in source.lessons()]
-    assert any(x.value == 1 and x.action and x.scene.offers for x in lessons)
-    assert all(x.value == 0 for x in lessons if x.action is None)
+    assert any(x.action and x.scene.offers for x in lessons)
+    assert sum(x.value == 1 for x in lessons) == sum(x.action is not None for x in lessons)
+    again = mathesis("train", "expert", dataset, "--out", "run", "--project", orchard)
+    assert_refused(again, "other settings (timeout, theorems, exercises)")
 
 
 def test_exercises_are_seeded_and_none_is_false(hasty_prover):
