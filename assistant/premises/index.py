@@ -7,6 +7,7 @@ each rare symbol that the goal lacks.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,12 +25,18 @@ _MATCHED_BY = {
     _SUBTERM: ((_LEFT_SIDE, Use.REWRITE), (_RIGHT_SIDE, Use.REWRITE_BACK)),
 }
 _ROLE, _CARRIER, _HEAD, _FIRST_ARGUMENT, _SECOND_ARGUMENT = range(5)
-_MAX_GOAL_PATTERNS = 40
+_MAX_GOAL_PATTERNS, _REMEMBERED_PATTERNS = 40, 512
 _COMMON_SHARE = 0.05  # A symbol in more lemmas than this says nothing.
 _SHARED_WEIGHT, _MISSING_WEIGHT, _IN_TARGET_BONUS = 0.4, 0.6, 1.0
 
 Scores = NDArray[np.float32]
 Indices = NDArray[np.intp]
+
+
+class _Matches(NamedTuple):
+    place: int | None
+    lemmas: Indices
+    scores: Scores
 
 
 class PremiseIndex:
@@ -42,6 +49,7 @@ class PremiseIndex:
         """`nearness` is a bonus per block. A small index takes rarity from its `library`."""
         self._names = b"".join(block.names for block in blocks).split(b"\0")[:-1]
         self._traits = np.concatenate([block.traits for block in blocks])
+        self._remembered: dict[object, tuple[Indices, NDArray[np.uint8]]] = {}
         lemmas = np.arange(len(self))
         self._sort_patterns(np.concatenate([block.patterns for block in blocks]), lemmas)
 
@@ -89,19 +97,34 @@ class PremiseIndex:
         relevance = self._base_score + np.float32(_SHARED_WEIGHT + _MISSING_WEIGHT) * shared
 
         related = np.flatnonzero(shared)
-        hits = self._best(Use.HINT, None, related, relevance[related])
+        found: dict[Use, list[_Matches]] = {use: [] for use in QUOTAS}
+        found[Use.HINT].append(_Matches(None, related, relevance[related]))
         for place, pattern in _distinct(goal):
             for role, use in _MATCHED_BY[pattern[_ROLE]]:
-                rows = self._matching(role, pattern)
-                owners = self._pattern_owners[rows]
-                bonus = np.float32(_IN_TARGET_BONUS * (place is None))
-                scores = relevance[owners] + self._specificity[rows] + bonus
-                hits += self._best(use, place, owners, scores)
-        return [self._hit(*found) for found in _within_quotas(hits)]
+                owners, specificity = self._fitting(role, pattern)
+                if len(owners):
+                    bonus = np.float32(_IN_TARGET_BONUS * (place is None))
+                    scores = relevance[owners] + specificity + bonus
+                    found[use].append(_Matches(place, owners, scores))
+        return [
+            hit for use, matches in found.items() if matches for hit in self._best(use, matches)
+        ]
+
+    def _fitting(self, role: int, pattern: tuple[int, ...]) -> tuple[Indices, NDArray[np.uint8]]:
+        """Remembered, since the goals of one proof share most of their subterms."""
+        if (known := self._remembered.get((role, pattern))) is None:
+            if len(self._remembered) >= _REMEMBERED_PATTERNS:
+                self._remembered.clear()
+            rows = self._matching(role, pattern)
+            known = self._pattern_owners[rows], self._specificity[rows]
+            self._remembered[role, pattern] = known
+        return known
 
     def _matching(self, role: int, pattern: Sequence[int]) -> Indices:
         key = role << 16 | pattern[_HEAD]
         start, stop = self._keys.searchsorted(np.array([key, key + 1], np.uint32))
+        if start == stop:
+            return np.empty(0, np.intp)
         fits = np.ones(stop - start, bool)
         for column, sieve in self._sieves.items():
             fits &= (sieve[start:stop] == 0) | (sieve[start:stop] == pattern[column])
@@ -110,20 +133,25 @@ class PremiseIndex:
         wanted = np.array(pattern[_SECOND_ARGUMENT + 1 :], np.uint16)
         return rows.compress(((deep == 0) | (deep == wanted)).all(axis=1))
 
-    @staticmethod
-    def _best(use: Use, place: int | None, lemmas: Indices, scores: Scores) -> list["_Found"]:
-        if len(lemmas) > QUOTAS[use]:
-            kept = np.argpartition(scores, -QUOTAS[use])[-QUOTAS[use] :]
-            lemmas, scores = lemmas[kept], scores[kept]
-        pairs = zip(scores.tolist(), lemmas.tolist(), strict=True)
-        return [(score, lemma, use, place) for score, lemma in pairs]
-
-    def _hit(self, score: float, lemma: int, use: Use, place: int | None) -> Hit:
-        _, _, hypotheses, loose = self._traits[lemma].item()
-        return Hit(self._names[lemma].decode(), use, place, score, hypotheses, loose)
-
-
-_Found = tuple[float, int, Use, int | None]
+    def _best(self, use: Use, matches: list[_Matches]) -> list[Hit]:
+        """Each lemma once, at the place where it fits best."""
+        lemmas = np.concatenate([match.lemmas for match in matches])
+        scores = np.concatenate([match.scores for match in matches])
+        origins = np.repeat(np.arange(len(matches)), [len(match.lemmas) for match in matches])
+        enough = QUOTAS[use] * len(matches)  # even if every pattern finds the same lemmas
+        rows = (
+            np.argpartition(scores, -enough)[-enough:]
+            if len(scores) > enough
+            else np.arange(len(scores))
+        )
+        rows = rows[np.lexsort((origins[rows], lemmas[rows], -scores[rows]))]
+        rows = rows[np.sort(np.unique(lemmas[rows], return_index=True)[1])[: QUOTAS[use]]]
+        traits = self._traits[lemmas[rows]].tolist()
+        columns = (column[rows].tolist() for column in (lemmas, origins, scores))
+        return [
+            Hit(self._names[lemma].decode(), use, matches[origin].place, score, *own[2:])
+            for own, lemma, origin, score in zip(traits, *columns, strict=True)
+        ]
 
 
 def _distinct(goal: GoalPatterns) -> list[tuple[int | None, tuple[int, ...]]]:
@@ -133,12 +161,3 @@ def _distinct(goal: GoalPatterns) -> list[tuple[int | None, tuple[int, ...]]]:
     for place, pattern in ordered:
         places.setdefault(tuple(pattern), place)
     return [(place, pattern) for pattern, place in places.items()][:_MAX_GOAL_PATTERNS]
-
-
-def _within_quotas(found: list[_Found]) -> list[_Found]:
-    kept: dict[Use, dict[int, _Found]] = {use: {} for use in QUOTAS}
-    for entry in sorted(found, key=lambda entry: (-entry[0], entry[1])):
-        _, lemma, use, _ = entry
-        if len(kept[use]) < QUOTAS[use]:
-            kept[use].setdefault(lemma, entry)
-    return [entry for entries in kept.values() for entry in entries.values()]

@@ -56,15 +56,11 @@ def parseCommand (input : Parser.InputContext) (state : Command.State)
     { env := state.env, options := scope.opts, currNamespace := scope.currNamespace,
       openDecls := scope.openDecls } parser {}
 
-/--
-Elaborates one command to the end: no work is left to other threads. The kernel is on even for a
-built module, since `to_dual` chooses a translation by whether the kernel rejects another.
--/
-def elabCommand (input : Parser.InputContext) (state : Command.State) (stx : Syntax)
+def elabCommandWith (isAsync : Bool) (input : Parser.InputContext) (state : Command.State) (stx : Syntax)
     (cancel : IO.CancelToken) : IO Command.State := do
-  let synchronous (scope : Command.Scope) :=
-    { scope with opts := debug.skipKernelTC.set (Elab.async.set scope.opts false) false }
-  let ref ← IO.mkRef { state with scopes := state.scopes.map synchronous, infoState.enabled := true }
+  let configured (scope : Command.Scope) :=
+    { scope with opts := debug.skipKernelTC.set (Elab.async.set scope.opts isAsync) false }
+  let ref ← IO.mkRef { state with scopes := state.scopes.map configured, infoState.enabled := true }
   let context : Command.Context :=
     { fileName := input.fileName, fileMap := input.fileMap, cmdPos := stx.getPos?.getD 0,
       snap? := none, cancelTk? := cancel }
@@ -74,6 +70,25 @@ def elabCommand (input : Parser.InputContext) (state : Command.State) (stx : Syn
     discard <| (logError exception.toMessageData |> withRef stx : Command.CommandElabM Unit)
       context ref |>.toBaseIO
   ref.get
+
+/-- Lean honours `backward.privateInPublic` on a theorem only if its proof runs on another thread. -/
+def exportsPrivateTheorem (state : Command.State) (stx : Syntax) : Bool :=
+  let option := `backward.privateInPublic
+  let has (kinds : List Name) := (stx.find? (kinds.contains ·.getKind)).isSome
+  state.env.header.isModule && has [``Parser.Command.private] && has [``Parser.Command.theorem, `lemma]
+    && (state.scopes.head!.opts.getBool option || (stx.find? (·.getId == option)).isSome)
+
+/--
+Elaborates one command to the end: no work is left to other threads. The kernel is on even for a
+built module, since `to_dual` chooses a translation by whether the kernel rejects another.
+-/
+def elabCommand (input : Parser.InputContext) (state : Command.State) (stx : Syntax)
+    (cancel : IO.CancelToken) : IO Command.State := do
+  let after ← elabCommandWith false input state stx cancel
+  if after.messages.hasErrors || !exportsPrivateTheorem state stx then return after
+  let again ← elabCommandWith true input state stx cancel
+  discard <| IO.wait again.env.checked
+  return { after with env := again.env }
 
 def parseTactics (text : String) : CoreM (Except String (Syntax × FileMap)) := do
   let env ← getEnv

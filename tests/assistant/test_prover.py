@@ -258,3 +258,13 @@ example (f : ℝ → ℝ) (h : ∀ ε > 0, ∃ n : ℕ, f n < ε) (ε : ℝ) (h�
         lean, cwd=mathlib_project, env=toolchain.environment(), capture_output=True
     )
     assert run.stdout.decode() == ""
+
+
+def test_a_private_theorem_that_an_option_makes_public_can_be_used_there(prover):
+    option = "set_option backward.privateInPublic true in\n"
+    report = prover.prove_text(
+        f"module\n{option}private theorem small : 0 < 2 := sorry\n"
+        f"{option}@[expose] public def first : Fin 2 := ⟨0, small⟩\n"
+        "example : first.val < 2 := sorry\n"
+    )
+    assert not report.errors and report.all_proved
