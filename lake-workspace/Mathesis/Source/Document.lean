@@ -97,10 +97,10 @@ def signatureHasError (stx : Syntax) (errors : Array Diagnostic) : Bool :=
 /-- A definition takes each section variable that its body uses as one more argument. -/
 def sectionVariablesOutside (declared : Option ConstantVal) : TermElabM (List Expr) := do
   let some declared := declared | return []
-  let context ← read
-  let arguments := declared.type.getForallBinderNames.map (·.eraseMacroScopes)
-  return context.sectionVars.toList.filterMap fun (name, id) =>
-    if arguments.contains name.eraseMacroScopes then none else context.sectionFVars.find? id
+  let (arguments, locals) := (declared.type.getForallBinderNames, ← getLCtx)
+  -- Only the local context has a name for an instance that was declared without one.
+  return (← read).sectionFVars.values.filter fun x =>
+    (locals.findFVar? x).any (!arguments.contains ·.userName)
 
 /-- Drops the declaration's handle on itself, facts that failed to elaborate, and outside variables. -/
 public def withoutSelf (declared : Option ConstantVal) (state : ProofState) :
