@@ -22,7 +22,7 @@ from lean_bridge.modules import Modules
 from lean_bridge.pool import Pool
 from lean_bridge.toolchain import Notify, find_toolchain
 
-_THEOREMS_PER_TASK = 20
+_THEOREMS_PER_TASK = 60
 
 
 @dataclass(frozen=True)

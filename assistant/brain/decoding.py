@@ -10,8 +10,8 @@ from torch import Tensor
 from assistant.brain.grammar import OPERATOR_NAMES, SYMBOLS, UNKNOWN, Need, following, needs_of
 from assistant.brain.network import MASKED, Choices, Encoding, Network
 
-MAX_CHOICES = 8
-_FLOOR = log(3e-4)  # Nothing less likely is worth Lean's time.
+MAX_CHOICES = 6
+_FLOOR = log(1e-3)  # Nothing less likely is worth Lean's time.
 _NEEDS = [needs_of(name) for name in OPERATOR_NAMES]
 
 

@@ -31,11 +31,8 @@ class Phase(nn.Module):  # type: ignore[misc]
         """A node that reads nothing, as a leaf or a root, keeps its residual."""
         count, width = nodes.shape
         split = (len(readers), HEADS, width // HEADS)
-        keys, values = (
-            project(nodes).index_select(0, sources)
-            + project(self.position.weight).index_select(0, positions)
-            for project in (self.key, self.value)
-        )
+        placed = nodes.index_select(0, sources) + self.position.weight.index_select(0, positions)
+        keys, values = self.key(placed), self.value(placed)
         scores = (self.query(nodes).index_select(0, readers) * keys).view(split).sum(2)
         weights = (scores.float() * split[2] ** -0.5).clamp(-_LARGEST_SCORE, _LARGEST_SCORE).exp()
         weights = weights / sums(weights, readers, count).index_select(0, readers)

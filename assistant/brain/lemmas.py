@@ -42,10 +42,6 @@ def _read(signature: Signature) -> _Reading:
     )
 
 
-def lemma_words(signature: Signature) -> tuple[int, ...]:
-    return _read(signature).words
-
-
 def witness_traits(witness: Witness) -> list[float]:
     own = [1.0, min(witness.weight, 4.0), witness.closes, witness.lossless]
     return [0.0] * (TRAITS - len(own)) + own
@@ -67,27 +63,41 @@ class Fit:
         self._best_score = max((offer.score for offer in offers), default=0.0)
         lines = sorted({o.signature.line for o in offers if o.signature.line}, reverse=True)
         self._ages = {line: age for age, line in enumerate(lines)}
+        self._overlaps: dict[frozenset[str], tuple[float, float]] = {}
         self._last_line = lines[0] if lines else 0
 
-    def traits(self, offers: Sequence[Offer], rank: int) -> list[float]:
-        """`offers` are those of one lemma, the best first."""
-        best, uses = offers[0], {offer.use for offer in offers}
-        signature, reading = best.signature, _read(best.signature)
+    def read(self, offers: Sequence[Offer], rank: int) -> tuple[tuple[int, ...], list[float]]:
+        """A lemma's words and traits. `offers` are its own, the best first."""
+        signature, _, place, score = offers[0]
+        lemma = _read(signature)
+        uses = [offer.use for offer in offers]
         found: list[float] = [use in uses for use in USES]
-        lag = max(best.score - self._best_score, -30.0)
-        found += (max(-3.0, min(best.score / 10, 5.0)), lag / 10, log1p(rank) / 3)
-        found.append(best.place is not None)
-        for region in reading.regions[1:]:
-            missing = len(region - self._all)
-            found += (len(region & self._target) / (len(region) or 1), log1p(missing))
-        head, left, right, given, _ = reading.firsts
-        mine = self._firsts
-        found += (head == mine[0], left == mine[1], right == mine[2], left == mine[2])
-        found += (right == mine[1], given in self._fact_heads)
-        found.append(len(reading.symbols & self._target) / (len(self._target) or 1))
-        found.append(len(reading.parts & self._target_parts) / (len(reading.parts) or 1))
-        found.append(log1p(len(reading.parts - self._parts)))
-        found += (signature.simp, signature.name in self._target, min(signature.arity, 8) / 4)
+        lag = max(score - self._best_score, -30.0)
+        found += (max(-3.0, min(score / 10, 5.0)), lag / 10, log1p(rank) / 3, place is not None)
+        for region in lemma.regions[1:]:
+            found += self._overlaps.get(region) or self._overlap(region)
+        head, left, right, given, _ = lemma.firsts
+        our_head, our_left, our_right = self._firsts
+        found += (
+            head == our_head,
+            left == our_left,
+            right == our_right,
+            left == our_right,
+            right == our_left,
+            given in self._fact_heads,
+            len(lemma.symbols & self._target) / (len(self._target) or 1),
+            len(lemma.parts & self._target_parts) / (len(lemma.parts) or 1),
+            log1p(len(lemma.parts - self._parts)),
+            signature.simp,
+            signature.name in self._target,
+            min(signature.arity, 8) / 4,
+        )
         if line := signature.line:
             found += (1.0, 1 / (1 + self._ages[line]), 1 / (1 + (self._last_line - line) / 30))
-        return found + [0.0] * (TRAITS - len(found))
+        return lemma.words, found + [0.0] * (TRAITS - len(found))
+
+    def _overlap(self, region: frozenset[str]) -> tuple[float, float]:
+        """Remembered, since many lemmas have the same symbols in a region."""
+        found = len(region & self._target) / (len(region) or 1), log1p(len(region - self._all))
+        self._overlaps[region] = found
+        return found

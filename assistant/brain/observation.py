@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from assistant.actions.action import Lemma, Operand, Pointer, Text
 from assistant.brain.grammar import PROOFS, TERMS, Menu, Need, mask
-from assistant.brain.lemmas import LEMMA_WORDS, TRAITS, Fit, lemma_words, witness_traits
+from assistant.brain.lemmas import LEMMA_WORDS, TRAITS, Fit, witness_traits
 from assistant.brain.scene import DEFINITION, Offer, Scene
 from assistant.brain.view import View
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
@@ -46,8 +46,8 @@ def observe(scene: Scene) -> tuple[Observation, Menu]:
     admits += (_DEFINITION if offers[0].use == DEFINITION else _LEMMA for offers in lemmas)
     menu = Menu(operands, admits + [mask(Need.WITNESS)] * len(witnesses))
 
-    words = [lemma_words(offers[0].signature) for offers in lemmas]
-    traits = [fit.traits(offers, rank) for rank, offers in enumerate(lemmas)]
+    read = [fit.read(offers, rank) for rank, offers in enumerate(lemmas)]
+    words, traits = [row for row, _ in read], [row for _, row in read]
     places = [_node_of(view, offers[0].place) for offers in lemmas]
     energies = [(name in scene.energies, scene.energies.get(name, 0.0)) for name in ENGINES]
     observation = Observation(
