@@ -23,10 +23,11 @@ from lean_bridge.errors import RequestError, WorkerLostError
 from lean_bridge.state import State
 
 BEAM_WIDTH = 24
-_ACTION_WEIGHT, _LEMMA_SHARE, _CLOSER_WEIGHT = 2.5, 2.0, 0.5
+_ACTION_WEIGHT, _LEMMA_SHARE, _CLOSER_WEIGHT = 1.5, 2.0, 0.5
 _FLATTENING = 0.7  # Several steps often lead to a proof, where the data shows one.
 _VALUE_SCALE = 0.12  # to the rules' values, for which exploration is tuned
-_HANDED = (("simp", (1, 2, 3, 5, 8)), ("simp_all", (3,)), ("grind", (2, 5)))
+_HANDED = (("simp", (1, 3)), ("grind", (1, 3, 6)))
+_LOOPING_DISCOUNT = 0.25  # With guessed lemmas `simp` often loops, and takes five times its due.
 _CLOSERS = (
     "assumption rfl trivial contradiction ac_rfl omega lia decide decide_kernel grind grind_only "
     "solve_by_elim library_search ring abel group noncomm_ring linarith nlinarith positivity "
@@ -61,9 +62,9 @@ class Counsel:
         (ranking,) = self._brain.rank([scene], BEAM_WIDTH)
         goal.vocabulary.look_up(name for name, _ in ranking.premises)
         shares = defaultdict(float, {n: _LEMMA_SHARE * p**_FLATTENING for n, p in ranking.premises})
-        hits = sorted(self._scenes.hits(state), key=lambda hit: -shares[hit.name])
-        ideas = [*_decoded(ranking, goal), *lemma_uses(goal, hits, shares)]
-        return _summed([*ideas, *_handed(ranking, scene)])
+        ideas = [*_decoded(ranking, goal), *lemma_uses(goal, self._scenes.hits(state), shares)]
+        ideas = [_discounted(idea) for idea in (*ideas, *_handed(ranking, scene))]
+        return _summed(ideas)
 
     def foresee(self, states: Sequence[State]) -> None:
         if self._is_awake and (seen := [state for state in states if state.graph]):
@@ -104,22 +105,25 @@ def _decoded(ranking: Ranking, goal: Goal) -> Iterator[Idea]:
 
 def _handed(ranking: Ranking, scene: Scene) -> Iterator[Idea]:
     """`simp` is not handed what it has already. Each closer is weighed by its lemmas' chances."""
-    usable = {
-        offer.signature.name: offer.signature.simp
-        for offer in scene.offers
-        if offer.use in ("rewrite", "apply", "hint", DEFINITION)
-    }
     for operator, counts in _HANDED:
-        fit = [
-            (name, chance)
-            for name, chance in ranking.premises
-            if name in usable and (operator == "grind" or not usable[name])
-        ]
+        usable = {
+            offer.signature.name
+            for offer in scene.offers
+            if (offer.use in ("rewrite", DEFINITION) and not offer.signature.simp)
+            or (operator == "grind" and offer.use != "rewrite_back")
+        }
+        fit = [premise for premise in ranking.premises if premise[0] in usable]
         for count in (count for count in counts if count <= len(fit)):
             names, chances = zip(*fit[:count], strict=True)
             weight = _CLOSER_WEIGHT * sum(chances) ** _FLATTENING
             follow = weight / (3 * count) * (operator != "grind")
             yield closer(act(operator, tuple(map(Lemma, names))), weight, follow)
+
+
+def _discounted(idea: Idea) -> Idea:
+    action = idea.action
+    may_loop = action.name.startswith("simp") and "only" not in action.name and action.operands[0]
+    return replace(idea, weight=idea.weight * _LOOPING_DISCOUNT) if may_loop else idea
 
 
 def _summed(ideas: list[Idea]) -> list[Idea]:

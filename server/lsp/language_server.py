@@ -10,7 +10,7 @@ from importlib.metadata import version
 from typing import Any, NamedTuple, TypeVar
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcRequestCancelled
+from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcRequestCancelled
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
@@ -67,8 +67,8 @@ class Server(LanguageServer):
         logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_unexpected)
 
     def report_server_error(self, error: Exception, source: Any) -> None:
-        """The answer to the request says it. pygls would also show it in a pop-up."""
-        if not isinstance(error, JsonRpcException):
+        """No pop-up for what an answer says, nor for a failure to send: that would fail too."""
+        if not isinstance(error, JsonRpcException) and source is not JsonRpcInternalError:
             super().report_server_error(error, source)
 
     def buffer(self, uri: str, version: int | None = None) -> Buffer:
