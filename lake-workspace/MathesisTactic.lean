@@ -67,6 +67,8 @@ syntax (name := search) "mathesis" (ppSpace colGt num)? : tactic
 @[tactic search] public def evalSearch : Tactic := fun stx => withMainContext do
   let goal ← getMainGoal
   unless ← Meta.isProp (← goal.getType) do throwError "the goal is data, not a proposition"
+  -- Search needs the theorems above, and its clock must not run while they are still being proved.
+  discard <| IO.wait (← getEnv).checked
   let session ← sessionHere
   let some document := (← session.get).document | return
   let fileMap ← getFileMap
