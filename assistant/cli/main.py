@@ -1,6 +1,6 @@
 """The `mathesis` command."""
 
-from assistant.cli import train
+from assistant.cli import conjecture, train
 from assistant.cli.bench import bench
 from assistant.cli.doctor import doctor
 from assistant.cli.export import export
@@ -14,6 +14,7 @@ app = new_app("Finds Lean 4 proofs, and has Lean's kernel check them.")
 for command in (prove, bench, report, compare, verify, export, graph, doctor):
     app.command()(command)
 app.add_typer(train.app, name="train")
+app.add_typer(conjecture.app, name="conjecture")
 
 
 def main() -> None:
