@@ -1,22 +1,22 @@
 /-! Each theorem is given to the prover alone, with these definitions and no other theorem. -/
 
-inductive Seq (α : Type) where
+inductive Chain (α : Type) where
   | nil
-  | cons (head : α) (tail : Seq α)
+  | cons (head : α) (tail : Chain α)
 
-def Seq.append {α : Type} : Seq α → Seq α → Seq α
+def Chain.append {α : Type} : Chain α → Chain α → Chain α
   | .nil, ys => ys
   | .cons x xs, ys => .cons x (xs.append ys)
 
-def Seq.reverse {α : Type} : Seq α → Seq α
+def Chain.reverse {α : Type} : Chain α → Chain α
   | .nil => .nil
   | .cons x xs => xs.reverse.append (.cons x .nil)
 
-def Seq.length {α : Type} : Seq α → Nat
+def Chain.length {α : Type} : Chain α → Nat
   | .nil => 0
   | .cons _ xs => xs.length + 1
 
-def Seq.map {α β : Type} (f : α → β) : Seq α → Seq β
+def Chain.map {α β : Type} (f : α → β) : Chain α → Chain β
   | .nil => .nil
   | .cons x xs => .cons (f x) (xs.map f)
 
@@ -139,14 +139,14 @@ def execute : List Instruction → List Nat → List Nat
   | .add :: rest, b :: a :: stack => execute rest ((a + b) :: stack)
   | .add :: rest, stack => execute rest stack
 
-theorem reverse_reverse {α : Type} (xs : Seq α) : xs.reverse.reverse = xs := by sorry
+theorem reverse_reverse {α : Type} (xs : Chain α) : xs.reverse.reverse = xs := by sorry
 
-theorem length_reverse {α : Type} (xs : Seq α) : xs.reverse.length = xs.length := by sorry
+theorem length_reverse {α : Type} (xs : Chain α) : xs.reverse.length = xs.length := by sorry
 
-theorem map_reverse {α β : Type} (f : α → β) (xs : Seq α) :
+theorem map_reverse {α β : Type} (f : α → β) (xs : Chain α) :
     xs.reverse.map f = (xs.map f).reverse := by sorry
 
-theorem append_self_assoc {α : Type} (xs : Seq α) :
+theorem append_self_assoc {α : Type} (xs : Chain α) :
     (xs.append xs).append xs = xs.append (xs.append xs) := by sorry
 
 theorem add_comm' (m n : N) : m.add n = n.add m := by sorry
