@@ -8,6 +8,7 @@ import typer
 
 from assistant.brain.weights import Shape, Weights, shipped_weights
 from assistant.cli import options
+from assistant.cli.compose import compose
 from assistant.cli.running import new_app
 from assistant.cli.terminal import say
 from assistant.prover import check_timeout
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from assistant.training.run import Run
 
 app = new_app("Train the Brain.")
+app.command()(compose)
 
 _SHIPPED = "shipped"
 _NEW_RATE, _TUNING_RATE, _BATCH_SIZE = 0.003, 0.001, 64

@@ -1,0 +1,37 @@
+"""What `mathesis train compose` does. Bad input is refused before torch is imported."""
+
+from pathlib import Path
+
+from assistant.cli.terminal import say
+from assistant.conjecture.compose.examples import split
+from assistant.conjecture.compose.pretrained import require_extra
+from assistant.conjecture.compose.settings import Settings
+from assistant.conjecture.compose.sources import Sources
+from assistant.conjecture.compose.stored import STAGES
+from lean_bridge.errors import MathesisError
+from lean_bridge.files import exclusive_folder, make_folder
+
+
+def train_compose(sources: Sources, settings: Settings, out: Path, device: str) -> Path:
+    require_extra()
+    is_ours = (out / STAGES[1]).is_dir()
+    if not is_ours and out.is_dir() and any(entry.name[0] != "." for entry in out.iterdir()):
+        raise MathesisError(f"{out} holds something else; give another --out")
+    library, corpus = sources.read_library(settings.variant), sources.read_corpus(say)
+    examples = split(corpus, settings.future, settings.seed)
+    say(
+        f"{len(corpus.papers)} papers, {len(corpus.results)} results and {len(library)} "
+        f"declarations; the latest {len(examples.pool)} results are held out"
+    )
+    if len(examples.past) < 2:
+        raise MathesisError(
+            "there is too little to learn from: fewer than two of the results that are not "
+            "held out cite an earlier paper or section"
+        )
+    from assistant.brain.loading import find_device
+    from assistant.conjecture.compose.training import train
+
+    device = find_device(device)
+    with exclusive_folder(out):
+        make_folder(out / STAGES[1])
+        return train(out, sources, corpus, library, examples, settings, device)

@@ -1,0 +1,51 @@
+"""Hugging Face models, by name or from a folder."""
+
+import hashlib
+import importlib.util
+from dataclasses import dataclass
+from typing import Any
+
+from lean_bridge.errors import MathesisError
+
+_SAMPLED_VALUES = 256
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    model: Any
+    tokenizer: Any
+    fingerprint: str  # A name can come to mean other weights.
+
+
+def require_extra() -> None:
+    if not all(map(importlib.util.find_spec, ("transformers", "peft"))):
+        raise MathesisError("COMPOSE needs: pip install '.[compose]' in the checkout")
+
+
+def load(name: str, auto_class: str, device: str) -> Pretrained:
+    """Frozen. No code from the model's repository is run, and nothing is unpickled."""
+    require_extra()
+    import torch
+    import transformers
+    from safetensors import SafetensorError
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        model = getattr(transformers, auto_class).from_pretrained(
+            name,
+            trust_remote_code=False,
+            use_safetensors=True,
+            dtype="auto" if device == "cuda" else torch.float32,
+        )
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        raise MathesisError(f"cannot load the model {name}: {error}") from error
+    if tokenizer.pad_token is None:
+        tokenizer.pad_token = tokenizer.eos_token
+    digest = hashlib.sha256()
+    for key, tensor in model.named_parameters():
+        if "pooler" not in key:  # It is unused, and random where the checkpoint has none.
+            digest.update(tensor.detach().flatten()[:_SAMPLED_VALUES].float().numpy().tobytes())
+    model.requires_grad_(False)
+    return Pretrained(model.to(device).eval(), tokenizer, digest.hexdigest()[:32])
