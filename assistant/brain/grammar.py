@@ -9,6 +9,7 @@ Weights refer to symbols by name.
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
+from functools import cached_property
 
 from assistant.actions.action import TARGET, Action, Built, Lemma, Member, Operand, Text
 from assistant.actions.operators import OPERATORS, Slot
@@ -117,9 +118,13 @@ class Menu:
         self.operands = [*(symbol.operand for symbol in SYMBOLS), *operands]
         self.admits = [*(symbol.admits for symbol in SYMBOLS), *admits]
 
-    def spell(self, action: Action) -> tuple[str, list[Token]]:
+    @cached_property
+    def _index(self) -> dict[Operand, int]:
         own = {operand: i for i, operand in enumerate(self.operands) if i >= len(SYMBOLS)}
-        index = _SYMBOL_INDEX | own
+        return _SYMBOL_INDEX | own
+
+    def spell(self, action: Action) -> tuple[str, list[Token]]:
+        index = self._index
         operator = _SAME_AS.get(action.name, action.name)
         filled = zip(action.operator.slots, action.operands, strict=True)
         operands = [operand for slot, operand in filled if not is_naming(slot)]

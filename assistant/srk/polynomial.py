@@ -81,6 +81,8 @@ class Polynomial:
         )
 
     def __pow__(self, exponent: int) -> "Polynomial":
+        if len(self.terms) == 1 and exponent > 0:
+            return Polynomial((times(m * exponent, ()), c**exponent) for m, c in self.terms.items())
         result = Polynomial.constant(1)
         for _ in range(exponent):
             result = result * self

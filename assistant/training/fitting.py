@@ -67,7 +67,7 @@ class Fitting:
             progress.step += 1
             point = None
             if progress.step * _POINTS // self.steps > len(progress.history):
-                training, progress.unreported = _means(progress.unreported), []
+                training, progress.unreported = means(progress.unreported), []
                 point = Point(step=progress.step, training=training, validation=self._validate())
                 progress.history.append(point)
             progress.seconds += time.monotonic() - started
@@ -100,7 +100,7 @@ class Fitting:
         with torch.no_grad():
             batches = cut(self._validation, self._recipe.batch_size)
             found = [losses(self.network, batch, self._device) for batch in batches]
-        return _means([{name: loss.item() for name, loss in each.items()} for each in found])
+        return means([{name: loss.item() for name, loss in each.items()} for each in found])
 
     def _save(self) -> None:
         write_checkpoint(self._folder / CHECKPOINT, self.progress, self.network, self._optimiser)
@@ -116,5 +116,5 @@ def _sample(shards: Sequence[Shard]) -> list[Example]:
     return mixed[:_VALIDATION_EXAMPLES]
 
 
-def _means(rows: list[dict[str, float]]) -> dict[str, float]:
+def means(rows: list[dict[str, float]]) -> dict[str, float]:
     return {name: fmean(row[name] for row in rows) for name in rows[0]} if rows else {}

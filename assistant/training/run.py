@@ -19,10 +19,11 @@ from assistant.training.examples import Shard, Shelf, Source
 from assistant.training.experience import EXPERIENCE, experience_sources
 from assistant.training.expert import Round, Task
 from assistant.training.fitting import CHECKPOINT, WEIGHTS, Fitting
+from assistant.training.folder import claimed
 from assistant.training.recipe import Recipe
 from assistant.training.sources import sources_in
 from lean_bridge.errors import MathesisError
-from lean_bridge.files import exclusive_folder, make_folder, write_atomically
+from lean_bridge.files import make_folder, write_atomically
 from lean_bridge.toolchain import Notify
 
 _EXAMPLES = "examples"
@@ -37,14 +38,8 @@ class Run:
     device: str
     workers: int
 
-    @contextlib.contextmanager
-    def claimed(self) -> Iterator[None]:
-        if not (self.folder / _EXAMPLES).is_dir():
-            if self.folder.is_dir() and any(e.name[0] != "." for e in self.folder.iterdir()):
-                raise MathesisError(f"{self.folder} holds something else; give another --out")
-            make_folder(self.folder / _EXAMPLES)
-        with exclusive_folder(self.folder):
-            yield
+    def claimed(self) -> contextlib.AbstractContextManager[None]:
+        return claimed(self.folder, _EXAMPLES)
 
     def clone(
         self, training: list[Source], validation: list[Source], start: Weights | Shape
