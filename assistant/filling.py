@@ -148,6 +148,7 @@ class Filling:
         warning = "the hypotheses contradict each other" if is_vacuous else None
         result = self._result(job, Status.CONDITIONAL if assumptions else Status.PROVED, warning)
         edit = placement.edit if self._write_conditional or not assumptions else None
+        result = replace(result, crossover=job.solver.crossover)
         return replace(result, proof=placement.proof, assumptions=assumptions, _edit=edit)
 
     def _result(self, job: _Job, status: Status, message: str | None) -> Result:

@@ -49,7 +49,7 @@ class Prover:
         project: str | os.PathLike[str] | None = None,
         *,
         timeout: float = DEFAULT_TIMEOUT,
-        search: str = "puct",
+        search: str = "auto",
         srk: str = "full",
         workers: int = 1,
         memory_gib: float = DEFAULT_MEMORY_GIB,
@@ -62,7 +62,7 @@ class Prover:
     ) -> None:
         check_timeout(timeout)
         if search not in list(Search):
-            raise MathesisError(f"no search is named {search!r}; choose {' or '.join(Search)}")
+            raise MathesisError(f"no search is named {search!r}; choose {', '.join(Search)}")
         if srk not in list(Srk):
             raise MathesisError(f"srk must be one of {', '.join(Srk)}, not {srk!r}")
         if workers < 1:
@@ -71,8 +71,8 @@ class Prover:
             raise MathesisError("there must be at least one step")
         if not 0 <= seed < 2**31:
             raise MathesisError(f"the seed must be from 0 to {2**31 - 1}")
-        if proposer is not None and search == Search.PORTFOLIO:
-            raise MathesisError("the portfolio takes no proposer")
+        if proposer is not None and search in (Search.PORTFOLIO, Search.EVOLUTION):
+            raise MathesisError(f"the {search} takes no proposer")
         writer = Model(proposer, notify) if proposer else None
         brain = ranker_for(model, notify)
         self._settings = Settings(Search(search), Srk(srk), timeout, steps, seed, writer, brain)

@@ -35,6 +35,7 @@ class Result:
     srk_seconds: float = 0.0
     proposer_seconds: float = 0.0
     steps: int = 0
+    crossover: bool = False
     _beside_error: bool = field(default=False, repr=False)  # in the same declaration
     _edit: Edit | None = field(default=None, repr=False)  # set if the proof is to be written
 

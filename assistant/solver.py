@@ -1,9 +1,10 @@
 """From one hole to a tidy script for it."""
 
-from collections.abc import Callable, Hashable
+import random
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import partial
+from functools import cache, partial
 
 from assistant.actions.action import Action
 from assistant.actions.vocabulary import Vocabulary, available_operators
@@ -14,6 +15,8 @@ from assistant.proposer.model import Model
 from assistant.proposer.settings import Mode
 from assistant.proposer.whole_proofs import WholeProofs
 from assistant.search.counsel import Counsel
+from assistant.search.evolution.breeding import Tools
+from assistant.search.evolution.search import Evolution
 from assistant.search.guidance import Guidance, Srk
 from assistant.search.lean_world import LeanWorld
 from assistant.search.meter import Meter, StepMeter
@@ -21,9 +24,10 @@ from assistant.search.noise import with_noise
 from assistant.search.portfolio import prove_by_portfolio
 from assistant.search.prior import RulePolicy, rule_value
 from assistant.search.proof import Proof
-from assistant.search.proposal import Policy
+from assistant.search.proposal import Policy, Value
 from assistant.search.puct import Puct
 from assistant.search.scenes import Scenes
+from assistant.search.schedule import prove_on_schedule
 from assistant.writing.script import Script
 from assistant.writing.tidy import Tidier, UntidyError
 from lean_bridge.document import Hole
@@ -36,7 +40,9 @@ Tree = Puct[State, Action]
 
 
 class Search(StrEnum):
+    AUTO = "auto"
     PUCT = "puct"
+    EVOLUTION = "evolution"
     PORTFOLIO = "portfolio"
 
 
@@ -65,6 +71,29 @@ class Imports:
         return Vocabulary(root, self.operators)
 
 
+@dataclass(frozen=True)
+class _Mind:
+    """What guides a search of either kind."""
+
+    policy: Policy[State, Action]
+    value: Value[State]
+    guide: Guidance
+    foresee: Callable[[Sequence[State]], None]
+
+    def tree(self, world: LeanWorld, policy: Policy[State, Action], seed: int) -> Tree:
+        noisy = with_noise(policy, seed)
+        return Puct(world, noisy, self.value, self.guide.promise, world.meter, self.foresee)
+
+    def evolution(self, world: LeanWorld, vocabulary: Vocabulary, settings: Settings) -> Evolution:
+        def value(state: State) -> float:
+            self.foresee([state])
+            return self.value(state)
+
+        energy, rng = self.guide.least_energy, random.Random(settings.seed)
+        tools = Tools(world, vocabulary, self.policy, value, energy, rng)
+        return Evolution(tools, opens=settings.search is Search.EVOLUTION)
+
+
 class Solver:
     """Each call of `next_scripts` searches anew, without the closing steps of earlier proofs."""
 
@@ -74,6 +103,7 @@ class Solver:
         self.search_seconds = 0.0
         self.tactic_seconds = 0.0
         self.srk_seconds = 0.0
+        self.crossover = False  # whether the last proof needed one
         self.counterexample: str | None = None
         self.objection: str | None = None  # why the last proof that was found could not be used
         self._hole = hole
@@ -85,7 +115,7 @@ class Solver:
 
     def next_scripts(self) -> list[Script]:
         """Ways to write one more proof, or none if no more is found."""
-        scripts = []
+        scripts, self.crossover = [], False
         for state in self._hole.states:
             if (script := self._solve(state)) is None:
                 return []
@@ -109,7 +139,7 @@ class Solver:
         return condition and f"the figure may be degenerate; the statement follows if {condition}"
 
     def _adviser(self) -> Guidance:
-        mode = self._settings.srk if self._settings.search is Search.PUCT else Srk.OFF
+        mode = Srk.OFF if self._settings.search is Search.PORTFOLIO else self._settings.srk
         return Guidance(
             self._imports.vocabulary(self._hole.states[0]), mode, self._settings.timeout
         )
@@ -158,26 +188,35 @@ class Solver:
     def _search(
         self, root: State, world: LeanWorld, vocabulary: Vocabulary, seconds: float
     ) -> Proof[State] | None:
-        settings, retriever = self._settings, Retriever(self._imports.library)
+        settings, retriever = self._settings, cache(Retriever(self._imports.library))
         brain = settings.brain
         # A goal within a proposed proof may be false, yet not the root.
         guides: list[Guidance] = []
 
-        def new_search(extend: Callable[[Policy[State, Action]], Policy[State, Action]]) -> Tree:
+        def new_mind() -> _Mind:
             guides.append(guide := Guidance(vocabulary, settings.srk, seconds, world.meter))
             counsel = Counsel(brain, vocabulary, retriever, guide) if brain else None
-            policy = extend(RulePolicy(vocabulary, retriever, guide, world.costs, seconds, counsel))
-            noisy = with_noise(policy, settings.seed)
+            policy = RulePolicy(vocabulary, retriever, guide, world.costs, seconds, counsel)
             if counsel is None:
-                return Puct(world, noisy, rule_value, guide.promise, world.meter)
+                return _Mind(policy, rule_value, guide, lambda _: None)
             value = partial(counsel.value, otherwise=rule_value)
-            return Puct(world, noisy, value, guide.promise, world.meter, counsel.foresee)
+            return _Mind(policy, value, guide, counsel.foresee)
+
+        def new_search(extend: Callable[[Policy[State, Action]], Policy[State, Action]]) -> Tree:
+            mind = new_mind()
+            return mind.tree(world, extend(mind.policy), settings.seed)
 
         if settings.model is None:
-            tree = new_search(lambda policy: policy)
-            proof = tree.prove(root, seconds)
+            mind = new_mind()
+            tree = mind.tree(world, mind.policy, settings.seed)
+            evolution = mind.evolution(world, vocabulary, settings)
+            if settings.search is Search.AUTO:
+                proof = prove_on_schedule(tree, evolution, world.meter, root, seconds)
+            else:
+                proof = (tree if settings.search is Search.PUCT else evolution).prove(root, seconds)
+            self.crossover |= evolution.crossed
             if settings.observe:
-                settings.observe(tree, Scenes(vocabulary, retriever, guides[0]))
+                settings.observe(tree, Scenes(vocabulary, retriever, mind.guide))
         else:
             asker = Asker(settings.model, self._text[: self._hole.start], settings.seed, seconds)
             if settings.model.mode is Mode.STEPS:

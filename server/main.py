@@ -118,7 +118,7 @@ def _adviser(
     if not 0 < idle < math.inf:
         raise MathesisError("--idle must be a positive number of seconds")
     model = Model(proposer, say) if proposer else None
-    settings = Settings(Search.PUCT, Srk.FULL, timeout, model=model, brain=brain)
+    settings = Settings(Search.AUTO, Srk.FULL, timeout, model=model, brain=brain)
     desk = Desk(project, workers, memory_cap(memory), idle)
     try:
         yield Adviser(desk, settings)

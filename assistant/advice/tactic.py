@@ -27,7 +27,7 @@ def _prove(host: Host) -> str:
     check_timeout(called.seconds)
     column = len(called.before)
     hole = Hole(column, column, _place(called), "", "goal", False, (host.goal(),))
-    settings = Settings(Search.PUCT, Srk.FULL, called.seconds, brain=ranker_for(None))
+    settings = Settings(Search.AUTO, Srk.FULL, called.seconds, brain=ranker_for(None))
     solver = Solver(hole, "", Imports(), settings)
     if scripts := solver.next_scripts():
         return placements(scripts[0], hole, called.before + called.after, [])[0].edit.text

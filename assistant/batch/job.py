@@ -38,7 +38,7 @@ _warm: dict["Job", Prover] = {}  # at most one
 class Job:
     project: Path | None
     timeout: float
-    search: str = "puct"
+    search: str = "auto"
     srk: str = "full"
     model: str | None = None
     memory_gib: float = DEFAULT_MEMORY_GIB

@@ -43,6 +43,14 @@ def model_for_run(given: str | None, folder: Path) -> str | None:
     return given if given == NO_MODEL or is_url(given) else str(Path(given).absolute())
 
 
+def search_for_run(given: Search | None, folder: Path) -> Search:
+    """A run that was started when tree search was the default goes on with it."""
+    is_resumed = given is None and (folder / "run.json").is_file()
+    if is_resumed and read_manifest(folder).get("search") == Search.PUCT:
+        return Search.PUCT
+    return given or Search.AUTO
+
+
 def release() -> str:
     try:
         return metadata.version("mathesis")

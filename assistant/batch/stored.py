@@ -22,6 +22,7 @@ class StoredRow(BaseModel):
     counterexample: str | None = None
     message: str | None = None
     attempt: int = 1
+    crossover: bool = False
     seconds: float = 0.0
     search_seconds: float = 0.0
     tactic_seconds: float = 0.0

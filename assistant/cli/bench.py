@@ -10,7 +10,7 @@ import typer
 
 from assistant.batch.folder import RunFolder
 from assistant.batch.job import Job
-from assistant.batch.manifest import model_for_run, settings_of
+from assistant.batch.manifest import model_for_run, search_for_run, settings_of
 from assistant.batch.page.html import write_page
 from assistant.batch.problems import digest, read_problems
 from assistant.batch.run import attempt_all
@@ -20,7 +20,6 @@ from assistant.cli.terminal import progress_bar, say, say_status
 from assistant.prover import DEFAULT_MEMORY_GIB
 from assistant.results import Status
 from assistant.search.guidance import Srk
-from assistant.solver import Search
 from lean_bridge.project import find_project, require_dependencies
 
 
@@ -39,7 +38,7 @@ def bench(
     seed: options.Seed = 0,
     workers: Annotated[int, typer.Option(metavar="N", min=1, help="Problems at a time.")] = 1,
     scheduler: options.Scheduler = None,
-    search: options.SearchName = Search.PUCT,
+    search: options.SearchName = None,
     srk: options.SrkMode = Srk.FULL,
     model: options.Weights = None,
     memory: options.Memory = DEFAULT_MEMORY_GIB,
@@ -54,7 +53,7 @@ def bench(
     job = Job(
         project=find_project(Path(), project),
         timeout=timeout,
-        search=search,
+        search=search_for_run(search, out),
         srk=srk,
         model=model_for_run(model, out),
         memory_gib=memory,

@@ -27,7 +27,10 @@ Project = Annotated[
 ]
 Timeout = Annotated[float, typer.Option(metavar="S", help="Seconds of search for each goal.")]
 SearchName = Annotated[
-    Search, typer.Option("--search", help="Tree search, or each standard closer once.")
+    Search | None,
+    typer.Option(
+        "--search", help="A schedule (the default), tree search, evolution, or each closer once."
+    ),
 ]
 SrkMode = Annotated[
     Srk, typer.Option("--srk", help="Certificates and counterexamples, with or without guidance.")

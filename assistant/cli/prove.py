@@ -27,7 +27,7 @@ def prove(
     conditional: Annotated[
         bool, typer.Option("--conditional", help="Also use proofs that rest on a sorry or axiom.")
     ] = False,
-    search: options.SearchName = Search.PUCT,
+    search: options.SearchName = None,
     srk: options.SrkMode = Srk.FULL,
     model: options.Weights = None,
     memory: options.Memory = DEFAULT_MEMORY_GIB,
@@ -45,7 +45,7 @@ def prove(
     with Prover(
         project,
         timeout=timeout,
-        search=search,
+        search=search or Search.AUTO,
         srk=srk,
         model=model,
         memory_gib=memory,

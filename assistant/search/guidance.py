@@ -72,6 +72,11 @@ class Guidance:
         readings = ((e, self._call(e.module, e.function, state, seconds)) for e in fit)
         return {engine: reading.energy for engine, reading in readings if reading}
 
+    def least_energy(self, state: State, seconds: float) -> float:
+        """1 if no engine reads the goal, or if energies are not to guide."""
+        guides = self._mode is Srk.FULL
+        return min(self.energies(state, seconds).values(), default=1.0) if guides else 1.0
+
     def glance(self, root: State) -> str | None:
         """A kernel-checked counterexample, if one is quickly found."""
         self._refute(MODELS, root, _QUICK_REFUTATION_SECONDS, math.inf)

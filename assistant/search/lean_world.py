@@ -60,6 +60,14 @@ class LeanWorld:
         except (UnspellableError, RequestError, WorkerLostError):
             return Miss.FAILED
 
+    def attempt(self, state: State, tactic: str, seconds: float) -> Step[State] | None:
+        """Runs again a tactic that has worked on another goal."""
+        try:
+            outcome = self.run(state, tactic, seconds, "")
+        except (RequestError, WorkerLostError):
+            return None
+        return None if isinstance(outcome, Miss) else outcome
+
     def run(self, state: State, tactic: str, seconds: float, operator: str) -> Step[State] | Miss:
         if self._banned and (self.key(state), tactic) in self._banned:
             return Miss.FAILED

@@ -6,7 +6,7 @@ from hashlib import blake2b
 from lean_bridge.hypergraph.graph import BINDERS, EntityId, Form, Hypergraph
 
 
-def _digest(*parts: object) -> str:
+def digest(*parts: object) -> str:
     return blake2b(repr(parts).encode(), digest_size=16).hexdigest()
 
 
@@ -29,7 +29,7 @@ def exact_key(graphs: Sequence[Hypergraph]) -> str:
         for e in graph.entities
     ]
     shapes = [(graph.target, [(c.entity, c.value) for c in graph.context]) for graph in graphs]
-    return _digest(rows, shapes)
+    return digest(rows, shapes)
 
 
 def nameless_key(graph: Hypergraph) -> Hashable:
@@ -41,28 +41,30 @@ def nameless_key(graph: Hypergraph) -> Hashable:
 
 def canonical_hash(graph: Hypergraph) -> str:
     """Also ignores names, the order and repetition of hypotheses, and commuting operands' order."""
-    hasher = _Hasher(graph)
+    hasher = Hasher(graph)
     declared: list[tuple[str, str | None]] = []
     for local in graph.context:
         statement = hasher.of(graph.type_of(local.entity))
         if graph.is_proof(local.entity):
-            hasher.name(local.entity, _digest("proof", statement))
+            hasher.name(local.entity, digest("proof", statement))
         else:
             value = None if local.value is None else hasher.of(local.value)
-            hasher.name(local.entity, _digest("variable", len(declared)))
+            hasher.name(local.entity, digest("variable", len(declared)))
             declared.append((statement, value))
-    return _digest(
+    return digest(
         declared, sorted({hasher.of(fact) for fact in graph.facts}), hasher.of(graph.target)
     )
 
 
-class _Hasher:
+class Hasher:
+    """Canonical hashes of one graph's terms, once its variables are given keys by `name`."""
+
     def __init__(self, graph: Hypergraph) -> None:
         self._graph = graph
         self._known: dict[tuple[EntityId, tuple[EntityId, ...]], str] = {}
 
-    def name(self, variable: EntityId, digest: str) -> None:
-        self._known[variable, ()] = digest
+    def name(self, variable: EntityId, key: str) -> None:
+        self._known[variable, ()] = key
 
     def of(self, entity: EntityId, binders: tuple[EntityId, ...] = ()) -> str:
         if binders and not self._graph.free_bound[entity]:
@@ -74,9 +76,9 @@ class _Hasher:
     def _compute(self, index: EntityId, binders: tuple[EntityId, ...]) -> str:
         graph, entity = self._graph, self._graph[index]
         if entity.form is Form.BOUND:
-            return _digest("bound", binders[::-1].index(index))
+            return digest("bound", binders[::-1].index(index))
         if entity.form is Form.METAVARIABLE:
-            return _digest("metavariable", self.of(graph.type_of(index), binders))
+            return digest("metavariable", self.of(graph.type_of(index), binders))
         parts = []
         if entity.form in BINDERS:
             variable, *value, body = entity.operands
@@ -88,4 +90,4 @@ class _Hasher:
                 parts.append(self.of(operand, binders))
         if entity.commutes:
             parts[-2:] = sorted(parts[-2:])
-        return _digest(entity.form.value, entity.label, entity.levels, parts)
+        return digest(entity.form.value, entity.label, entity.levels, parts)
