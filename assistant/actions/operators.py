@@ -25,6 +25,15 @@ class Slot(Enum):
     LOCATION = "at h"  # a hypothesis, everywhere, or the target
 
 
+_CLOSERS = (
+    "assumption rfl trivial contradiction ac_rfl omega lia decide decide_kernel grind grind_only "
+    "solve_by_elim library_search ring abel group noncomm_ring linarith nlinarith positivity "
+    "linear_combination bound tauto aesop fun_prop exact exact_mod_cast unified_witness simpa "
+    "simpa_goal simpa_goal_only simpa_with simpa_only infer_instance"
+)
+_MUST_CLOSE = frozenset(_CLOSERS.split())
+
+
 @dataclass(frozen=True)
 class Operator:
     name: str
@@ -35,6 +44,14 @@ class Operator:
     @property
     def probe(self) -> str:
         return self.template.format(*(slot.value for slot in self.slots))
+
+    @property
+    def must_close(self) -> bool:
+        return self.name in _MUST_CLOSE
+
+    @property
+    def may_close(self) -> bool:
+        return self.must_close or self.name.startswith(("simp", "rw", "apply", "norm_num", "dsimp"))
 
 
 def _table(*rows: tuple[str, str, float, *tuple[Slot, ...]]) -> dict[str, Operator]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import log
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -11,7 +12,7 @@ from assistant.brain.grammar import OPERATOR_NAMES, SYMBOLS, UNKNOWN, Need, foll
 from assistant.brain.network import MASKED, Choices, Encoding, Network
 
 MAX_CHOICES = 6
-_FLOOR = log(1e-3)  # Nothing less likely is worth Lean's time.
+_FLOOR = log(3e-3)  # Nothing less likely is worth Lean's time.
 _NEEDS = [needs_of(name) for name in OPERATOR_NAMES]
 
 
@@ -40,13 +41,12 @@ def decode(
         beams = [_still_open(some, ended, width) for some, ended in zip(beams, done, strict=True)]
         if step == MAX_CHOICES or not (rows := max(map(len, beams))):
             break
-        table = torch.tensor([_columns(some, rows) for some in beams], device=device)
+        columns = np.array([_columns(some, rows) for some in beams], np.float32)
+        table = torch.from_numpy(columns).to(device)
         score, (origin, last, needs) = table[..., 0], table[..., 1:].long().unbind(2)
         previous = rows_of(choices.keys, last) if step else network.operators(last)
-        memory = network.advance(
-            rows_of(memory, origin).flatten(0, 1),
-            previous.flatten(0, 1)[:, None],
-            needs.view(-1, 1),
+        memory = network.advance_once(
+            rows_of(memory, origin).flatten(0, 1), previous.flatten(0, 1), needs.flatten()
         ).view(count, rows, -1)
         chances = network.pointer_logits(encoding.goals, memory, needs, choices).log_softmax(2)
         chances[..., UNKNOWN] = MASKED

@@ -110,6 +110,10 @@ class Network(nn.Module):  # type: ignore[misc]
         inputs = previous + self.needs(needs)
         return self.decoder(inputs, memory.to(inputs.dtype).unsqueeze(0).contiguous())[0]
 
+    def advance_once(self, memory: Tensor, previous: Tensor, needs: Tensor) -> Tensor:
+        """One step of `advance` for [rows], without the cost of setting up a sequence."""
+        return torch.gru_cell(previous + self.needs(needs), memory, *self.decoder.all_weights[0])
+
     def pointer_logits(
         self, goals: Tensor, memories: Tensor, needs: Tensor, choices: Choices
     ) -> Tensor:

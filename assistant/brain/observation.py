@@ -1,7 +1,10 @@
 """A scene as arrays, and the menu that turns choices back into operands."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import starmap
+from struct import Struct
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +13,7 @@ from assistant.actions.action import Lemma, Operand, Pointer, Text
 from assistant.brain.grammar import PROOFS, TERMS, Menu, Need, mask
 from assistant.brain.lemmas import LEMMA_WORDS, TRAITS, Fit, witness_traits
 from assistant.brain.scene import DEFINITION, Offer, Scene
-from assistant.brain.view import View
+from assistant.brain.view import NODE_WORDS, View
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 
 ENGINES = ("geometry", "matrix", "ideal", "cone")
@@ -51,15 +54,21 @@ def observe(scene: Scene) -> tuple[Observation, Menu]:
     places = [_node_of(view, offers[0].place) for offers in lemmas]
     energies = [(name in scene.energies, scene.energies.get(name, 0.0)) for name in ENGINES]
     observation = Observation(
-        np.array(view.node_words(), np.int16),
-        np.array(view.links(), np.int16),
-        np.array(words + [(0,) * LEMMA_WORDS] * len(witnesses), np.int16).reshape(-1, LEMMA_WORDS),
-        np.array([*traits, *map(witness_traits, witnesses)], np.float16).reshape(-1, TRAITS),
+        _table(view.node_words(), "h", NODE_WORDS),
+        _table(view.links(), "h", 3),
+        _table(words + [(0,) * LEMMA_WORDS] * len(witnesses), "h", LEMMA_WORDS),
+        _table([*traits, *map(witness_traits, witnesses)], "d", TRAITS).astype(np.float16),
         np.array(places + [0] * len(witnesses), np.int16),
         np.array(menu.admits, np.int16),
         np.array(energies, np.float16).reshape(-1),
     )
     return observation, menu
+
+
+def _table(rows: Sequence[Sequence[float]], code: str, width: int) -> NDArray[Any]:
+    """Several times as fast as `np.array`, which looks at each number to find its type."""
+    packed = bytearray().join(starmap(Struct(f"{width}{code}").pack, rows))
+    return np.frombuffer(packed, code).reshape(-1, width)
 
 
 def _node_of(view: View, place: int | None) -> int:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 
 from assistant.actions.action import Action
+from assistant.actions.operators import Slot
 
 _GOALS_PER_SPLIT = 8
 _TABLE_WEIGHT = 2  # The table counts as this many observations.
@@ -13,14 +14,17 @@ def typical_seconds(action: Action) -> float:
     return action.operator.seconds + following
 
 
-def _kind(action: Action) -> tuple[str, ...]:
-    return (action.name, *_kind(action.then)) if action.then else (action.name,)
+def _kind(action: Action) -> tuple[object, ...]:
+    """A tactic that is handed facts takes much longer than the bare one."""
+    slots = zip(action.operator.slots, action.operands, strict=True)
+    own = action.name, any(operand for slot, operand in slots if slot is Slot.FACTS)
+    return (*own, *_kind(action.then)) if action.then else own
 
 
 class Costs:
     def __init__(self) -> None:
-        self._runs: Counter[tuple[str, ...]] = Counter()
-        self._seconds: dict[tuple[str, ...], float] = defaultdict(float)
+        self._runs: Counter[tuple[object, ...]] = Counter()
+        self._seconds: dict[tuple[object, ...], float] = defaultdict(float)
 
     def record(self, action: Action, seconds: float) -> None:
         self._runs[_kind(action)] += 1

@@ -22,20 +22,13 @@ from assistant.search.scenes import Scenes
 from lean_bridge.errors import RequestError, WorkerLostError
 from lean_bridge.state import State
 
-BEAM_WIDTH = 24
+BEAM_WIDTH = 16
 _ACTION_WEIGHT, _LEMMA_SHARE, _CLOSER_WEIGHT = 1.5, 2.0, 0.5
 _FLATTENING = 0.7  # Several steps often lead to a proof, where the data shows one.
 _VALUE_SCALE = 0.12  # to the rules' values, for which exploration is tuned
-_HANDED = (("simp", (1, 3)), ("grind", (1, 3, 6)))
+_HANDED = (("simp", (1, 3)), ("simp_all", (2,)), ("grind", (2, 6)))
+_UNMATCHED = 3
 _LOOPING_DISCOUNT = 0.25  # With guessed lemmas `simp` often loops, and takes five times its due.
-_CLOSERS = (
-    "assumption rfl trivial contradiction ac_rfl omega lia decide decide_kernel grind grind_only "
-    "solve_by_elim library_search ring abel group noncomm_ring linarith nlinarith positivity "
-    "linear_combination bound tauto aesop fun_prop exact exact_mod_cast unified_witness simpa "
-    "simpa_goal simpa_goal_only simpa_with simpa_only infer_instance"
-)
-_MUST_CLOSE = frozenset(_CLOSERS.split())
-_MAY_CLOSE = ("simp", "rw", "apply", "norm_num", "dsimp")  # by the start of their names
 
 
 class Counsel:
@@ -63,8 +56,8 @@ class Counsel:
         goal.vocabulary.look_up(name for name, _ in ranking.premises)
         shares = defaultdict(float, {n: _LEMMA_SHARE * p**_FLATTENING for n, p in ranking.premises})
         ideas = [*_decoded(ranking, goal), *lemma_uses(goal, self._scenes.hits(state), shares)]
-        ideas = [_discounted(idea) for idea in (*ideas, *_handed(ranking, scene))]
-        return _summed(ideas)
+        ideas += (*_handed(ranking, scene), *_unmatched(ranking, scene))
+        return _summed(list(map(_discounted, ideas)))
 
     def foresee(self, states: Sequence[State]) -> None:
         if self._is_awake and (seen := [state for state in states if state.graph]):
@@ -95,9 +88,9 @@ def _decoded(ranking: Ranking, goal: Goal) -> Iterator[Idea]:
     for bare, chance in ranking.actions:
         action, weight = named(bare, goal), _weight(chance)
         if action.name != "srk" and is_well_typed(action, goal.graph):
-            if action.name in _MUST_CLOSE:
+            if action.operator.must_close:
                 yield closer(action, weight)
-            elif action.name.startswith(_MAY_CLOSE):
+            elif action.operator.may_close:
                 yield closer(action, weight, follow=weight / 2)
             else:
                 yield Idea(action, weight, weight)
@@ -118,6 +111,15 @@ def _handed(ranking: Ranking, scene: Scene) -> Iterator[Idea]:
             weight = _CLOSER_WEIGHT * sum(chances) ** _FLATTENING
             follow = weight / (3 * count) * (operator != "grind")
             yield closer(act(operator, tuple(map(Lemma, names))), weight, follow)
+
+
+def _unmatched(ranking: Ranking, scene: Scene) -> Iterator[Idea]:
+    """Lean's `apply` sees through definitions, where retrieval's patterns do not."""
+    hints = {o.signature.name for o in scene.offers if o.use == "hint"}
+    hints -= {o.signature.name for o in scene.offers if o.use == "apply"}
+    for name, chance in [p for p in ranking.premises if p[0] in hints][:_UNMATCHED]:
+        weight = _CLOSER_WEIGHT * chance**_FLATTENING
+        yield closer(act("apply", Lemma(name)), weight, follow=weight)
 
 
 def _discounted(idea: Idea) -> Idea:

@@ -81,15 +81,18 @@ class RulePolicy:
         scale = _BESIDE_A_SAFE_STEP if any(idea.safe for idea in ideas) else 1.0
         proposals = self._proposals(ideas, scale)
 
+        # To introduce through a definition hides it from the lemmas about it.
+        counsel_scale = sqrt(scale) if goal.form == goal.target else 1.0
+
         def with_lemmas(_: float) -> list[Proposal[Action]]:
             try:
                 if self._counsel:
-                    return self._proposals(self._counsel.ideas(state, goal), sqrt(scale))
+                    return self._proposals(self._counsel.ideas(state, goal), counsel_scale)
                 return self._proposals(lemma_uses(goal, self._retrieve(state)), scale)
             except (RequestError, WorkerLostError):
                 return []
 
-        weight = _COUNSEL_WEIGHT * sqrt(scale) if self._counsel else _RETRIEVAL_WEIGHT * scale
+        weight = _COUNSEL_WEIGHT * counsel_scale if self._counsel else _RETRIEVAL_WEIGHT * scale
         lemmas = Deferred(with_lemmas, weight, _RETRIEVAL_SECONDS)
         deferred = [lemmas, *self._guidance.engines(state, goal, scale)]
         if is_root:
