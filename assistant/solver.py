@@ -15,6 +15,7 @@ from assistant.proposer.model import Model
 from assistant.proposer.settings import Mode
 from assistant.proposer.whole_proofs import WholeProofs
 from assistant.search.counsel import Counsel
+from assistant.search.derivations import with_derivations
 from assistant.search.evolution.breeding import Tools
 from assistant.search.evolution.search import Evolution
 from assistant.search.guidance import Guidance, Srk
@@ -197,10 +198,13 @@ class Solver:
             guides.append(guide := Guidance(vocabulary, settings.srk, seconds, world.meter))
             counsel = Counsel(brain, vocabulary, retriever, guide) if brain else None
             policy = RulePolicy(vocabulary, retriever, guide, world.costs, seconds, counsel)
-            if counsel is None:
+            if brain is None or counsel is None:
                 return _Mind(policy, rule_value, guide, lambda _: None)
             value = partial(counsel.value, otherwise=rule_value)
-            return _Mind(policy, value, guide, counsel.foresee)
+            if settings.srk is Srk.OFF:
+                return _Mind(policy, value, guide, counsel.foresee)
+            deriving = with_derivations(policy, brain, vocabulary, world)
+            return _Mind(deriving, value, guide, counsel.foresee)
 
         def new_search(extend: Callable[[Policy[State, Action]], Policy[State, Action]]) -> Tree:
             mind = new_mind()

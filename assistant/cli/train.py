@@ -9,6 +9,7 @@ import typer
 from assistant.brain.weights import Shape, Weights, shipped_weights
 from assistant.cli import options
 from assistant.cli.compose import compose
+from assistant.cli.reinforcement import ppo, q_table
 from assistant.cli.running import new_app
 from assistant.cli.terminal import say
 from assistant.prover import check_timeout
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 app = new_app("Train the Brain.")
 app.command()(compose)
+app.command()(ppo)
+app.command()(q_table)
 
 _SHIPPED = "shipped"
 _NEW_RATE, _TUNING_RATE, _BATCH_SIZE = 0.003, 0.001, 64

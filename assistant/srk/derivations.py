@@ -1,0 +1,193 @@
+"""The facts that may join a `Span`: squares, products, multiples of equations, and instances.
+
+Each follows from the hypotheses, so none can assume the goal. None is of a higher degree than the
+goal and its hypotheses, and none is a multiple of a fact that is there already.
+"""
+
+from collections.abc import Callable, Collection, Hashable, Iterator
+from fractions import Fraction
+from functools import cache, partial
+from itertools import combinations, islice, permutations, product
+from math import prod
+from random import Random
+from typing import NamedTuple
+
+from assistant.actions.action import Action, Built, Lemma, Operand, Pointer, act, applied, built
+from assistant.actions.goal import Goal
+from assistant.srk.expression import Op, constant, relation, view
+from assistant.srk.ideal.facts import argument
+from assistant.srk.polynomial import Polynomial
+from assistant.srk.span import Known, Span
+from lean_bridge.hypergraph.graph import EntityId, Form
+
+MAX_MOVES = 128
+MAX_QUANTITIES = 6
+SQUARE, PRODUCT = "sq_nonneg", "mul_nonneg"
+_RING = (Op.ADD, Op.SUB, Op.NEG, Op.MUL)
+
+
+class Move(NamedTuple):
+    """`action` is how the Brain spells it. The tactic's text may cost a request to Lean."""
+
+    action: Action
+    tactic: Callable[[], str]
+    key: Hashable = None  # tells it again in a later goal, where its fact would not
+
+
+def derivations(span: Span, played: Collection[Hashable] = ()) -> list[Move]:
+    moves = (move for move in _Deriver(span).moves() if not (move.key and move.key in played))
+    return list(islice(moves, MAX_MOVES))
+
+
+@cache
+def _place(point: int, unknown: int) -> int:
+    return Random(2 * unknown + point).randrange(2**10, 2**16)
+
+
+class _Print(NamedTuple):
+    """A polynomial's degree, and its values at two points, which tell it from any other."""
+
+    degree: int
+    first: Fraction | int
+    second: Fraction | int
+
+    @classmethod
+    def of(cls, polynomial: Polynomial) -> "_Print":
+        terms = [(m, c.numerator if c.denominator == 1 else c) for m, c in polynomial.terms.items()]
+        values = (sum(c * prod(_place(k, i) for i in m) for m, c in terms) for k in (0, 1))
+        return cls(polynomial.degree, *values)
+
+    def times(self, other: "_Print") -> "_Print":
+        first, second = self.first * other.first, self.second * other.second
+        return _Print(self.degree + other.degree, first, second)
+
+    def plus(self, other: "_Print", sign: int) -> "_Print":
+        first, second = self.first + sign * other.first, self.second + sign * other.second
+        return _Print(max(self.degree, other.degree), first, second)
+
+    @property
+    def direction(self) -> Hashable:
+        """The same for each positive multiple."""
+        return Fraction(self.first, abs(self.second) or 1), self.second > 0
+
+
+class _Term(NamedTuple):
+    operand: Operand
+    value: _Print
+
+
+class _Deriver:
+    def __init__(self, span: Span) -> None:
+        self._span, self._query, self._graph = span, span.query, span.query.graph
+        self._goal = Goal(self._graph, self._query.vocabulary)
+        self._degree = max(p.degree for p in (span.gap, *(known.gap for known in span.known)))
+        self._gaps = {known.proof: _Print.of(known.gap) for known in span.known}
+        self._seen = {gap.direction for gap in self._gaps.values()}
+        self._domain = self._graph.head(span.domain)
+        comparisons = filter(None, (relation(self._graph, fact) for fact in self._graph.facts))
+        sides = (side for said in (span.goal, *comparisons) for side in said[1:])
+        found = dict.fromkeys(leaf for side in sides for leaf in self._leaves(side))
+        self._quantities = [
+            _Term(Pointer(entity), _Print.of(span.lifter.lift(entity).numerator))
+            for entity in sorted(islice(found, MAX_QUANTITIES))
+        ]
+
+    def moves(self) -> Iterator[Move]:
+        yield from self._instances()
+        known, gaps = self._span.known, self._gaps
+        for equation, term in product(known, self._quantities):
+            if equation.said.symbol == "=" and self._is_new(gaps[equation.proof], term.value):
+                spelt = applied(Lemma("congrArg"), Pointer(equation.proof), term.operand)
+                yield self._move(spelt, partial(self._multiple, equation, term))
+        if self._span.goal.symbol == "=":
+            return
+        for a, b in combinations((k for k in known if k.said.symbol != "="), 2):
+            if self._is_new(gaps[a.proof], gaps[b.proof]):
+                spelt = applied(Lemma(PRODUCT), Pointer(a.proof), Pointer(b.proof))
+                yield self._move(spelt, partial(self._product, a, b))
+        for term in self._terms(combinations):
+            if self._is_new(term.value, term.value):
+                yield self._move(applied(Lemma(SQUARE), term.operand), partial(self._square, term))
+
+    def _leaves(self, entity: EntityId) -> Iterator[EntityId]:
+        """What a term is a polynomial in, and what its unknown functions are applied to."""
+        graph = self._graph
+        op, operands = view(graph, entity)
+        if graph.type_of(entity) != self._span.domain or constant(graph, entity) is not None:
+            return
+        if op is Op.POW and graph.numeral(operands[1]) in (2, 3):
+            yield from self._leaves(operands[0])
+        elif op in _RING or graph[entity].form is Form.CALL:
+            for part in graph.arguments(entity):
+                yield from self._leaves(part)
+        else:
+            yield entity
+
+    def _terms(self, pairs: Callable[..., Iterator[tuple[_Term, ...]]]) -> Iterator[_Term]:
+        yield from self._quantities
+        for a, b in combinations(self._quantities, 2):
+            yield _Term(built("{} + {}", a.operand, b.operand), a.value.plus(b.value, 1))
+        for a, b in pairs(self._quantities, 2):
+            yield _Term(built("{} - {}", a.operand, b.operand), a.value.plus(b.value, -1))
+
+    def _instances(self) -> Iterator[Move]:
+        graph = self._graph
+        for fact in self._goal.facts:
+            rule = self._goal.telescope(fact.statement)
+            types = [graph.type_of(b) for b in rule.binders if self._goal.is_bound(b)]
+            if types != [self._span.domain] * len(rule.binders) or len(types) not in (1, 2):
+                continue
+            choices = zip(self._terms(permutations), strict=False)
+            for terms in choices if len(types) == 1 else product(self._quantities, repeat=2):
+                spelt = applied(fact.proof, *(term.operand for term in terms))
+                key = (self._text(fact.proof), *(term.value for term in terms))
+                yield self._move(spelt, partial(self._text, spelt), key)
+
+    def _is_new(self, a: _Print, b: _Print) -> bool:
+        if not (a.degree and b.degree) or a.degree + b.degree > self._degree:
+            return False
+        direction, before = a.times(b).direction, len(self._seen)
+        self._seen.add(direction)
+        return len(self._seen) > before
+
+    def _move(self, spelt: Built, proof: Callable[[], str], key: Hashable = None) -> Move:
+        def tactic() -> str:
+            return f"have {self._goal.fresh().text} := {proof()}"
+
+        return Move(act("have", (), spelt), tactic, key)
+
+    def _text(self, operand: Operand) -> str:
+        if isinstance(operand, Built):
+            parts = map(self._text, operand.parts)
+            is_sum = operand.template in ("{} + {}", "{} - {}")  # of quantities, which are no sums
+            return operand.template.format(*(parts if is_sum else map(argument, parts)))
+        assert isinstance(operand, Pointer)
+        op, parts_of = view(self._graph, operand.entity)
+        if op is Op.POW and self._goal.is_variable(parts_of[0]):  # too common to ask Lean about
+            exponent = self._graph.numeral(parts_of[1])
+            if exponent is not None and self._goal.type_name(parts_of[1]) == "Nat":
+                return f"{self._query.spell(parts_of[0])} ^ {exponent}"
+        return self._query.spell(operand.entity)
+
+    def _multiple(self, equation: Known, term: _Term) -> str:
+        factor = argument(self._text(term.operand))
+        return f"congrArg ({factor} * ·) {self._query.spell(equation.proof)}"
+
+    def _square(self, term: _Term) -> str:
+        base = self._text(term.operand)
+        if self._query.has_mathlib or self._domain == "Int":
+            return f"{'' if self._query.has_mathlib else 'Int.'}{SQUARE} {argument(base)}"
+        return f"Lean.Grind.OrderedRing.{SQUARE} (R := Rat) (a := {base})"
+
+    def _product(self, *factors: Known) -> str:
+        prefix, to_gap = f"{self._domain}.", "(Rat.le_iff_sub_nonneg _ _).1"
+        if self._query.has_mathlib:
+            prefix, to_gap = "", "sub_nonneg_of_le"
+        elif self._domain == "Int":
+            to_gap = "Int.sub_nonneg_of_le"
+        proofs = [f"{prefix}{PRODUCT}"]
+        for known in factors:
+            proof = self._query.spell(known.proof)
+            weak = f"({prefix}le_of_lt {proof})" if known.said.symbol == "<" else proof
+            proofs.append(f"({to_gap} {weak})")
+        return " ".join(proofs)

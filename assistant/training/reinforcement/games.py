@@ -1,0 +1,129 @@
+"""What an environment plays: which problems it draws, and which moves a goal offers."""
+
+import contextlib
+import math
+import random
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple, Protocol
+
+from assistant.actions.action import Text, act, is_well_typed
+from assistant.actions.goal import Goal
+from assistant.actions.render import Renderer
+from assistant.actions.vocabulary import Vocabulary
+from assistant.brain.scene import Scene
+from assistant.search.derivations import derivation_scene
+from assistant.search.prior import RULES
+from assistant.srk.derivations import MAX_MOVES, Move, derivations
+from assistant.srk.engine import DeclinedError, Query
+from assistant.srk.span import Span
+from assistant.training.reinforcement.families import (
+    LEVELS,
+    TRAINING,
+    Problem,
+    generate,
+    with_typed_exponents,
+)
+from lean_bridge.state import State
+
+
+class Position(NamedTuple):
+    """One goal. If it has a `closing`, it counts as done until Lean checks the whole proof."""
+
+    scene: Scene
+    moves: Sequence[Move]
+    energy: float
+    closing: str | None = None
+
+
+class Game(Protocol):
+    @property
+    def size(self) -> int:
+        """The most moves that a goal offers."""
+
+    def draw(self, rng: random.Random) -> Problem: ...
+
+    def read(self, state: State, vocabulary: Vocabulary, played: Sequence[Hashable]) -> Position:
+        """`played` has the keys of the moves that led here."""
+
+
+def _span(state: State, vocabulary: Vocabulary) -> Span:
+    return Span(Query(state, state.graphs[0], vocabulary, math.inf))
+
+
+def _energy(state: State, vocabulary: Vocabulary) -> float:
+    """A goal that the SRK cannot read has the highest."""
+    with contextlib.suppress(DeclinedError):
+        return _span(state, vocabulary).energy
+    return 1.0
+
+
+@dataclass(frozen=True)
+class Derivations:
+    """Algorithm 2: a move adds a fact, and the SRK closes the goal. Problems may be generated."""
+
+    problems: Sequence[Problem] = ()
+    size: int = MAX_MOVES
+
+    def draw(self, rng: random.Random) -> Problem:
+        if self.problems:
+            return rng.choice(self.problems)
+        return generate(rng.choice(list(TRAINING)), rng.choice(LEVELS), rng)
+
+    def read(self, state: State, vocabulary: Vocabulary, played: Sequence[Hashable]) -> Position:
+        scene = derivation_scene(state.graphs[0])
+        try:
+            span = _span(state, vocabulary)
+            moves = [m._replace(tactic=partial(_quickly, m)) for m in derivations(span, played)]
+            return Position(scene, moves, span.energy, span.closing())
+        except DeclinedError:
+            return Position(scene, (), 1.0)
+
+
+def _quickly(move: Move) -> str:
+    return with_typed_exponents(move.tactic())
+
+
+@dataclass(frozen=True)
+class Tactics:
+    """The same tactics at each goal. A goal that is a hypothesis closes by itself."""
+
+    problems: Sequence[Problem]
+    tactics: Sequence[str]
+
+    @property
+    def size(self) -> int:
+        return len(self.tactics)
+
+    def draw(self, rng: random.Random) -> Problem:
+        return rng.choice(self.problems)
+
+    def read(self, state: State, vocabulary: Vocabulary, played: Sequence[Hashable]) -> Position:
+        graph = state.graphs[0]
+        moves = [Move(act("proposed", Text(t)), partial(str, t)) for t in self.tactics]
+        closing = "assumption" if graph.target in graph.facts else None
+        return Position(Scene(graph), moves, _energy(state, vocabulary), closing)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The actions that search's rules propose, the likeliest first. It suits any theorem."""
+
+    problems: Sequence[Problem]
+    size: int = 64
+
+    def draw(self, rng: random.Random) -> Problem:
+        return rng.choice(self.problems)
+
+    def read(self, state: State, vocabulary: Vocabulary, played: Sequence[Hashable]) -> Position:
+        goal, renderer = Goal(state.graphs[0], vocabulary), Renderer(state, vocabulary)
+        ideas = sorted((idea for rule in RULES for idea in rule(goal)), key=lambda i: -i.weight)
+        moves = [
+            Move(action, partial(renderer.tactic, action))
+            for action in dict.fromkeys(idea.action for idea in ideas)
+            if vocabulary.allows(action)
+            and is_well_typed(action, goal.graph)
+            and action.name != "library_search"  # It is no part of a finished proof.
+        ]
+        return Position(Scene(goal.graph), moves, _energy(state, vocabulary))
