@@ -68,7 +68,7 @@ class _Run:
         self._deadline = self._clock() + min(remaining, _LIMIT)
         try:
             script = self._script(state)
-        except (DeclinedError, RequestError, WorkerLostError):
+        except (DeclinedError, RequestError, WorkerLostError, RecursionError):
             return []
         return [Proposal(act("srk", Text("\n".join(script))), 4.0, 0.0, _COST, _LIMIT)]
 

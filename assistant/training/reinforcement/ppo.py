@@ -52,6 +52,7 @@ class Ppo:
         rewards = DENSE if plan.reward is Reward.DENSE else SPARSE
         envs = vectorised(plan.workers, AutoresetMode.DISABLED, rewards=rewards)
         with contextlib.closing(envs):
+            envs.reset(seed=0)  # One can be reset alone only once all have an observation.
             while progress.step < steps:
                 started, level = time.monotonic(), self._level()
                 torch.manual_seed(plan.seed << 32 | progress.step)  # A resumed run draws the same.

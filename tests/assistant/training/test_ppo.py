@@ -24,7 +24,7 @@ from assistant.training.reinforcement.curriculum import lessons, level_after
 from assistant.training.reinforcement.environment import ProofEnv
 from assistant.training.reinforcement.families import HELD_OUT, TRAINING, generate
 from assistant.training.reinforcement.objective import Targets, losses
-from assistant.training.reinforcement.plan import Plan
+from assistant.training.reinforcement.plan import Plan, Reward
 from assistant.training.reinforcement.policy import Agent, Judgement, sight_of
 from assistant.training.reinforcement.ppo import Ppo
 from assistant.training.reinforcement.rollouts import Episode, Turn
@@ -149,6 +149,12 @@ def test_a_killed_run_resumes_to_the_same_weights(cloned, tmp_path):
     assert (killed / "curves.svg").read_bytes() == (whole / "curves.svg").read_bytes()
     with pytest.raises(MathesisError, match=r"other settings \(seed\)"):
         Ppo(killed, Plan(rollout=8, seed=1), cloned)
+
+
+def test_two_workers_share_a_sparse_rollout(cloned, tmp_path):
+    training = Ppo(tmp_path, Plan(Reward.SPARSE, workers=2, rollout=14), cloned)
+    (point,) = training.run(14)
+    assert point.step == 14 and point.training["return"] < point.training["success"]
 
 
 def test_what_is_learnt_acts_in_search(env, cloned, tmp_path):
