@@ -58,6 +58,7 @@ class Prover:
         seed: int = 0,
         proposer: Proposer | None = None,
         model: str | os.PathLike[str] | None = None,
+        helpers: bool = True,
         notify: Callable[[str], None] = lambda _: None,
     ) -> None:
         check_timeout(timeout)
@@ -75,7 +76,8 @@ class Prover:
             raise MathesisError(f"the {search} takes no proposer")
         writer = Model(proposer, notify) if proposer else None
         brain = ranker_for(model, notify)
-        self._settings = Settings(Search(search), Srk(srk), timeout, steps, seed, writer, brain)
+        settings = Settings(Search(search), Srk(srk), timeout, steps, seed, writer, brain)
+        self._settings = replace(settings, helpers=helpers)
         self._write_conditional = write_conditional
         self._imports: dict[Setup, Imports] = defaultdict(Imports)
         directory = None if project is None else Path(project)

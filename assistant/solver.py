@@ -9,6 +9,7 @@ from functools import cache, partial
 from assistant.actions.action import Action
 from assistant.actions.vocabulary import Vocabulary, available_operators
 from assistant.brain.scene import Ranker
+from assistant.conjecture.turn import with_helpers
 from assistant.premises.retrieval import Library, Retriever
 from assistant.proposer.actions import Asker, with_hints
 from assistant.proposer.model import Model
@@ -57,6 +58,7 @@ class Settings:
     model: Model | None = None  # a language model
     brain: Ranker | None = None
     observe: Callable[[Tree, Scenes], None] | None = None  # is shown each finished search
+    helpers: bool = True  # whether the schedule may prove helper lemmas for an induction
 
 
 @dataclass
@@ -215,7 +217,10 @@ class Solver:
             tree = mind.tree(world, mind.policy, settings.seed)
             evolution = mind.evolution(world, vocabulary, settings)
             if settings.search is Search.AUTO:
-                proof = prove_on_schedule(tree, evolution, world.meter, root, seconds)
+                deadline = world.clock() + seconds
+                helped = settings.helpers and with_helpers(tree, world, vocabulary, root, seconds)
+                left = deadline - world.clock()
+                proof = helped or prove_on_schedule(tree, evolution, world.meter, root, left)
             else:
                 proof = (tree if settings.search is Search.PUCT else evolution).prove(root, seconds)
             self.crossover |= evolution.crossed

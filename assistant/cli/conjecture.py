@@ -1,7 +1,65 @@
 """`mathesis conjecture`."""
 
+import contextlib
+import json
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from assistant.brain.choice import ranker_for
+from assistant.cli import options
 from assistant.cli.compose import claims
 from assistant.cli.running import new_app
+from assistant.cli.terminal import say, say_status
+from assistant.prover import DEFAULT_MEMORY_GIB, check_timeout, memory_cap
+from assistant.results import Status
+from assistant.search.guidance import Srk
+from assistant.solver import Search, Settings
+from lean_bridge.pool import Pool
+from lean_bridge.source import Source
+
+if TYPE_CHECKING:
+    from assistant.conjecture.findings import Row
 
 app = new_app("Propose new statements.")
+
+
+@app.command()
+def lemmas(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A Lean file.")],
+    project: options.Project = None,
+    timeout: Annotated[float, typer.Option(metavar="S", help="Seconds for the whole run.")] = 60.0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a row per conjecture.")] = False,
+    limit: Annotated[
+        int, typer.Option(metavar="N", min=1, max=200, help="Conjectures from each source.")
+    ] = 40,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep the proofs for `train clone`.")
+    ] = None,
+    model: options.Weights = None,
+    memory: options.Memory = DEFAULT_MEMORY_GIB,
+) -> None:
+    """Conjecture lemmas about a file's definitions, and print those that it proves."""
+    check_timeout(timeout)
+    source, counts = Source.read(file), Counter[Status]()
+    settings = Settings(Search.PUCT, Srk.FULL, timeout, brain=ranker_for(model, say))
+
+    def report(row: "Row") -> None:
+        counts[row.status] += 1
+        is_proved = row.status is Status.PROVED
+        say_status(row.status, row.name, None if is_proved else row.lean)
+        if as_json:
+            print(json.dumps(row.to_dict(), ensure_ascii=False), flush=True)
+        elif is_proved:
+            print(f"\n{row.lean}", flush=True)
+
+    from assistant.conjecture.lemmas import Job, conjecture_lemmas
+
+    with contextlib.closing(Pool(project, 1, memory_cap(memory), say)) as pool:
+        conjecture_lemmas(pool, Job(source, settings, limit, out), report, say)
+    say(", ".join(f"{count} {status}" for status, count in counts.items()) or "No conjecture.")
+
+
 app.command()(claims)

@@ -1,0 +1,90 @@
+"""Dreaming: with no goal, the Brain extends a graph of facts.
+
+A dream starts from a few known laws, as hypotheses about shared variables, above the target
+`False`. Of the steps that the Brain ranks there, only those that leave the target alone are taken.
+Each new fact is generalised, and becomes a candidate if its energy is zero: it fails at no point.
+"""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+
+from assistant.actions.goal import Goal
+from assistant.brain.scene import Ranker
+from assistant.conjecture.algebra.terms import Law, Term, variable
+from assistant.conjecture.discovery.generalising import generalised
+from assistant.conjecture.printing import Printer
+from assistant.conjecture.proving.claims import claimed
+from assistant.conjecture.proving.stuck import goal_law
+from assistant.conjecture.theory import Theory
+from assistant.premises.retrieval import Retriever
+from assistant.search.counsel import Counsel
+from assistant.search.guidance import Guidance, Srk
+from assistant.search.lean_world import LeanWorld
+from assistant.search.meter import Meter
+from assistant.search.proposal import Step
+from assistant.srk.engine import DeclinedError
+from assistant.srk.models.sorts import Sort
+from lean_bridge.state import State
+
+_GRAPHS, _STEPS_PER_GRAPH = 4, 14  # in one dream
+_STEP_SECONDS = 0.5
+_NO_GOAL = Term("False", (), Sort("Prop"))
+
+
+def dream(
+    theory: Theory, brain: Ranker, retrieve: Retriever, seeds: Sequence[Law]
+) -> Iterator[Law]:
+    root, vocabulary = theory.environment.state, theory.environment.vocabulary
+    world = LeanWorld(Meter(root.worker.clock), vocabulary)
+    counsel = Counsel(brain, vocabulary, retrieve, Guidance(vocabulary, Srk.OFF, 0))
+    try:
+        waiting, seen = _opening(theory, world, seeds), {law.renumbered() for law in seeds}
+        for state in waiting:
+            for after in _extensions(theory, world, counsel, state):
+                fresh = [law for law in _facts(theory, after) if law not in seen]
+                seen.update(fresh)
+                waiting += [after] if fresh and len(waiting) < _GRAPHS else []
+                general = (generalised(theory, law) for law in fresh)
+                yield from (law for law in general if theory.energy(law) == 0)
+    finally:
+        root.free(world.created)
+
+
+def _opening(theory: Theory, world: LeanWorld, seeds: Sequence[Law]) -> list[State]:
+    facts = tuple(_shared(law).conclusion for law in seeds)
+    classes = tuple(dict.fromkeys(pair for law in seeds for pair in law.classes))
+    printer = Printer(theory.environment, Law(_NO_GOAL, facts, classes))
+    claim = claimed(world, theory.environment.state, printer, "dream")
+    return [claim.goal] if claim else []
+
+
+def _shared(law: Law) -> Law:
+    """Its first variable of a sort becomes that of every other law, and so on."""
+    sorts = [old.sort for old in law.variables()]
+    names = {
+        old: variable(f"{old.sort}{sorts[:at].count(old.sort)}", old.sort)
+        for at, old in enumerate(law.variables())
+    }
+    return law.mapped(lambda part: part.replaced(names))
+
+
+def _extensions(
+    theory: Theory, world: LeanWorld, counsel: Counsel, state: State
+) -> Iterator[State]:
+    ideas = counsel.ideas(state, Goal(state.graphs[0], theory.environment.vocabulary))
+    forward = [
+        idea for idea in ideas if idea.follow and idea.action.name not in ("apply", "simp_all")
+    ]
+    for idea in sorted(forward, key=lambda idea: -idea.follow)[:_STEPS_PER_GRAPH]:
+        theory.environment.poll()
+        step = world.step(state, idea.action, _STEP_SECONDS)
+        for after in step.states if isinstance(step, Step) else ():
+            if after.graph and after.graph.head(after.graph.target) == _NO_GOAL.head:
+                yield after
+
+
+def _facts(theory: Theory, state: State) -> Iterator[Law]:
+    with contextlib.suppress(DeclinedError):
+        for fact in goal_law(theory, state.graphs[0]).premises:
+            if any(map(theory.is_function, Law(fact).heads())):
+                yield Law(fact).renumbered()

@@ -1,0 +1,64 @@
+"""From definitions to the laws that survive testing, the best first."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from assistant.conjecture.algebra.rewriting import Rewriter
+from assistant.conjecture.algebra.terms import Law, variable
+from assistant.conjecture.discovery import laws
+from assistant.conjecture.discovery.bank import Bank
+from assistant.conjecture.discovery.signature import signature_of
+from assistant.conjecture.testing.points import Points, Use
+from assistant.conjecture.theory import Theory
+
+_SMALL_CAP = 2500
+_LARGEST = 5
+
+
+def small_laws(
+    theory: Theory, names: Sequence[str], more: Sequence[Use] = ()
+) -> tuple[list[Law], set[str]]:
+    """Those with two applications a side, and the functions that they define by others."""
+    points = Points(theory.meanings, 64, 4)
+    bank = Bank(signature_of(theory, names, more), points, 2, _SMALL_CAP)
+    found = [
+        *laws.equations(bank, _LARGEST),
+        *laws.inequalities(bank, theory.is_function),
+        *laws.conditionals(bank, theory.is_function),
+    ]
+    return found, laws.characterised(bank, theory.precedence)
+
+
+def large_laws(
+    theory: Theory, names: Sequence[str], without: set[str], cap: int, more: Sequence[Use] = ()
+) -> list[Law]:
+    """Equations with three applications a side. `cap` bounds the terms that are made."""
+    signature = signature_of(theory, names, more).without(without)
+    bank = Bank(signature, Points(theory.meanings, 20, 4), 3, cap)
+    return list(laws.equations(bank, _LARGEST))
+
+
+class Sieve:
+    """Lets a law through if it is about the user's definitions, passes its tests, and is new."""
+
+    def __init__(self, theory: Theory, names: Sequence[str], known: Iterable[Law] = ()) -> None:
+        self._theory = theory
+        rules = (rule for name in theory.reach(names) for rule in theory.rules(name))
+        self._rewriter = Rewriter([*rules, *known])
+
+    def sift(self, found: Iterable[Law]) -> Iterator[Law]:
+        theory = self._theory
+        for law in found:
+            theory.environment.poll()
+            if self._rewriter.implies(law) or theory.energy(law) != 0:
+                continue
+            if (general := theory.stated(law)) is not None:
+                self._rewriter.add(general)
+                if not is_library_fact(theory, law):
+                    yield general
+
+
+def is_library_fact(theory: Theory, law: Law) -> bool:
+    """Whether it would hold whatever the user's functions gave."""
+    calls = [term for term in law.subterms() if theory.is_function(term.head)]
+    unknowns = {call: variable(f"c{at}", call.sort) for at, call in enumerate(calls)}
+    return not calls or theory.energy(law.mapped(lambda part: part.replaced(unknowns))) == 0

@@ -1,0 +1,65 @@
+"""Conjectures and proves lemmas about a file's definitions, within one limit on the time."""
+
+import contextlib
+import hashlib
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from assistant.conjecture.findings import Row
+from assistant.conjecture.lessons import Lessons
+from assistant.conjecture.notebook import Notebook, with_room
+from assistant.conjecture.session import Session
+from assistant.solver import Settings
+from lean_bridge.errors import MathesisError
+from lean_bridge.files import make_folder
+from lean_bridge.pool import Pool
+from lean_bridge.source import Source
+from lean_bridge.toolchain import Notify
+
+_WINDING_UP = 0.03  # the share of the time that is left for a proof's last check
+
+
+@dataclass(frozen=True)
+class Job:
+    source: Source
+    settings: Settings  # Its timeout is that of the whole run.
+    limit: int
+    out: Path | None = None  # for training data
+
+
+def conjecture_lemmas(pool: Pool, job: Job, report: Callable[[Row], None], notify: Notify) -> None:
+    """The pool is closed if Lean is still at work when time is up."""
+    if job.out is not None:
+        make_folder(job.out)
+    pool.prepare(job.source.path)  # Installing Lean and building the worker happen only once.
+    seconds, lessons, session = job.settings.timeout, Lessons(), None
+    deadline = time.monotonic() + seconds
+    settings = replace(job.settings, observe=lessons.from_search if job.out else None)
+    alarm = threading.Timer(seconds, pool.close)
+    alarm.start()
+    try:
+        with contextlib.ExitStack() as stack:
+            notebook = Notebook(stack.enter_context(pool.open(with_room(job.source))))
+            for error in notebook.errors:
+                notify(str(error))
+            session = Session(notebook, settings, deadline - _WINDING_UP * seconds, report)
+            if job.out is not None:
+                session.findings.observe = lessons.observer(session.theory, session.imports)
+            session.run(job.limit)
+    except MathesisError as error:
+        if time.monotonic() < deadline:
+            raise
+        if session is None:
+            message = f"Lean did not get through {job.source.name} in {seconds:g} s"
+            raise MathesisError(f"{message}; give a longer --timeout") from error
+    finally:
+        alarm.cancel()
+    session.findings.give_up()
+    if not session.names:
+        notify(f"{job.source.name} has no definition that laws can be stated about.")
+    if job.out is not None:
+        digest = hashlib.sha256(job.source.text.encode()).hexdigest()
+        lessons.write(job.out, f"conjectures-{digest[:16]}")

@@ -1,0 +1,53 @@
+"""The proofs of conjectures, as experience that `train clone` reads."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from assistant.brain.scene import Scene
+from assistant.conjecture.proving.induction import Inducer
+from assistant.conjecture.theory import Theory
+from assistant.premises.retrieval import Retriever
+from assistant.search.guidance import Guidance, Srk
+from assistant.search.proof import Proof
+from assistant.search.scenes import Scenes
+from assistant.solver import Imports, Tree
+from assistant.training.experience import EXPERIENCE, lessons_from, write_experience
+from assistant.training.lessons import Lesson
+from lean_bridge.files import make_folder
+from lean_bridge.state import State
+
+
+class Lessons:
+    def __init__(self) -> None:
+        self._lessons: list[Lesson] = []
+        self._proofs = 0
+
+    def from_search(self, tree: Tree, scenes: Scenes) -> None:
+        self._lessons += lessons_from(tree, scenes)
+
+    def observer(
+        self, theory: Theory, imports: Imports
+    ) -> Callable[[Proof[State], Inducer], Callable[[], None]]:
+        """It reads a proof while its states live, and gives what to call once it is checked."""
+
+        def observe(proof: Proof[State], inducer: Inducer) -> Callable[[], None]:
+            vocabulary, found = theory.environment.vocabulary, []
+            guidance = Guidance(vocabulary, Srk.OFF, 0)
+            scenes = Scenes(vocabulary, Retriever(imports.library), guidance)
+            for part in proof.parts():
+                scene = replace(scenes.whole(part.state), operators=None)
+                action = inducer.actions[part.state, part.step.tactic]
+                found += [Lesson(scene, action), Lesson(Scene(scene.graph), value=1.0)]
+            return lambda: self._add(found)
+
+        return observe
+
+    def write(self, folder: Path, name: str) -> None:
+        make_folder(folder / EXPERIENCE)
+        path = folder / EXPERIENCE / f"{name}.json.gz"
+        write_experience(path, self._lessons, self._proofs, self._proofs)
+
+    def _add(self, lessons: list[Lesson]) -> None:
+        self._lessons += lessons
+        self._proofs += 1
