@@ -40,7 +40,10 @@ def _general_equation(goal: Goal, fact: Fact, left: EntityId, right: EntityId) -
     subjects = {entity for entity in graph.visible(left) if goal.is_variable(entity)}
     is_definition = bool(subjects) and not subjects & set(graph.visible(right))
     if is_definition:
-        yield step(act("simp_only", (fact.proof,), EVERYWHERE), 1.5)
+        # Nothing is lost by unfolding `∀ x, f x = …`, and engines can read what is left.
+        arguments = graph.arguments(left)[1:] if graph[left].form is Form.CALL else ()
+        is_total = arguments == goal.telescope(fact.form).binders
+        yield step(act("simp_only", (fact.proof,), EVERYWHERE), 5.0 if is_total else 1.5)
         yield closer(act("norm_num", (fact.proof,)), 0.3, follow=0.15)
     yield step(act("rw", (fact.proof,)), 0.25)
     yield step(act("rw", (backwards(fact.proof),)), 0.05)

@@ -21,11 +21,14 @@ _UNFOLDINGS: tuple[tuple[set[str], tuple[str, ...]], ...] = (
     ({"Int.floor"}, ("Int.floor_eq_iff",)),
     ({"Int.ceil"}, ("Int.ceil_eq_iff",)),
     ({"Real.logb"}, ("Real.logb",)),
-    ({"Even"}, ("Nat.even_iff", "Int.even_iff")),
-    ({"Odd"}, ("Nat.odd_iff", "Int.odd_iff")),
+    ({"Even", "Nat"}, ("Nat.even_iff",)),
+    ({"Even", "Int"}, ("Int.even_iff",)),
+    ({"Odd", "Nat"}, ("Nat.odd_iff",)),
+    ({"Odd", "Int"}, ("Int.odd_iff",)),
 )
 
 
 def standard_unfoldings(goal: Goal) -> tuple[Lemma, ...]:
-    names = [name for heads, rules in _UNFOLDINGS if heads <= goal.heads for name in rules]
+    present = goal.heads | goal.types
+    names = [name for heads, rules in _UNFOLDINGS if heads <= present for name in rules]
     return tuple(Lemma(name) for name in dict.fromkeys(names) if goal.vocabulary.constant(name))

@@ -53,7 +53,7 @@ class Algebra:
     def text(self, expression: Expression) -> str:
         return lean_text(expression, lambda symbol: self.lifter.name(self._unknowns[symbol]))
 
-    def basis(self, equations: list[Expression], last: Expression = None) -> Any:
+    def basis(self, equations: list[Expression], *last: Expression) -> Any:
         """A Gröbner basis of as many equations as the caps allow. It eliminates all but `last`."""
         kept: list[Expression] = []
         solutions = 1
@@ -61,12 +61,10 @@ class Algebra:
             solutions *= sympy.total_degree(equation)
             if solutions <= MAX_SOLUTIONS and len(self.symbols(equation, *kept)) <= MAX_UNKNOWNS:
                 kept.append(equation)
-        order = sorted(self.symbols(*kept), key=lambda symbol: symbol == last)
+        order = sorted(self.symbols(*kept), key=lambda symbol: symbol in last)
         if not kept or (solutions > 2 and len(kept) > 4 and len(order) > len(kept)):
             return []
-        return list(
-            sympy.groebner(kept, *order, order="grevlex" if last is None else "lex", domain="QQ")
-        )
+        return list(sympy.groebner(kept, *order, order="lex" if last else "grevlex", domain="QQ"))
 
     def _convert(self, polynomial: Polynomial) -> Expression:
         symbols = {unknown: sympy.Symbol(f"x{unknown}") for unknown in polynomial.unknowns}

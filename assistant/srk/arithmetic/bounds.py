@@ -20,7 +20,7 @@ def bound_and_split(problem: Problem) -> Iterator[Witness]:
     if len(variables) not in SCAN_WIDTHS:
         return
     stated = {variable: stated_range(problem, variable) for variable in variables}
-    usable = _usable_facts(problem, variables)
+    usable = usable_facts(problem, variables)
     options = [stated]
     if not all(math.isfinite(r.size) for r in stated.values()) and problem.has("nlinarith"):
         options += scanned_ranges(problem, stated, [fact for _, fact in usable])
@@ -32,7 +32,7 @@ def bound_and_split(problem: Problem) -> Iterator[Witness]:
                 yield Witness(steps, weight=(0.6, 0.5, 0.3)[rank])
 
 
-def _usable_facts(problem: Problem, variables: list[EntityId]) -> list[tuple[str, EntityId]]:
+def usable_facts(problem: Problem, variables: list[EntityId]) -> list[tuple[str, EntityId]]:
     sample = dict.fromkeys(variables, 1)
     return [
         (proof, fact)

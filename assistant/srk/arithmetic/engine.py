@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from assistant.srk.arithmetic.bijections import cancel_inverses
 from assistant.srk.arithmetic.bounds import bound_and_split
+from assistant.srk.arithmetic.cycles import cycle_residues, forget_huge_values
 from assistant.srk.arithmetic.divisors import split_on_divisors
 from assistant.srk.arithmetic.instances import instantiate
 from assistant.srk.arithmetic.logarithms import expand_logarithms, solve_exponent
@@ -12,6 +13,8 @@ from assistant.srk.arithmetic.problem import Problem, is_special
 from assistant.srk.arithmetic.recurrence import extrapolate
 from assistant.srk.arithmetic.residues import split_on_residues
 from assistant.srk.arithmetic.sets import least_members, list_members
+from assistant.srk.arithmetic.shifts import recurrences
+from assistant.srk.arithmetic.solutions import list_solutions
 from assistant.srk.engine import DeclinedError, Query, Reading, Witness
 from assistant.srk.ideal.lemmas import respell
 
@@ -28,11 +31,14 @@ _DISCRETE = (
     cancel_inverses,
     instantiate,
     extrapolate,
+    cycle_residues,
+    forget_huge_values,
     least_members,
     list_members,
     split_on_divisors,
     split_on_residues,
-    bound_and_split,
+    list_solutions,
+    bound_and_split,  # last, since its scan may use up the time
 )
 
 
@@ -51,6 +57,7 @@ def _symbolic_methods(problem: Problem) -> Iterator[Method]:
     """Each module is imported only for a goal of its kind, since sympy is slow to load."""
     graph = problem.graph
     heads = {graph.head(entity) for entity in problem.subterms}
+    yield from _guessing_methods(problem, heads)
     if heads & {"Real.log", "HPow.hPow"}:
         yield from (expand_logarithms, solve_exponent)
     if any(is_special(graph, entity) for entity in problem.subterms):
@@ -68,6 +75,29 @@ def _symbolic_methods(problem: Problem) -> Iterator[Method]:
         from assistant.srk.arithmetic.factoring import split_on_factors
 
         yield split_on_factors
+    if {graph.head(entity) for entity in graph.visible(*equations)} & {"Nat.cast", "Int.cast"}:
+        from assistant.srk.arithmetic.casts import descend_to_integers
+
+        yield descend_to_integers
+
+
+def _guessing_methods(problem: Problem, heads: set[str]) -> Iterator[Method]:
+    if heads & {"Finset.sum", "Finset.prod"}:
+        from assistant.srk.arithmetic.series import close_series
+
+        yield close_series
+    if any(recurrences(problem)):
+        from assistant.srk.arithmetic.closed_forms import solve_recurrence
+
+        yield solve_recurrence
+    if "Nat.Prime" in heads:
+        from assistant.srk.arithmetic.composites import bound_primes
+
+        yield bound_primes
+    if "Set.preimage" in heads:
+        from assistant.srk.arithmetic.preimages import list_preimages
+
+        yield list_preimages
 
 
 def _read(problem: Problem, methods: Iterable[Method]) -> Reading:

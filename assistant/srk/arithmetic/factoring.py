@@ -6,14 +6,14 @@ import sympy
 
 from assistant.srk.arithmetic.algebra import Algebra, Expression, square_of_surd, surds
 from assistant.srk.arithmetic.divisors import divisor_cases
-from assistant.srk.arithmetic.problem import Problem
+from assistant.srk.arithmetic.problem import FIELD_NAMES, Problem
 from assistant.srk.engine import Witness
 from assistant.srk.ideal.facts import argument
 
 MAX_FACTORS = 6
 MAX_ELIMINATIONS = 3
 MAX_DISCRIMINANT = 10**9
-_TYPES = {"Real": "ℝ", "Rat": "ℚ", "Complex": "ℂ", "Int": "ℤ"}
+_TYPES = {**FIELD_NAMES, "Int": "ℤ"}
 
 
 def split_on_factors(problem: Problem) -> Iterator[Witness]:

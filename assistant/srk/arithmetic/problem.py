@@ -14,6 +14,7 @@ MAX_OPEN_CASES = 12
 MAX_EVALUATED = 1500  # The kernel cannot be interrupted, so it is given only short jobs.
 MAX_COSTLY_EVALUATED = 120
 CASE_FINISHER = "first | omega | grind"
+FIELD_NAMES = {"Real": "ℝ", "Rat": "ℚ", "Complex": "ℂ"}
 
 
 class Problem:
@@ -63,6 +64,12 @@ class Problem:
             return bool(self.variables(inner[-1]))
         opaque = ("HPow.hPow", "Nat.sqrt", "Nat.gcd", "Nat.lcm", "Nat.Prime", "Nat.divisors")
         return head in (*opaque, "Nat.factorial") and bool(self.variables(entity))
+
+    def divisors_in(self, entity: EntityId) -> list[EntityId]:
+        """Those that are not numbers."""
+        parts = (view(self.graph, inner) for inner in self.graph.visible(entity))
+        found = (operands[-1] for op, operands in parts if op in (Op.DIV, Op.INV))
+        return [divisor for divisor in found if self.evaluator.at(divisor) is None]
 
 
 def alternatives(term: str, values: Iterable[object]) -> str:

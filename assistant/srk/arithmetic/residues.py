@@ -20,12 +20,12 @@ def split_on_residues(problem: Problem) -> Iterator[Witness]:
     nonlinear = [e for e in problem.subterms if problem.is_integer(e) and problem.is_nonlinear(e)]
     if not nonlinear:
         return
-    powers = [e for e in nonlinear if _is_exponential(problem, e)]
+    powers = [e for e in nonlinear if is_exponential(problem, e)]
     polynomials = [e for e in nonlinear if view(problem.graph, e)[0] in (Op.MUL, Op.POW)]
     variables = problem.variables(*(e for e in polynomials if e not in powers))
     if not all(map(problem.is_integer, variables)):
         return
-    stated = _stated_moduli(problem)
+    stated = stated_moduli(problem)
     common = [math.lcm(*stated)] if len(stated) > 1 else []
     for modulus in dict.fromkeys([*_obstructions(problem, variables), *stated[:1], *common]):
         tables = _power_tables(problem, powers, modulus) if modulus <= MAX_MODULUS else []
@@ -36,12 +36,12 @@ def split_on_residues(problem: Problem) -> Iterator[Witness]:
             yield Witness(tuple(tables), closes=False, weight=0.1)
 
 
-def _is_exponential(problem: Problem, entity: EntityId) -> bool:
+def is_exponential(problem: Problem, entity: EntityId) -> bool:
     op, inner = view(problem.graph, entity)
     return op is Op.POW and isinstance(problem.evaluator.at(inner[0]), int)
 
 
-def _stated_moduli(problem: Problem) -> list[int]:
+def stated_moduli(problem: Problem) -> list[int]:
     """Those applied to something nonlinear, the target's first."""
     graph, found = problem.graph, []
     places = {"HMod.hMod": 1, "Dvd.dvd": 0, "Nat.ModEq": 0, "Int.ModEq": 0}
@@ -82,19 +82,24 @@ def _obstructions(problem: Problem, split: list[EntityId]) -> Iterator[int]:
                 return
 
 
+def power_cycle(base: int, modulus: int) -> tuple[list[int], int]:
+    """The residues of the powers until one comes again, and where that one was first."""
+    cycle = [1]
+    while (following := cycle[-1] * base % modulus) not in cycle:
+        cycle.append(following)
+    return cycle, cycle.index(following)
+
+
 def _power_tables(problem: Problem, powers: list[EntityId], modulus: int) -> list[str]:
     """For each power of a numeral, its residue by cases on the exponent."""
     steps, namer = [], problem.namer()
     index, row = namer("e"), namer("ih")
     for power in powers:
         base, exponent = problem.graph.arguments(power)
-        cycle = [1]
-        while (following := cycle[-1] * problem.evaluator.at(base) % modulus) not in cycle:
-            cycle.append(following)
+        cycle, start = power_cycle(problem.evaluator.at(base), modulus)
         lemma = f"{carrier(problem.graph, power)}.pow_succ"
         if len(cycle) > MAX_PERIOD or not problem.knows(lemma):
             continue
-        start = cycle.index(following)
         period = len(cycle) - start
         rows = []
         for k, residue in enumerate(cycle):

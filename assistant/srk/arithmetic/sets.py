@@ -68,10 +68,9 @@ def list_members(problem: Problem) -> Iterator[Witness]:
                 f"simp only [{', '.join(laws)}]",
                 f"refine ⟨fun {given} => ?_, ?_⟩",
             )
-            checked = (
-                f"on_goal 2 => rintro ({' | '.join('rfl' for _ in members)}) <;> decide +kernel"
-            )
-            yield Witness((*steps, checked), closes=False, weight=0.6)
+            cases = f"({' | '.join('rfl' for _ in members)}) <;>" if members[1:] else "rfl;"
+            checked = f"on_goal 2 => rintro {cases} decide +kernel"
+            yield Witness((*steps, checked), closes=False, weight=0.6, lossless=True)
             yield Witness(steps, closes=False, weight=0.3)
 
 
