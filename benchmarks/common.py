@@ -3,6 +3,7 @@
 import argparse
 import json
 import re
+import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +23,15 @@ def mathlib_arguments(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--project", type=Path, required=True, help="a built project with Mathlib")
     parser.add_argument("--imports", type=Path, help="stands in for `import Mathlib`")
     return parser
+
+
+def run_bench(
+    problems: Path, out: Path, imports: Path | None, arguments: argparse.Namespace, *options: str
+) -> None:
+    """`arguments` gives the project, the timeout and the workers."""
+    command = [*MATHESIS, "bench", problems, "--out", out, "--project", arguments.project]
+    command += ["--timeout", arguments.timeout, "--workers", str(arguments.workers), *options]
+    subprocess.run(command + (["--imports", imports] if imports else []), check=True)
 
 
 def import_lines(imports: Path | None) -> str:

@@ -4,7 +4,7 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.common import MATHESIS, mathlib_arguments, read_rows
+from benchmarks.common import MATHESIS, mathlib_arguments, read_rows, run_bench
 
 
 def summarise(name: str, results: Path) -> None:
@@ -26,17 +26,13 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--timeout", default="30")
     parser.add_argument("--workers", type=int, default=2)
-    parser.add_argument("--search", nargs="+", default=["puct", "portfolio"])
+    parser.add_argument("--search", nargs="+", default=["auto", "portfolio"])
     parser.add_argument("--srk", default="full")
     arguments, others = parser.parse_known_args()
     for search in arguments.search:
         out = arguments.out / search
-        command = [*MATHESIS, "bench", arguments.problems]
-        command += ["--out", out, "--project", arguments.project, "--search", search]
-        command += ["--timeout", arguments.timeout, "--workers", str(arguments.workers)]
-        command += ["--srk", arguments.srk, *others]
-        command += ["--imports", arguments.imports] if arguments.imports else []
-        subprocess.run(command, check=True)
+        options = ("--search", search, "--srk", arguments.srk, *others)
+        run_bench(arguments.problems, out, arguments.imports, arguments, *options)
         summarise(search, out / "results.jsonl")
         if search != "portfolio" and arguments.srk == "full":
             verify = [*MATHESIS, "verify", out, "--workers", str(arguments.workers)]
