@@ -50,11 +50,13 @@ class Item:
 
 class Outline:
     def __init__(self, document: Document) -> None:
-        self.document, self._text = document, "".join(document.pieces)
+        self.document = document
+        self._text = "".join(document.pieces).rsplit("\\end{document}", 1)[0]
         self.externals = [(found[1] or "", found[2]) for found in _EXTERNAL.finditer(self._text)]
         self._kinds = {kind: kind for kind in KINDS} | _SHORT_NAMES
         for name, heading in _DECLARED.findall(self._text):
-            self._kinds[name] = next((kind for kind in KINDS if kind in heading.lower()), "")
+            usual = self._kinds.get(name := name.rstrip("*"), "")
+            self._kinds[name] = next((kind for kind in KINDS if kind in heading.lower()), usual)
         hidden = "|".join("".join(names) for names in _HIDDEN.findall(self._text))
         self._hidden = re.compile(rf"\\begin\{{({hidden})\}}.*?\\end\{{\1\}}", re.S)
         title = re.search(rf"\\title(?:{_OPTION})?\s*{_BRACED}", self._text)
@@ -104,8 +106,7 @@ class Outline:
         if open_items:
             raise self._unmatched(open_items[-1][0])
         if opening is not None:
-            rest = self._text[opening:].partition("\\end{document}")[0]
-            section.text = self._clean(rest)[:_ABSTRACT_CHARACTERS]
+            section.text = self._clean(self._text[opening:])[:_ABSTRACT_CHARACTERS]
 
     def _close(self, open_items: list[tuple[re.Match[str], Item]], end: re.Match[str]) -> None:
         if not open_items:

@@ -17,7 +17,7 @@ class Settings(BaseModel, frozen=True, allow_inf_nan=False):
     encoder: str = "intfloat/e5-small-v2"
     decoder: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
     variant: Variant = Variant.FULL
-    threshold: float = Field(0.84, ge=-1, le=1)
+    threshold: float = Field(0.88, ge=-1, le=1)
     future: float = Field(0.1, ge=0, lt=1)
     examples: int | None = Field(None, ge=2)
     tokens: int = Field(192, ge=8, le=512)

@@ -59,25 +59,25 @@ def test_it_learns_its_corpus_and_lists_what_a_claim_drew_on(
     assert text.count("UNVERIFIED CLAIM") == 2 and claim["declarations"][0]["name"] in text
 
 
-@pytest.mark.parametrize("dies_at", [13, 33])
-def test_a_killed_run_ends_with_the_same_weights(train, tmp_path, monkeypatch, dies_at):
+def test_a_killed_run_ends_with_the_same_weights(train, tmp_path, monkeypatch):
     lengths = {"graph_epochs": 10, "epochs": 10}  # 20 steps each
     whole = train(tmp_path / "whole", **lengths).read_bytes()
     step, taken = Stage._step, []
 
     def dying(*arguments):
         taken.append(None)
-        if len(taken) == dies_at:
+        if len(taken) in (13, 36):  # in each stage
             raise KeyboardInterrupt
         return step(*arguments)
 
     monkeypatch.setattr(Stage, "_step", dying)
-    with pytest.raises(KeyboardInterrupt):
-        train(tmp_path / "killed", **lengths)
+    for _ in range(2):
+        with pytest.raises(KeyboardInterrupt):
+            train(tmp_path / "killed", **lengths)
     with pytest.raises(MathesisError, match="is not finished"):
         read_run(tmp_path / "killed")
     assert train(tmp_path / "killed", **lengths).read_bytes() == whole
-    assert len(taken) == 43  # Only those since the checkpoint are taken again.
+    assert len(taken) == 46  # Only those since the checkpoint are taken again.
     with pytest.raises(MathesisError, match=r"other settings \(epochs\)"):
         train(tmp_path / "killed", graph_epochs=10)
     assert (tmp_path / "killed" / "compose.safetensors").read_bytes() == whole

@@ -6,7 +6,7 @@ from assistant import MathesisError
 from assistant.conjecture.compose.library import read_library
 from assistant.conjecture.compose.sources import Sources
 
-PREAMBLE = r"""\newtheorem{satz}{Theorem}\newtheorem{rem}{Remark}
+PREAMBLE = r"""\newtheorem{satz}{Theorem}\newtheorem{rem}{Remark}\newtheorem{lemma}{Hilfssatz}
 \newenvironment{slogan}{\comment}{\endcomment}
 \newcommand{\see}[1]{\ref{#1}}
 \externaldocument[rings-]{rings}
@@ -33,6 +33,7 @@ FIELDS = r"""\input{preamble}
 \include{parts/first}
 See \ref{lost}.
 \end{document}
+A draft: \begin{lemma}
 """
 PART = r"""\section{Quotients}\label{quotients}
 \begin{lemma}\label{residue}A ring has a residue field.\end{lemma}
