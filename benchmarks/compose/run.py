@@ -95,7 +95,7 @@ class Study:
                 for start in range(0, len(pairs), _CLAIMS_AT_ONCE):
                     names, chosen = zip(*pairs[start : start + _CLAIMS_AT_ONCE], strict=True)
                     claims = (each.claim for each in composer.claims(chosen, 0, 0))
-                    written |= zip(names, claims, strict=True)
+                    written.update(zip(names, claims, strict=True))
                     write_atomically(file, json.dumps(written, indent=0).encode())
                     bar.move_to(start + len(names))
         return self._scored([written[each.target.id] for each in self.held_out])
