@@ -59,6 +59,9 @@ class Environment:
             self._constants[name] = self.vocabulary.constant(name)
         return self._constants[name]
 
+    def spelling(self, name: str) -> str:
+        return found.spelling if (found := self.constant(name)) else name
+
     def kind(self, name: str) -> str:
         is_name = name and name[0] not in "?@" and not name.isdigit()
         return found.kind if is_name and (found := self.constant(name)) else ""
@@ -153,7 +156,8 @@ class Environment:
             if not after:
                 break
             found.append(_newest(after[0]))
-            self._ask_private_matchers(after[0], f"{name}.eq_{number}", found[-1].graph)
+            if ".match_" not in name:
+                self._ask_private_matchers(after[0], f"{name}.eq_{number}", found[-1].graph)
             state.free(after)
         if not found:  # Instances and projections have no equations.
             unfold = f"have := Eq.refl @{constant.spelling}; delta {constant.spelling} at this"

@@ -1,6 +1,5 @@
 """What a run has conjectured and proved, and the store that puts proofs into its notebook."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,6 +7,9 @@ from typing import Any
 
 from assistant.conjecture.algebra.matching import covers, is_variant
 from assistant.conjecture.algebra.terms import Law
+from assistant.conjecture.budget import Budget
+from assistant.conjecture.environment import Environment
+from assistant.conjecture.lessons import Lessons, lessons_in
 from assistant.conjecture.notebook import MAX_THEOREMS, Notebook, Theorem
 from assistant.conjecture.printing import Printer
 from assistant.conjecture.proving.claims import claimed
@@ -48,30 +50,28 @@ class Conjecture:
     law: Law
     origin: Origin
     draft: Theorem  # with `sorry`, and written early, since Lean may be gone when time is up
-    lemmas_at_last_try: int = -1
+    failed_with: int | None = None  # so many lemmas, the last time that it was tried
 
 
 class Findings:
-    def __init__(
-        self, notebook: Notebook, theory: Theory, imports: Imports, report: Callable[[Row], None]
-    ) -> None:
+    def __init__(self, notebook: Notebook, budget: Budget, report: Callable[[Row], None]) -> None:
+        self.notebook, self.imports = notebook, Imports()
+        vocabulary = self.imports.vocabulary(notebook.state)
+        self.theory = Theory(Environment(notebook.state, vocabulary, budget.poll))
         self.known: list[Known] = []
         self.open: list[Conjecture] = []
-        self.observe: Callable[[Proof[State], Inducer], Callable[[], None]] | None = None
-        self._notebook, self._theory, self._imports = notebook, theory, imports
-        self._report, self._started = report, time.monotonic()
+        self.lessons: Lessons | None = None
+        self._budget, self._report = budget, report
         self._names: set[str] = set()
 
     def propose(self, law: Law, origin: Origin) -> None:
-        if not self.is_known(law) and not any(covers(other.law, law) for other in self.open):
-            self.open.append(Conjecture(law, origin, self._notebook.unproved(self._theory, law)))
-
-    def is_known(self, law: Law) -> bool:
-        return any(covers(known.law, law) for known in self.known)
+        stated = [known.law for known in self.known] + [other.law for other in self.open]
+        if not any(covers(other, law) for other in stated):
+            self.open.append(Conjecture(law, origin, self.notebook.unproved(self.theory, law)))
 
     def goal(self, law: Law, inducer: Inducer) -> State | None:
-        printer = Printer(self._theory.environment, self._as_stated(law))
-        claim = claimed(inducer.world, self._notebook.state, printer, "conjecture")
+        printer = Printer(self.theory.environment, self._as_stated(law))
+        claim = claimed(inducer.world, self.notebook.state, printer, "conjecture")
         return claim and claim.goal
 
     def keep(self, law: Law, proof: Proof[State], inducer: Inducer) -> bool:
@@ -79,18 +79,18 @@ class Findings:
             script = Tidier(proof, _TIDY_SECONDS).body()
         except UntidyError:
             return False
-        confirm = self.observe and self.observe(proof, inducer)
-        if (is_kept := self.write(law, script, inducer)) and confirm:
-            confirm()
+        taught = lessons_in(proof, inducer, self.theory, self.imports) if self.lessons else []
+        if (is_kept := self.write(law, script, inducer)) and self.lessons:
+            self.lessons.add(taught)
         return is_kept
 
     def write(self, law: Law, script: Script, inducer: Inducer) -> bool:
-        law, environment = self._as_stated(law), self._theory.environment
+        law, environment = self._as_stated(law), self.theory.environment
         is_full = len(self._names) >= MAX_THEOREMS
-        if is_full or (written := self._notebook.write(self._theory, law, script)) is None:
+        if is_full or (written := self.notebook.write(self.theory, law, script)) is None:
             return False
-        environment.state = self._notebook.state
-        environment.vocabulary = self._imports.vocabulary(environment.state)
+        environment.state = self.notebook.state
+        environment.vocabulary = self.imports.vocabulary(environment.state)
         inducer.forget_states()
         self.known.append(Known(law, written[1]))
         origin = next((c.origin for c in self.open if c.law == law), Origin.HELPER)
@@ -110,10 +110,9 @@ class Findings:
         """A helper that was conjectured anyway keeps that wording."""
         if any(conjecture.law == law for conjecture in self.open):
             return law
-        general = self._theory.stated(law) or law
+        general = self.theory.stated(law) or law
         return next((c.law for c in self.open if is_variant(c.law, general)), general)
 
     def _row(self, theorem: Theorem, status: Status, origin: Origin) -> None:
         self._names.add(theorem.name)
-        seconds = time.monotonic() - self._started
-        self._report(Row(theorem.name, status, theorem.text, origin, seconds))
+        self._report(Row(theorem.name, status, theorem.text, origin, self._budget.spent()))

@@ -1,14 +1,13 @@
 """Conjectures and proves lemmas about a file's definitions, within one limit on the time."""
 
-import contextlib
 import hashlib
 import threading
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from assistant.conjecture.findings import Row
+from assistant.conjecture.budget import Budget
+from assistant.conjecture.findings import Findings, Row
 from assistant.conjecture.lessons import Lessons
 from assistant.conjecture.notebook import Notebook, with_room
 from assistant.conjecture.session import Session
@@ -35,31 +34,30 @@ def conjecture_lemmas(pool: Pool, job: Job, report: Callable[[Row], None], notif
     if job.out is not None:
         make_folder(job.out)
     pool.prepare(job.source.path)  # Installing Lean and building the worker happen only once.
-    seconds, lessons, session = job.settings.timeout, Lessons(), None
-    deadline = time.monotonic() + seconds
+    seconds, lessons, findings = job.settings.timeout, Lessons(), None
+    budget, alarm = Budget((1 - _WINDING_UP) * seconds), threading.Timer(seconds, pool.close)
     settings = replace(job.settings, observe=lessons.from_search if job.out else None)
-    alarm = threading.Timer(seconds, pool.close)
     alarm.start()
     try:
-        with contextlib.ExitStack() as stack:
-            notebook = Notebook(stack.enter_context(pool.open(with_room(job.source))))
-            for error in notebook.errors:
-                notify(str(error))
-            session = Session(notebook, settings, deadline - _WINDING_UP * seconds, report)
-            if job.out is not None:
-                session.findings.observe = lessons.observer(session.theory, session.imports)
-            session.run(job.limit)
+        with pool.open(with_room(job.source)) as document:
+            notebook = Notebook(document)
+            for diagnostic in notebook.errors:
+                notify(str(diagnostic))
+            findings = Findings(notebook, budget, report)
+            findings.lessons = lessons if job.out else None
+            session = Session(findings, settings, budget, job.limit)
+            session.run()
+            if not session.sources.names and budget.left() > 0:
+                notify(f"{job.source.name} has no definition that laws can be stated about.")
     except MathesisError as error:
-        if time.monotonic() < deadline:
+        if budget.left() > 0:
             raise
-        if session is None:
+        if findings is None:
             message = f"Lean did not get through {job.source.name} in {seconds:g} s"
             raise MathesisError(f"{message}; give a longer --timeout") from error
     finally:
         alarm.cancel()
-    session.findings.give_up()
-    if not session.names:
-        notify(f"{job.source.name} has no definition that laws can be stated about.")
+    findings.give_up()
     if job.out is not None:
         digest = hashlib.sha256(job.source.text.encode()).hexdigest()
         lessons.write(job.out, f"conjectures-{digest[:16]}")

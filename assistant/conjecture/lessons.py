@@ -1,6 +1,5 @@
 """The proofs of conjectures, as experience that `train clone` reads."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,28 +25,25 @@ class Lessons:
     def from_search(self, tree: Tree, scenes: Scenes) -> None:
         self._lessons += lessons_from(tree, scenes)
 
-    def observer(
-        self, theory: Theory, imports: Imports
-    ) -> Callable[[Proof[State], Inducer], Callable[[], None]]:
-        """It reads a proof while its states live, and gives what to call once it is checked."""
-
-        def observe(proof: Proof[State], inducer: Inducer) -> Callable[[], None]:
-            vocabulary, found = theory.environment.vocabulary, []
-            guidance = Guidance(vocabulary, Srk.OFF, 0)
-            scenes = Scenes(vocabulary, Retriever(imports.library), guidance)
-            for part in proof.parts():
-                scene = replace(scenes.whole(part.state), operators=None)
-                action = inducer.actions[part.state, part.step.tactic]
-                found += [Lesson(scene, action), Lesson(Scene(scene.graph), value=1.0)]
-            return lambda: self._add(found)
-
-        return observe
+    def add(self, lessons: list[Lesson]) -> None:
+        """Those of one proof."""
+        self._lessons += lessons
+        self._proofs += 1
 
     def write(self, folder: Path, name: str) -> None:
         make_folder(folder / EXPERIENCE)
         path = folder / EXPERIENCE / f"{name}.json.gz"
         write_experience(path, self._lessons, self._proofs, self._proofs)
 
-    def _add(self, lessons: list[Lesson]) -> None:
-        self._lessons += lessons
-        self._proofs += 1
+
+def lessons_in(
+    proof: Proof[State], inducer: Inducer, theory: Theory, imports: Imports
+) -> list[Lesson]:
+    """Each step of a proof whose states still live."""
+    vocabulary, found = theory.environment.vocabulary, []
+    scenes = Scenes(vocabulary, Retriever(imports.library), Guidance(vocabulary, Srk.OFF, 0))
+    for part in proof.parts():
+        scene = replace(scenes.whole(part.state), operators=None)
+        action = inducer.actions[part.state, part.step.tactic]
+        found += [Lesson(scene, action), Lesson(Scene(scene.graph), value=1.0)]
+    return found

@@ -49,7 +49,9 @@ class Printer:
 
     def __init__(self, environment: Environment, law: Law, taken: Collection[str] = ()) -> None:
         self._environment, self._law = environment, law
-        spellings = (self._spelling(head) for head in law.heads() if environment.kind(head))
+        spellings = (
+            self._environment.spelling(head) for head in law.heads() if environment.kind(head)
+        )
         self._taken = {*taken, *(spelling.partition(".")[0] for spelling in spellings)}
         self._types = {
             sort: sort.name[1:] if sort.name[0] == RIGID else self._fresh("α β γ δ")
@@ -63,7 +65,9 @@ class Printer:
     def binders(self, universe: str = "Type") -> list[str]:
         types = [name for sort, name in self._types.items() if sort.name[0] != RIGID]
         found = [f"{{{' '.join(types)} : {universe}}}"] if types else []
-        found += [f"[{self._spelling(c)} {self._sort(s, True)}]" for c, s in self._law.classes]
+        found += [
+            f"[{self._environment.spelling(c)} {self._sort(s, True)}]" for c, s in self._law.classes
+        ]
         for sort, alike in groupby(self._variables, lambda variable: variable.sort):
             found.append(f"({' '.join(self._variables[v] for v in alike)} : {self._sort(sort)})")
         premises = zip(self._premises, self._law.premises, strict=True)
@@ -93,10 +97,6 @@ class Printer:
         self._taken.add(name)
         return name
 
-    def _spelling(self, name: str) -> str:
-        constant = self._environment.constant(name)
-        return constant.spelling if constant else name
-
     def _sort(self, sort: Sort, is_operand: bool = False) -> str:
         if sort in self._types or sort == PROP:
             return self._types.get(sort, sort.name)
@@ -106,7 +106,10 @@ class Printer:
         else:
             operands = [self._sort(argument, True) for argument in sort.arguments]
             text = " ".join(
-                [self._spelling(sort.name), *(operands or [str(sort.modulus)] * bool(sort.modulus))]
+                [
+                    self._environment.spelling(sort.name),
+                    *(operands or [str(sort.modulus)] * bool(sort.modulus)),
+                ]
             )
         return f"({text})" if is_operand and " " in text else text
 
@@ -132,6 +135,6 @@ class Printer:
         words = [self._term(argument, _ATOM) for argument in arguments]
         if head != CALL:
             scheme = self._environment.scheme(head)
-            name = head[4:] if head in ("Max.max", "Min.min") else self._spelling(head)
+            name = head[4:] if head in ("Max.max", "Min.min") else self._environment.spelling(head)
             words = [name, *["_"] * (scheme.blanks if scheme else 0), *words]
         return " ".join(words), _APPLICATION if len(words) > 1 else _ATOM

@@ -1,226 +1,109 @@
 """One run on one file: conjecture, prove by induction, dream, and search for what is left."""
 
-import contextlib
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
 from assistant.actions.action import Lemma, act
-from assistant.conjecture.algebra.terms import Law
-from assistant.conjecture.discovery import variants
-from assistant.conjecture.discovery.dreaming import dream
-from assistant.conjecture.discovery.exploration import Sieve, large_laws, small_laws
-from assistant.conjecture.discovery.ranking import ranked
-from assistant.conjecture.discovery.signature import groups
-from assistant.conjecture.environment import Environment, OutOfTimeError
-from assistant.conjecture.findings import Conjecture, Findings, Origin, Row
-from assistant.conjecture.notebook import Notebook
-from assistant.conjecture.proving.induction import Known
+from assistant.conjecture.budget import Budget
+from assistant.conjecture.findings import Conjecture, Findings
 from assistant.conjecture.proving.lemma_prover import LemmaProver, Stage
-from assistant.conjecture.theory import Theory
-from assistant.premises.retrieval import Retriever
+from assistant.conjecture.sources import Sources
 from assistant.search.guidance import Guidance
 from assistant.search.meter import Meter
 from assistant.search.proposal import Step
-from assistant.solver import Imports, Settings, Solver
-from assistant.srk.engine import DeclinedError
+from assistant.solver import Settings, Solver
 from lean_bridge.document import Hole
-from lean_bridge.errors import RequestError, WorkerLostError
-from lean_bridge.protocol import Attempt
-from lean_bridge.state import Progress, State
 
-_LARGE_CAP = 20_000
-_DREAMS, _FACTS_PER_DREAM = 6, 2
-_LEAST_FOR_THE_BRAIN = 12.0  # seconds, since loading it cannot be cut short
-_FIRST_TRY_SECONDS, _SECOND_TRY_SECONDS, _SEARCH_SECONDS = 4.0, 8.0, 2.0
+_FOR_THE_BRAIN = 12.0  # the least seconds in which it is worth loading
+_FIRST_TRY, _SECOND_TRY, _SEARCH = 1 / 20, 1 / 8, 1 / 30  # shares of the run, for one conjecture
+_LEAST_TRY_SECONDS, _CHECK_SECONDS = 2.0, 1.0
 
 
 class Session:
-    def __init__(
-        self,
-        notebook: Notebook,
-        settings: Settings,
-        deadline: float,
-        report: Callable[[Row], None],
-    ) -> None:
-        self._notebook, self._settings, self.imports = notebook, settings, Imports()
-        self._deadline = self._stop = deadline
-        state = notebook.state
-        self.theory = Theory(Environment(state, self.imports.vocabulary(state), self._poll))
-        self.findings = Findings(notebook, self.theory, self.imports, report)
-        self.names: list[str] = []
-        self._laws: list[Law] = []
-        meter = Meter(state.worker.clock)
-        self._prover = LemmaProver(self.theory, meter, self.findings, self._helpers)
+    def __init__(self, findings: Findings, settings: Settings, budget: Budget, limit: int) -> None:
+        self.sources = Sources(findings, budget, limit)
+        self._findings, self._settings, self._budget = findings, settings, budget
+        self._theory = findings.theory
+        meter = Meter(findings.notebook.state.worker.clock)
+        self._prover = LemmaProver(self._theory, meter, findings, self._helpers)
 
-    def run(self, limit: int) -> None:
-        """`limit` bounds the conjectures from each source."""
-        with self._within(self._left() / 4):
-            self._read_definitions()
-        with self._within(self._left() / 6):
-            self._vary_theorems(limit)
-        self._enumerate(limit)
-        self._induct(_FIRST_TRY_SECONDS)
-        self._induct(_SECOND_TRY_SECONDS)
-        if self._settings.brain and self._left() > _LEAST_FOR_THE_BRAIN:
-            with self._within(self._left() / 2):
-                self._dream(limit)
-            self._induct(_FIRST_TRY_SECONDS)
+    def run(self) -> None:
+        brain, budget = self._settings.brain, self._budget
+        self.sources.read_definitions()
+        self.sources.vary_theorems()
+        self.sources.enumerate()
+        if brain and budget.left() > 3 * _FOR_THE_BRAIN:
+            self._induct(_FIRST_TRY, reserve=_FOR_THE_BRAIN)
+        else:
+            self._induct(_FIRST_TRY)
+        if brain and self._findings.known and budget.left() > 0.75 * _FOR_THE_BRAIN:
+            brain.load()
+            with budget.share(1 / 2):
+                self.sources.dream(brain)
+        self._induct(_SECOND_TRY)
         for conjecture in self._open():
-            with self._within(self._left()):
+            with budget.share(1):
                 self._search(conjecture)
 
-    def _read_definitions(self) -> None:
-        theory = self.theory
-        for spellings in self._notebook.declared(("def", "abbrev", "inductive")):
-            self._poll()
-            self.names += [name for name in spellings if theory.is_function(name)][:1]
-        neighbours = [name for name in theory.reach(self.names) if name not in self.names]
-        theory.order([*neighbours[::-1], *self.names])
-
-    def _vary_theorems(self, limit: int) -> None:
-        theory, findings = self.theory, self.findings
-        theorems = list(self._read_theorems())
-        sieve = Sieve(theory, self.names, theorems)
-        for theorem in theorems:
-            for law in variants.generalisations(theory, theorem):
-                general = theory.stated(law) if theory.energy(law) == 0 else law
-                findings.propose(general or law, Origin.GENERALISATION)
-        similar = (
-            law for known in theorems for law in variants.analogies(theory, known, self.names)
-        )
-        for law in islice(sieve.sift(similar), limit):
-            findings.propose(law, Origin.ANALOGY)
-
-    def _read_theorems(self) -> Iterator[Law]:
-        """One that rests on a `sorry` is not conjectured again, but nor is it used."""
-        environment = self.theory.environment
-        for spellings in self._notebook.declared(("theorem", "lemma")):
-            self._poll()
-            for name in filter(environment.kind, spellings):
-                with contextlib.suppress(DeclinedError):
-                    if graph := environment.statement(name):
-                        law = self.theory.reader(graph).theorem()
-                        self.findings.known.append(
-                            Known(law, name if self._is_sound(name) else None)
-                        )
-                        yield law
-
-    def _is_sound(self, theorem: str) -> bool:
-        constant = self.theory.environment.constant(theorem)
-        tactic = f"have := @{constant.spelling if constant else theorem}"
-        result = self._notebook.state.run(Attempt(tactic=tactic))
-        return isinstance(result, Progress) and not result.assumptions
-
-    def _enumerate(self, limit: int) -> None:
-        theory, found, minor = self.theory, list[Law](), set[str]()
-        related: list[list[str]] = []
-        with self._within(self._left() / 5):
-            related = groups(theory, self.names)
-            for group in related:
-                laws, defined = small_laws(theory, group)
-                found, minor = found + laws, minor | defined
-        with self._within(self._left() / 6):
-            for group in related:
-                found += large_laws(theory, group, minor, _LARGE_CAP // len(related))
-        with self._within(self._left() / 3):
-            self._laws = ranked(theory, found, minor)
-        with self._within(self._left() / 8):
-            for law in islice(self._sieve().sift(self._laws), limit):
-                if not law.heads().isdisjoint(self.names):
-                    self.findings.propose(law, Origin.ENUMERATION)
-
-    def _dream(self, limit: int) -> None:
-        brain, facts = (
-            self._settings.brain,
-            [k.law for k in self.findings.known if not k.law.premises],
-        )
-        assert brain is not None
-        sieve, retrieve = self._sieve(), Retriever(self.imports.library)
-        for at in range(0, min(len(facts), _DREAMS * _FACTS_PER_DREAM), _FACTS_PER_DREAM):
-            dreamt = dream(self.theory, brain, retrieve, facts[at : at + _FACTS_PER_DREAM])
-            for law in islice(sieve.sift(ranked(self.theory, dreamt)), limit // _DREAMS + 1):
-                self.findings.propose(law, Origin.DREAM)
-
-    def _induct(self, seconds: float) -> None:
-        """On each conjecture that has more lemmas to use than when it was last tried."""
-        findings = self.findings
-        for conjecture in self._open():
-            is_first = conjecture.lemmas_at_last_try < 0
-            if conjecture.lemmas_at_last_try < len(findings.known):
-                with self._within(seconds):
+    def _induct(self, share: float, reserve: float = 0.0) -> None:
+        """On each conjecture that has more lemmas, or more time, than when it was last tried."""
+        findings = self._findings
+        for conjecture in self._open(reserve):
+            is_first, lemmas = conjecture.failed_with is None, len(findings.known)
+            if conjecture.failed_with != lemmas:
+                conjecture.failed_with = -1  # It stays so if time runs out.
+                with self._budget.at_most(self._seconds(share)):
                     if is_first and self._is_idle(conjecture):
                         findings.open.remove(conjecture)
-                    elif not self._prover.prove(conjecture.law) and is_first:
+                    elif not self._prover.prove(conjecture.law):
+                        conjecture.failed_with = lemmas
+                if is_first and conjecture in findings.open:
+                    with self._budget.share(1):
                         self._refute(conjecture)
-                conjecture.lemmas_at_last_try = len(findings.known)
 
     def _is_idle(self, conjecture: Conjecture) -> bool:
-        """Whether it is ill-typed, false by the SRK, true by unfolding, or in the library."""
-        law, inducer = conjecture.law, self._prover.inducer
-        if (goal := self.findings.goal(law, inducer)) is None or self._guidance().is_false(goal):
+        """Whether it is ill-typed, false by the SRK, true by unfolding, or known already."""
+        theory, inducer = self._theory, self._prover.inducer
+        goal = self._findings.goal(conjecture.law, inducer)
+        if goal is None or self._guidance().is_false(goal):
             return True
-        own = [
-            n
-            for n in self.theory.reach(law.heads())
-            if self.theory.environment.kind(n) == "definition"
-        ]
-        checks = [
-            act("simp"),
-            act("simp_only", tuple(map(Lemma, own))) if own else act("library_search"),
-        ]
-        steps = (inducer.world.step(goal, check, 1.0) for check in checks)
+        own = inducer.definitions(theory.reach(sorted(conjecture.law.heads())))
+        known = tuple(Lemma(k.name) for k in inducer.known_about(goal) if k.name and k.law.sides)
+        checks = [act("rfl"), act("simp", known)]
+        checks.append(act("simp_only", own) if own else act("library_search"))
+        steps = (inducer.world.step(goal, check, _CHECK_SECONDS) for check in checks)
         return any(isinstance(step, Step) and not step.states for step in steps)
 
     def _refute(self, conjecture: Conjecture) -> None:
-        goal = self.findings.goal(conjecture.law, self._prover.inducer)
+        goal = self._findings.goal(conjecture.law, self._prover.inducer)
         if goal and self._guidance().glance(goal) is not None:
-            self.findings.open.remove(conjecture)
+            self._findings.open.remove(conjecture)
 
     def _search(self, conjecture: Conjecture) -> None:
-        if (goal := self.findings.goal(conjecture.law, self._prover.inducer)) is None:
+        if (goal := self._findings.goal(conjecture.law, self._prover.inducer)) is None:
             return
-        brain = self._settings.brain
-        can_load = brain and (brain.is_loaded or self._left() > _LEAST_FOR_THE_BRAIN)
-        seconds = min(_SEARCH_SECONDS, self._left() / 2)
-        settings = replace(self._settings, timeout=seconds, brain=brain if can_load else None)
-        solver = Solver(_hole_at(goal), "", self.imports, settings)
+        brain, left = self._settings.brain, self._budget.left()
+        usable = brain if brain and (brain.is_loaded or left > _FOR_THE_BRAIN) else None
+        settings = replace(self._settings, timeout=min(self._seconds(_SEARCH), left), brain=usable)
+        hole = Hole(0, 0, "block", "", "goal", False, (goal,))
+        solver = Solver(hole, "", self._findings.imports, settings)
         for script in solver.next_scripts():
-            self.findings.write(conjecture.law, script, self._prover.inducer)
+            self._findings.write(conjecture.law, script, self._prover.inducer)
         if solver.counterexample is not None:
-            self.findings.open.remove(conjecture)
+            self._findings.open.remove(conjecture)
 
     def _helpers(self) -> list[Stage]:
         """What is conjectured anyway comes first."""
-        return [Stage([c.law for c in self.findings.open]), Stage(self._laws, generalises=True)]
+        conjectured = [conjecture.law for conjecture in self._findings.open]
+        return [Stage(conjectured), Stage(self.sources.laws, generalises=True)]
 
-    def _open(self) -> Iterator[Conjecture]:
-        for conjecture in list(self.findings.open):
-            if conjecture in self.findings.open and self._left() > 0:
+    def _open(self, reserve: float = 0.0) -> Iterator[Conjecture]:
+        for conjecture in list(self._findings.open):
+            if conjecture in self._findings.open and self._budget.left() > reserve:
                 yield conjecture
 
-    def _sieve(self) -> Sieve:
-        laws = [each.law for each in (*self.findings.known, *self.findings.open)]
-        return Sieve(self.theory, self.names, laws)
+    def _seconds(self, share: float) -> float:
+        return max(_LEAST_TRY_SECONDS, share * self._settings.timeout)
 
     def _guidance(self) -> Guidance:
-        return Guidance(self.theory.environment.vocabulary, self._settings.srk, _SEARCH_SECONDS)
-
-    @contextlib.contextmanager
-    def _within(self, seconds: float) -> Iterator[None]:
-        """The block is cut short when its time is up, or if it brings Lean down."""
-        self._stop = min(self._deadline, time.monotonic() + seconds)
-        with contextlib.suppress(OutOfTimeError, RequestError, WorkerLostError):
-            yield
-
-    def _left(self) -> float:
-        return self._deadline - time.monotonic()
-
-    def _poll(self) -> None:
-        if time.monotonic() > self._stop:
-            raise OutOfTimeError
-
-
-def _hole_at(goal: State) -> Hole:
-    return Hole(0, 0, "block", "", "goal", False, (goal,))
+        return Guidance(self._theory.environment.vocabulary, self._settings.srk, _CHECK_SECONDS)

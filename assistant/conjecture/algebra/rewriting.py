@@ -55,20 +55,18 @@ class Rewriter:
                 yield Term(head, (*arguments[:at], other, *arguments[at + 1 :]), sort)
 
     def _join(self, left: Term, right: Term) -> bool:
-        """Searches from both ends, the smallest term first."""
+        """Searches from each end in turn, the smallest term first."""
         largest = max(left.size(), right.size()) + _GROWTH
-        origins = {left: left, right: right}
-        waiting = sorted((end.size(), end) for end in origins)
-        for _ in range(_MAX_TERMS):
-            if not waiting:
-                break
-            _, term = heapq.heappop(waiting)
-            for other in self.steps(term):
-                if other not in origins and (size := other.size()) <= largest:
-                    origins[other] = origins[term]
-                    heapq.heappush(waiting, (size, other))
-                elif origins.get(other, origins[term]) != origins[term]:
-                    return True
+        origins = {left: 0, right: 1}
+        queues = [(0, left)], [(0, right)]
+        for turn in range(_MAX_TERMS):
+            if waiting := queues[side := turn % 2]:
+                for other in self.steps(heapq.heappop(waiting)[1]):
+                    if other not in origins and (size := other.size()) <= largest:
+                        origins[other] = side
+                        heapq.heappush(waiting, (size, other))
+                    elif origins.get(other, side) != side:
+                        return True
         return left == right
 
 

@@ -2,15 +2,17 @@
 
 A dream starts from a few known laws, as hypotheses about shared variables, above the target
 `False`. Of the steps that the Brain ranks there, only those that leave the target alone are taken.
-Each new fact is generalised, and becomes a candidate if its energy is zero: it fails at no point.
+Those facts follow from the old ones, so each is also bent, by pointing one of its edges at another
+term of the graph. A fact of zero energy, which fails at no point, is generalised into a candidate.
 """
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 
 from assistant.actions.goal import Goal
 from assistant.brain.scene import Ranker
-from assistant.conjecture.algebra.terms import Law, Term, variable
+from assistant.conjecture.algebra.terms import PROP, Law, Term, variable
 from assistant.conjecture.discovery.generalising import generalised
 from assistant.conjecture.printing import Printer
 from assistant.conjecture.proving.claims import claimed
@@ -23,12 +25,12 @@ from assistant.search.lean_world import LeanWorld
 from assistant.search.meter import Meter
 from assistant.search.proposal import Step
 from assistant.srk.engine import DeclinedError
-from assistant.srk.models.sorts import Sort
 from lean_bridge.state import State
 
 _GRAPHS, _STEPS_PER_GRAPH = 4, 14  # in one dream
+_MAX_BENT = 40  # for one fact
 _STEP_SECONDS = 0.5
-_NO_GOAL = Term("False", (), Sort("Prop"))
+_NO_GOAL = Term("False", (), PROP)
 
 
 def dream(
@@ -41,11 +43,16 @@ def dream(
         waiting, seen = _opening(theory, world, seeds), {law.renumbered() for law in seeds}
         for state in waiting:
             for after in _extensions(theory, world, counsel, state):
-                fresh = [law for law in _facts(theory, after) if law not in seen]
-                seen.update(fresh)
+                facts = list(_facts(theory, after))
+                fresh = [law for law in facts if law.renumbered() not in seen]
+                seen.update(law.renumbered() for law in fresh)
                 waiting += [after] if fresh and len(waiting) < _GRAPHS else []
-                general = (generalised(theory, law) for law in fresh)
-                yield from (law for law in general if theory.energy(law) == 0)
+                terms = dict.fromkeys(term for law in facts for term in law.subterms())
+                bent = (other for law in fresh for other in islice(_bent(law, terms), _MAX_BENT))
+                for law in (*fresh, *bent):
+                    theory.environment.poll()
+                    if theory.energy(law) == 0:
+                        yield generalised(theory, law)
     finally:
         root.free(world.created)
 
@@ -86,5 +93,12 @@ def _extensions(
 def _facts(theory: Theory, state: State) -> Iterator[Law]:
     with contextlib.suppress(DeclinedError):
         for fact in goal_law(theory, state.graphs[0]).premises:
-            if any(map(theory.is_function, Law(fact).heads())):
-                yield Law(fact).renumbered()
+            if len(set(fact.arguments)) == len(fact.arguments):  # not `a = a`
+                yield Law(fact)
+
+
+def _bent(law: Law, terms: Collection[Term]) -> Iterator[Law]:
+    for old, put in law.conclusion.places():
+        for new in terms if old.sort != PROP else ():
+            if new.sort == old.sort and new != old and len(set(put(new).arguments)) > 1:
+                yield Law(put(new))

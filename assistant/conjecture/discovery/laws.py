@@ -22,7 +22,7 @@ def equations(bank: Bank, largest: int) -> Iterator[Law]:
     """With at most `largest` applications, or one more if no variable is repeated."""
     for members in bank.classes.values():
         if members[0].term.sort == PROP and all(v is True for v in members[0].column):
-            yield from (Law(member.term) for member in members)
+            yield from (Law(member.term) for member in members if member.variables)
             continue
         for at, member in enumerate(members):
             for partner in members[: min(at, _PARTNERS if member.level < 3 or at < 12 else 1)]:
@@ -52,7 +52,7 @@ def inequalities(bank: Bank, is_own: IsOwn) -> Iterator[Law]:
         entry
         for entry in bank.representatives()
         if entry.term.sort.name in ("Nat", "Int") and entry.term.head != "0"
-        if entry.clutter <= 1 and (not entry.level or not entry.term.head.startswith("H"))
+        if not entry.level or entry.clutter <= (entry.term.head == "List.length")
     ][:_MAX_BOUNDS]
     above = {low.term: {high.term for high in entries if _is_below(low, high)} for low in entries}
     for low, high in ((low, high) for low in entries for high in entries):
@@ -108,6 +108,8 @@ def _equal_where(entries: list[Entry], mask: list[bool]) -> Iterator[tuple[Entry
 def _is_below(low: Entry, high: Entry) -> bool:
     if low is high or low.term.sort != high.term.sort or not _is_rule(low, high):
         return False
+    if any(a.level and a.term in b.term.subterms() for a, b in ((low, high), (high, low))):
+        return False  # It is an instance of a smaller one, if it is more than chance.
     if UNDEFINED not in low.column and UNDEFINED not in high.column:
         return all(map(operator.le, low.column, high.column))
     return all(

@@ -37,12 +37,14 @@ class Inducer:
         self.actions: dict[tuple[State, str], Action] = {}
         self._theory, self._meter, self._known = theory, meter, known
         self._failed: set[tuple[Hashable, Action]] = set()
+        self._unfolded: dict[State, list[State]] = {}
         self.world = LeanWorld(meter, theory.environment.vocabulary)
 
     def forget_states(self) -> None:
         environment = self._theory.environment
         environment.state.free(self.world.created)
         self.world, self.actions = LeanWorld(self._meter, environment.vocabulary), {}
+        self._unfolded.clear()
 
     def attempt(self, state: State, stuck: list[State]) -> Proof[State] | None:
         """On failure, `stuck` has the first case of each induction that stayed open."""
@@ -59,19 +61,29 @@ class Inducer:
         return None
 
     def close(self, state: State) -> Proof[State] | None:
-        names = self._names(state)
-        known = [k for k in self._known if k.name and self._is_about(k.law, names)]
+        names, known = self._names(state), self.known_about(state)
         rewrites = [Lemma(k.name) for k in known if k.name and k.law.sides][-_MAX_FOR_SIMP:]
         facts: list[Operand] = [EVERYWHERE] if state.graphs[0].facts else []
-        step = self._step(state, act("simp", (*self._definitions(names), *rewrites, *facts)))
+        step = self._step(state, act("simp", (*self.definitions(names), *rewrites, *facts)))
         if step is None or step.states:
             hints = self._hints(known, [state, *self.unfolded(state)]) if known else []
             step = self._step(state, act("grind", (*map(Lemma, names), *hints)))
         return Proof(state, step) if step and not step.states else None
 
     def unfolded(self, state: State) -> list[State]:
-        step = self._step(state, act("simp", self._definitions(self._names(state))))
-        return list(step.states[:1]) if step else []
+        if state not in self._unfolded:
+            step = self._step(state, act("simp", self.definitions(self._names(state))))
+            self._unfolded[state] = list(step.states[:1]) if step else []
+        return self._unfolded[state]
+
+    def definitions(self, names: list[str]) -> tuple[Lemma, ...]:
+        return tuple(Lemma(n) for n in names if self._theory.environment.kind(n) == "definition")
+
+    def known_about(self, state: State) -> list[Known]:
+        """The theorems whose left sides have only functions that the goal can come to."""
+        names, is_function = set(self._names(state)), self._theory.is_function
+        lefts = ((k, Law(k.law.sides[0]) if k.law.sides else k.law) for k in self._known if k.name)
+        return [known for known, left in lefts if set(filter(is_function, left.heads())) <= names]
 
     def _on_each_case(
         self, state: State, action: Action, splits: int, stuck: list[State]
@@ -166,11 +178,3 @@ class Inducer:
     def _names(self, state: State) -> list[str]:
         goal = self._goal(state)
         return self._theory.reach(goal.graph.head(entity) for entity in goal.subterms)
-
-    def _definitions(self, names: list[str]) -> tuple[Lemma, ...]:
-        return tuple(Lemma(n) for n in names if self._theory.environment.kind(n) == "definition")
-
-    def _is_about(self, law: Law, names: list[str]) -> bool:
-        """Whether the side that it replaces has only functions that the goal can come to."""
-        heads = Law(law.sides[0]).heads() if law.sides else law.heads()
-        return set(filter(self._theory.is_function, heads)) <= set(names)

@@ -149,4 +149,8 @@ class Tester:
             if not all(verdicts):
                 return verdicts.count(False) / len(verdicts)
             tested += len(verdicts)
-        return 0.0 if tested >= _LEAST_POINTS else None
+        # What mostly overflows has been tested only where little happens.
+        values = self._rounds[2].column(law.conclusion)
+        return (
+            0.0 if tested >= _LEAST_POINTS and 2 * values.count(UNDEFINED) < len(values) else None
+        )
