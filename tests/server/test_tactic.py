@@ -38,6 +38,8 @@ def messages(toolchain, build, tmp_path_factory):
     project = tmp_path_factory.mktemp("a user")
     workspace = Path(__file__).parents[2] / "lake-workspace"
     shutil.copytree(workspace, project / "mathesis", ignore=shutil.ignore_patterns(".lake"))
+    ours = project / "mathesis" / "lakefile.toml"  # Optimising its C would take minutes.
+    ours.write_text(f'buildType = "debug"\n{ours.read_text()}')
     (project / "lakefile.toml").write_text(LAKEFILE)
     (project / "User.lean").write_text("import MathesisTactic\n")
     build(project)
