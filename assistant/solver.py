@@ -9,7 +9,6 @@ from functools import cache, partial
 from assistant.actions.action import Action
 from assistant.actions.vocabulary import Vocabulary, available_operators
 from assistant.brain.scene import Ranker
-from assistant.conjecture.turn import with_helpers
 from assistant.premises.retrieval import Library, Retriever
 from assistant.proposer.actions import Asker, with_hints
 from assistant.proposer.model import Model
@@ -29,7 +28,7 @@ from assistant.search.proof import Proof
 from assistant.search.proposal import Policy, Value
 from assistant.search.puct import Puct
 from assistant.search.scenes import Scenes
-from assistant.search.schedule import prove_on_schedule
+from assistant.search.schedule import Schedule
 from assistant.writing.script import Script
 from assistant.writing.tidy import Tidier, UntidyError
 from lean_bridge.document import Hole
@@ -87,14 +86,13 @@ class _Mind:
         noisy = with_noise(policy, seed)
         return Puct(world, noisy, self.value, self.guide.promise, world.meter, self.foresee)
 
-    def evolution(self, world: LeanWorld, vocabulary: Vocabulary, settings: Settings) -> Evolution:
+    def evolution(self, world: LeanWorld, vocabulary: Vocabulary, seed: int) -> Evolution:
         def value(state: State) -> float:
             self.foresee([state])
             return self.value(state)
 
-        energy, rng = self.guide.least_energy, random.Random(settings.seed)
-        tools = Tools(world, vocabulary, self.policy, value, energy, rng)
-        return Evolution(tools, opens=settings.search is Search.EVOLUTION)
+        energy, rng = self.guide.least_energy, random.Random(seed)
+        return Evolution(Tools(world, vocabulary, self.policy, value, energy, rng))
 
 
 class Solver:
@@ -215,15 +213,15 @@ class Solver:
         if settings.model is None:
             mind = new_mind()
             tree = mind.tree(world, mind.policy, settings.seed)
-            evolution = mind.evolution(world, vocabulary, settings)
-            if settings.search is Search.AUTO:
-                deadline = world.clock() + seconds
-                helped = settings.helpers and with_helpers(tree, world, vocabulary, root, seconds)
-                left = deadline - world.clock()
-                proof = helped or prove_on_schedule(tree, evolution, world.meter, root, left)
+            if settings.search is Search.EVOLUTION:
+                evolution = mind.evolution(world, vocabulary, settings.seed)
+                proof = evolution.prove(root, seconds)
+                self.crossover |= evolution.crossed
+            elif settings.search is Search.AUTO:
+                schedule = Schedule(tree, mind.guide, world, vocabulary, settings.helpers)
+                proof = schedule.prove(root, seconds)
             else:
-                proof = (tree if settings.search is Search.PUCT else evolution).prove(root, seconds)
-            self.crossover |= evolution.crossed
+                proof = tree.prove(root, seconds)
             if settings.observe:
                 settings.observe(tree, Scenes(vocabulary, retriever, mind.guide))
         else:

@@ -31,7 +31,8 @@ def run_bench(
     """`arguments` gives the project, the timeout and the workers."""
     command = [*MATHESIS, "bench", problems, "--out", out, "--project", arguments.project]
     command += ["--timeout", arguments.timeout, "--workers", str(arguments.workers), *options]
-    subprocess.run(command + (["--imports", imports] if imports else []), check=True)
+    command += ["--imports", imports] if imports else []
+    subprocess.run([*map(str, command)], check=True)
 
 
 def import_lines(imports: Path | None) -> str:

@@ -6,7 +6,7 @@ Its witnesses are actions, false goals are cut, and a step that lowers the energ
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from functools import partial
@@ -47,6 +47,7 @@ class Guidance:
     ) -> None:
         self._meter = meter or Meter(time.monotonic)
         self.counterexample: str | None = None
+        self.favours: Iterator[float] = iter(())  # factors for the engines' weights, goal by goal
         self.seconds = 0.0  # spent in the engines, Lean's tactics aside
         self._vocabulary = vocabulary
         self._mode = mode
@@ -122,8 +123,9 @@ class Guidance:
         ]
 
     def engines(self, state: State, goal: Goal, scale: float) -> list[Deferred[Action]]:
+        factor = scale * next(self.favours, 1.0)
         return [
-            Deferred(partial(self._consult, engine, state, scale), weight * scale, engine.cost)
+            Deferred(partial(self._consult, engine, state, scale), weight * factor, engine.cost)
             for engine in ENGINES
             if self._mode is not Srk.OFF and (weight := engine.weight(goal))
         ]

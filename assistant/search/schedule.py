@@ -1,26 +1,41 @@
 """The default division of a goal's budget.
 
-Cheap closers go first and the reasoning kernel's engines take their turns within tree search, both
-by chance per second. Evolution has what tree search cannot use, and a late turn of a long budget.
+Cheap closers go first. The reasoning kernel is then favoured on the first goals, since its
+witnesses are behind most proofs that closers miss and take little of the time. Tree search has the
+rest, but for the turn of helper lemmas. Evolution has none: it has proved nothing more.
 """
 
 from assistant.actions.action import Action
-from assistant.search.evolution.search import Evolution
-from assistant.search.meter import Meter
+from assistant.actions.vocabulary import Vocabulary
+from assistant.conjecture.turn import with_helpers
+from assistant.search.guidance import Guidance
+from assistant.search.lean_world import LeanWorld
 from assistant.search.proof import Proof
 from assistant.search.puct import Puct
 from lean_bridge.state import State
 
-_TREE_ALONE_SECONDS = 20.0
-_EVOLUTION_SHARE = 0.25  # of the time past that
+_SRK_FAVOUR, _FAVOURED_GOALS = 5.0, 6
 
 
-def prove_on_schedule(
-    tree: Puct[State, Action], evolution: Evolution, meter: Meter, root: State, seconds: float
-) -> Proof[State] | None:
-    end = meter.now() + seconds
-    late = _EVOLUTION_SHARE * max(0.0, seconds - _TREE_ALONE_SECONDS)
-    proof = tree.prove(root, seconds - late)
-    if proof is not None or tree.is_settled(root):
-        return tree.prove(root, end - meter.now())
-    return evolution.prove(root, end - meter.now())
+class Schedule:
+    def __init__(
+        self,
+        tree: Puct[State, Action],
+        guide: Guidance,
+        world: LeanWorld,
+        vocabulary: Vocabulary,
+        helpers: bool,
+    ) -> None:
+        """`guide` is the tree's own."""
+        self._tree = tree
+        self._world = world
+        self._vocabulary = vocabulary
+        self._helpers = helpers
+        guide.favours = iter([_SRK_FAVOUR] * _FAVOURED_GOALS)
+
+    def prove(self, root: State, seconds: float) -> Proof[State] | None:
+        tree, world = self._tree, self._world
+        deadline = world.clock() + seconds
+        if self._helpers and (proof := with_helpers(tree, world, self._vocabulary, root, seconds)):
+            return proof
+        return tree.prove(root, deadline - world.clock())

@@ -5,6 +5,7 @@ import pytest
 
 from assistant import Proposer, Prover
 from assistant.actions.action import Text, act
+from assistant.actions.goal import Goal
 from assistant.actions.vocabulary import Vocabulary, available_operators
 from assistant.batch.manifest import search_for_run
 from assistant.search.evolution.breeding import Tools
@@ -13,10 +14,12 @@ from assistant.search.evolution.cutting import cut_down
 from assistant.search.evolution.individual import Individual
 from assistant.search.evolution.population import SIZE, Fitness, Population, mate_for
 from assistant.search.evolution.search import Evolution
+from assistant.search.guidance import Guidance, Srk
 from assistant.search.lean_world import LeanWorld
 from assistant.search.meter import Meter, StepMeter
 from assistant.search.proof import Proof
 from assistant.search.proposal import Proposal
+from assistant.search.schedule import Schedule
 from assistant.solver import Search
 from assistant.writing.tidy import Tidier
 from lean_bridge.errors import MathesisError
@@ -161,3 +164,13 @@ def test_a_run_of_tree_search_resumes_with_it(tmp_path):
     (tmp_path / "run.json").write_text('{"version": 1, "search": "puct"}')
     assert search_for_run(None, tmp_path) is Search.PUCT
     assert search_for_run(Search.EVOLUTION, tmp_path) is Search.EVOLUTION
+
+
+def test_the_schedule_favours_the_engines_on_the_first_goals_only(goal_in):
+    state = goal_in("example (n : Nat) : n * n ≠ 2 := by sorry")
+    world, vocabulary = world_at(state)
+    goal, guide = Goal(state.graph, vocabulary), Guidance(vocabulary, Srk.FULL, 10)
+    usual = guide.engines(state, goal, 1.0)[0].weight
+    Schedule(None, guide, world, vocabulary, helpers=False)
+    weights = [guide.engines(state, goal, 1.0)[0].weight for _ in range(20)]
+    assert weights[0] > usual == weights[-1]

@@ -31,9 +31,7 @@ Goal = Node[State, Action]
 class Evolution:
     """`crossed` says whether the last proof needed a crossover."""
 
-    def __init__(self, tools: Tools, opens: bool = True) -> None:
-        """Without `opens`, the root's closers and refuters have had their turn elsewhere."""
-        self._opens = opens
+    def __init__(self, tools: Tools) -> None:
         self.crossed = False
         self._tools = tools
         self._world = tools.world
@@ -45,7 +43,6 @@ class Evolution:
         self._cutting_deadline = 0.0
 
     def prove(self, state: State, seconds: float) -> Proof[State] | None:
-        """Called again, it goes on where it stopped."""
         meter = self._world.meter
         deadline = meter.now() + seconds
         root = self._goal(state)
@@ -83,7 +80,7 @@ class Evolution:
 
     def _work(self, goal: Goal, depth: int, deadline: float) -> None:
         if goal not in self._breeders:
-            self._breeders[goal] = Breeder(goal.state, self._tools, self._opens and depth == 0)
+            self._breeders[goal] = Breeder(goal.state, self._tools, is_root=depth == 0)
             population = self._breeders[goal].population
             self._groups[population.founder.assumptions].append(population)
         breeder = self._breeders[goal]

@@ -42,7 +42,7 @@ def _listed(
             return
         slope, shift, roots = piece
         members, name, side = members | roots, namer("h"), namer("h")
-        if (slope, shift) == (1, 0):
+        if slope == 1 and not shift:
             instances.append(f"have {name} := {rule.proof} {point}")
         else:
             inverse = (Polynomial.unknown(0) - Polynomial.constant(shift)) * (1 / slope)
