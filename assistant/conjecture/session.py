@@ -98,7 +98,11 @@ class Session:
         return [Stage(conjectured), Stage(self.sources.laws, generalises=True)]
 
     def _open(self, reserve: float = 0.0) -> Iterator[Conjecture]:
-        for conjecture in list(self._findings.open):
+        """Laws about the library alone come last, since `exact?` must first index it."""
+        names = self.sources.names
+        for conjecture in sorted(
+            self._findings.open, key=lambda c: c.law.heads().isdisjoint(names)
+        ):
             if conjecture in self._findings.open and self._budget.left() > reserve:
                 yield conjecture
 

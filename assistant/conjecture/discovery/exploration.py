@@ -25,7 +25,7 @@ def small_laws(
         *laws.inequalities(bank, theory.is_function),
         *laws.conditionals(bank, theory.is_function),
     ]
-    return found, laws.characterised(bank, theory.precedence)
+    return found, laws.characterised(bank, theory)
 
 
 def large_laws(

@@ -9,6 +9,7 @@ from assistant.conjecture.algebra.terms import BOOL, PROP, Law, Term, assertion,
 from assistant.conjecture.discovery.bank import Bank, Entry
 from assistant.conjecture.testing.points import Column
 from assistant.conjecture.testing.values import UNDEFINED
+from assistant.conjecture.theory import Theory
 
 _PARTNERS = 3  # the simplest members of a class, which each other member is equated with
 _MAX_ATOMS = 24
@@ -34,14 +35,16 @@ def equations(bank: Bank, largest: int) -> Iterator[Law]:
                     yield Law(equation(member.term, partner.term))
 
 
-def characterised(bank: Bank, precedence: Callable[[str], tuple[int, str]]) -> set[str]:
+def characterised(bank: Bank, theory: Theory) -> set[str]:
     """Functions that equal a term over earlier ones. Larger laws about them add nothing."""
     found = set()
     for members in bank.classes.values():
         for plain in (m for m in members if m.level == 1 and not m.clutter and m.variables):
             head = plain.term.head
             for other in (m.term for m in members if m.variables == plain.variables):
-                if all(precedence(t.head) < precedence(head) for t in other.subterms()):
+                heads = sorted(Law(other).heads())
+                is_earlier = all(theory.precedence(h) < theory.precedence(head) for h in heads)
+                if is_earlier and head not in theory.reach(heads):
                     found.add(head)
     return found
 

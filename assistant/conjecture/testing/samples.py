@@ -46,7 +46,7 @@ class Samples(Universe):
         if name == "Nat" or is_type_variable(sort):
             return rng.randint(0, span)
         if name == "Int":
-            return rng.randint(-span, span)
+            return rng.choice((0, rng.randint(-span, span), rng.randint(-span, span)))
         if name in FIELDS:
             return Fraction(rng.randint(0 if name == "NNReal" else -span, span), rng.randint(1, 2))
         if name in RESIDUES:
