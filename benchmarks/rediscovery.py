@@ -62,7 +62,7 @@ def main() -> None:
                 (arguments.keep / f"{name}.json").write_text(json.dumps(rows), encoding="utf-8")
             proved = [row for row in rows if row["status"] == "proved"]
             text = "\n\n".join([file.read_text(encoding="utf-8"), *(r["lean"] for r in proved)])
-            lean = [pool.toolchain().program("lean"), "--stdin", "-DwarningAsError=true"]
+            lean = [str(pool.toolchain().program("lean")), "--stdin", "-DwarningAsError=true"]
             subprocess.run(
                 lean, input=text.encode(), env=pool.toolchain().environment(), check=True
             )

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 
 from assistant.conjecture.environment import OutOfTimeError
+from assistant.srk.engine import DeclinedError
 from lean_bridge.errors import RequestError, WorkerLostError
 
 
@@ -25,9 +26,9 @@ class Budget:
 
     @contextlib.contextmanager
     def at_most(self, seconds: float) -> Iterator[None]:
-        """The block is cut short when its time is up, or if it brings Lean down."""
+        """The block is cut short when its time is up, or if Lean or the reader gives up."""
         self._stop = min(self._deadline, time.monotonic() + seconds)
-        with contextlib.suppress(OutOfTimeError, RequestError, WorkerLostError):
+        with contextlib.suppress(OutOfTimeError, DeclinedError, RequestError, WorkerLostError):
             yield
 
     def share(self, fraction: float) -> contextlib.AbstractContextManager[None]:

@@ -21,7 +21,7 @@ from assistant.search.proof import Proof
 from assistant.srk.engine import DeclinedError
 from assistant.writing.script import indented
 from assistant.writing.tidy import Tidier, UntidyError
-from lean_bridge.errors import RequestError, WorkerLostError
+from lean_bridge.errors import MathesisError, RequestError, WorkerLostError
 from lean_bridge.protocol import Attempt
 from lean_bridge.state import Progress, State
 
@@ -44,8 +44,13 @@ def prove_with_helpers(root: State, goal: Goal, meter: Meter, seconds: float) ->
     prover = LemmaProver(theory, meter, haves, _Exploration(theory, goal))
     try:
         proof = prover.search(lambda: haves.state, (), [])
-        return proof and haves.block(proof)
+        return haves.block(proof) if proof else None
     except (OutOfTimeError, DeclinedError, UntidyError, RequestError, WorkerLostError):
+        return None
+    except MathesisError:
+        raise
+    except Exception as error:  # Search can go on without helpers, as it can without an engine.
+        root.worker.notify(f"helper lemmas failed and were passed over: {error!r}")
         return None
     finally:
         prover.inducer.forget_states()
@@ -88,7 +93,7 @@ class _Haves:
         self._open: dict[Law, tuple[list[str], State]] = {}
 
     def goal(self, law: Law, inducer: Inducer) -> State | None:
-        name = Namer(self._taken | set())(short_name(law))
+        name = Namer(set(self._taken))(short_name(law))
         printer = Printer(self._theory.environment, law, self._taken)
         if (claim := claimed(inducer.world, self.state, printer, name)) is None:
             return None
@@ -102,7 +107,7 @@ class _Haves:
         self.known.append(Known(law, None))
         return True
 
-    def block(self, proof: Proof[State]) -> str | None:
+    def block(self, proof: Proof[State]) -> str:
         """Helpers that turn out not to be needed are left out."""
         blocks = [[*have.heading, *indented(_tidied(have.proof))] for have in self._haves]
         blocks.append(_tidied(proof))

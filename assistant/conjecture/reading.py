@@ -95,7 +95,7 @@ class Reader:
             raise DeclinedError("a term is not first-order")
         arguments = tuple(self.term(a) for a in graph.arguments(entity) if not is_type(graph, a))
         if head == "Nat.succ":
-            return Term("HAdd.hAdd", (*arguments, ONE), NAT)
+            return _successor(*arguments)
         if head == "Iff":
             return equation(*arguments)
         if head in _CONVERSES:
@@ -105,6 +105,12 @@ class Reader:
     def _sighted(self, term: Term, entity: EntityId) -> Term:
         self._meanings.sightings.setdefault(use_of(term), Fact(self._graph, entity))
         return term
+
+
+def _successor(number: Term) -> Term:
+    if number.head == "HAdd.hAdd" and (offset := number.arguments[1].head).isdigit():
+        return number._replace(arguments=(number.arguments[0], Term(str(int(offset) + 1), (), NAT)))
+    return Term("HAdd.hAdd", (number, ONE), NAT)
 
 
 def entity_of(variable: Term) -> EntityId:

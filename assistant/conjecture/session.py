@@ -52,7 +52,10 @@ class Session:
             is_first, lemmas = conjecture.failed_with is None, len(findings.known)
             if conjecture.failed_with != lemmas:
                 conjecture.failed_with = -1  # It stays so if time runs out.
-                with self._budget.at_most(self._seconds(share)):
+                # Most need far less than their turn, and the last should get one too.
+                waiting = 1 + sum(other.failed_with is None for other in findings.open)
+                turn = max(_CHECK_SECONDS, 3 * (self._budget.left() - reserve) / waiting)
+                with self._budget.at_most(min(turn, self._seconds(share))):
                     if is_first and self._is_idle(conjecture):
                         findings.open.remove(conjecture)
                     elif not self._prover.prove(conjecture.law):

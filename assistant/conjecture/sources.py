@@ -10,7 +10,7 @@ from assistant.conjecture.budget import Budget
 from assistant.conjecture.discovery import variants
 from assistant.conjecture.discovery.dreaming import dream
 from assistant.conjecture.discovery.exploration import Sieve, large_laws, small_laws
-from assistant.conjecture.discovery.ranking import ranked
+from assistant.conjecture.discovery.ranking import cost, ranked
 from assistant.conjecture.discovery.signature import groups
 from assistant.conjecture.findings import Findings, Origin
 from assistant.conjecture.proving.induction import Known
@@ -20,6 +20,7 @@ from lean_bridge.protocol import Attempt
 from lean_bridge.state import Progress
 
 _LARGE_CAP, _LEAST_LARGE_CAP = 20_000, 6_000  # terms: for all groups of definitions, and for one
+_DEAREST_DREAM = 5.5
 _DREAMS, _FACTS_PER_DREAM, _KEPT_PER_DREAM = 6, 2, 2
 
 
@@ -84,7 +85,8 @@ class Sources:
         dreams = min(_DREAMS, max(1, self._limit // _KEPT_PER_DREAM))
         for at in range(0, len(facts), _FACTS_PER_DREAM)[:dreams]:
             dreamt = dream(self._theory, brain, retrieve, facts[at : at + _FACTS_PER_DREAM])
-            general = filter(None, map(self._theory.stated, dreamt))
+            small = (law for law in dreamt if cost(self._theory, law) <= _DEAREST_DREAM)
+            general = filter(None, map(self._theory.stated, small))
             for law in islice(sieve.sift(ranked(self._theory, general)), _KEPT_PER_DREAM):
                 self._findings.propose(law, Origin.DREAM)
 

@@ -112,6 +112,6 @@ class Theory:
 def _depth(pattern: Term) -> int:
     if pattern.is_variable:
         return 0
-    if pattern.head == "HAdd.hAdd":
-        return 1 + _depth(pattern.arguments[0])
+    if pattern.head == "HAdd.hAdd" and pattern.arguments[1].head.isdigit():
+        return int(pattern.arguments[1].head)
     return 1 + max(map(_depth, pattern.arguments), default=0)

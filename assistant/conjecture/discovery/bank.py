@@ -70,6 +70,8 @@ class Bank:
             self._poll()
             terms, columns, levels, clutters, variables = zip(*parts, strict=True)
             within = frozenset().union(*variables)
+            if not within and not is_foreign:
+                continue  # It is only another way to write a value.
             clutter = is_foreign + sum(clutters) + sum(map(len, variables)) - len(within)
             column = tuple(map(look_up, zip(*columns, strict=True)))
             yield Entry(Term(use[0], terms, use[1][-1]), column, 1 + sum(levels), clutter, within)

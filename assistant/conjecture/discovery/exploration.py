@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from assistant.conjecture.algebra.rewriting import Rewriter
-from assistant.conjecture.algebra.terms import Law, variable
+from assistant.conjecture.algebra.terms import Law, Term, equation, variable
 from assistant.conjecture.discovery import laws
 from assistant.conjecture.discovery.bank import Bank
 from assistant.conjecture.discovery.signature import signature_of
@@ -44,17 +44,28 @@ class Sieve:
         self._theory = theory
         rules = (rule for name in theory.reach(names) for rule in theory.rules(name))
         self._rewriter = Rewriter([*rules, *known])
+        self._values: dict[Term, Term] = {}
 
     def sift(self, found: Iterable[Law]) -> Iterator[Law]:
         theory = self._theory
         for law in found:
             theory.environment.poll()
-            if self._rewriter.implies(law) or theory.energy(law) != 0:
+            if self._restates(law) or self._rewriter.implies(law) or theory.energy(law) != 0:
                 continue
             if (general := theory.stated(law)) is not None:
                 self._rewriter.add(general)
                 if not is_library_fact(theory, law):
+                    self._values.update(
+                        {law.sides[0]: law.sides[1]} if law.sides and not law.premises else {}
+                    )
                     yield general
+
+    def _restates(self, law: Law) -> bool:
+        """Whether an earlier law gives its left side a value that the library shows the same."""
+        if not law.sides or law.sides[0] not in self._values:
+            return False
+        left, right = law.sides
+        return is_library_fact(self._theory, Law(equation(self._values[left], right)))
 
 
 def is_library_fact(theory: Theory, law: Law) -> bool:

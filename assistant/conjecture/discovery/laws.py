@@ -55,6 +55,7 @@ def inequalities(bank: Bank, is_own: IsOwn) -> Iterator[Law]:
         entry
         for entry in bank.representatives()
         if entry.term.sort.name in ("Nat", "Int") and entry.term.head != "0"
+        if not any(part.arguments and part.sort == entry.term.sort for part in entry.term.arguments)
         if not entry.level or entry.clutter <= (entry.term.head == "List.length")
     ][:_MAX_BOUNDS]
     above = {low.term: {high.term for high in entries if _is_below(low, high)} for low in entries}

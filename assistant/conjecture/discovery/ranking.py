@@ -7,6 +7,9 @@ from assistant.conjecture.algebra.rewriting import oriented
 from assistant.conjecture.algebra.terms import BOOL, FALSE, PROP, TRUE, Law, Term
 from assistant.conjecture.theory import Theory
 
+_DEAREST_MINOR = 4.5  # as much as `size (mirror t) = size t`, with its penalty
+_DEAREST_BASIC = 5.2  # as much as distributivity
+
 
 def ranked(theory: Theory, found: Iterable[Law], minor: Collection[str] = ()) -> list[Law]:
     """Each once, the cheapest first, and none whose left side just unfolds.
@@ -21,8 +24,10 @@ def ranked(theory: Theory, found: Iterable[Law], minor: Collection[str] = ()) ->
             is_minor = not law.heads().isdisjoint(minor) and not _is_definition(theory, law)
             # Facts of the library come early, so that the sieve knows them.
             is_basic = not any(map(theory.is_function, law.heads()))
-            if law.sides or not is_minor:
-                costs[law] = cost(theory, law) + 1.5 * is_minor - 2.0 * is_basic
+            price = cost(theory, law) + 1.5 * is_minor
+            is_spare = is_minor and (not law.sides or price > _DEAREST_MINOR)
+            if not is_spare and not (is_basic and price > _DEAREST_BASIC):
+                costs[law] = price - 2.0 * is_basic
     return sorted(costs, key=costs.__getitem__)
 
 
@@ -37,6 +42,7 @@ def cost(theory: Theory, law: Law) -> float:
     total += 0.3 * foreign + constants * (0.3 if calls[0] == 1 else 1.0) + 0.7 * is_bound
     total += 1.4 * _repeats(left) ** 0.5 + 0.1 * _repeats(right) - 0.8 * right.is_variable
     total += 1.0 * _unfolds(theory, right) - 1.5 * _is_definition(theory, law)
+    total += 2.0 * any(t.head == "HPow.hPow" and t.arguments[0].head == "0" for t in terms)
     if calls[0] > 1 and is_permutation(law):
         total += 1.2
     if left.sort in (BOOL, PROP):  # Few values make many coincidences.

@@ -23,6 +23,7 @@ from assistant.srk.models.sorts import FUNCTION, Sort
 MAX_ARITY = 4
 MAX_CONSTRUCTORS = 6
 GROUP_SIZE = 7  # definitions that are explored together
+_NUMBERS = ("Nat", "Int", "Rat", "Real")
 
 
 class Signature(NamedTuple):
@@ -45,6 +46,8 @@ def signature_of(theory: Theory, names: Sequence[str], more: Sequence[Use] = ())
     mentioned = [*(use for name in schemes for use in theory.uses(name)), *more]
     borrowed = [_at_element(use, element) for use in mentioned if _is_borrowed(theory, use)]
     uses = [*(use for sort in sorts for use in _companions(theory, sort)), *borrowed]
+    if sorts and all(sort.name in (*_NUMBERS, "Bool", "Prop") for sort in sorts):
+        uses += [use for sort in sorts if sort.name in _NUMBERS for use in _closed_forms(sort)]
     if sum(used[-1] == BOOL for _, used in own) > 1:
         uses.append(("Bool.not", (BOOL, BOOL)))
     background = [use for use in dict.fromkeys(uses) if use[1][-1] in sorts or use[1][-1] == NAT]
@@ -101,7 +104,7 @@ def _is_borrowed(theory: Theory, use: Use) -> bool:
 
 def _companions(theory: Theory, sort: Sort) -> Iterator[Use]:
     """A sort's constructors, and the operations that its laws usually need."""
-    if sort.name in ("Nat", "Int", "Rat", "Real"):
+    if sort.name in _NUMBERS:
         yield from (("0", (sort,)), ("1", (sort,)), ("HAdd.hAdd", (sort,) * 3))
     elif sort.name == "List":
         yield from (("List.nil", (sort,)), ("List.cons", (sort.arguments[0], sort, sort)))
@@ -112,6 +115,11 @@ def _companions(theory: Theory, sort: Sort) -> Iterator[Use]:
             for constructor in theory.environment.constructors(sort)[:MAX_CONSTRUCTORS]:
                 if len(constructor.fields) <= MAX_ARITY:
                     yield constructor.name, (*constructor.fields, sort)
+
+
+def _closed_forms(sort: Sort) -> list[Use]:
+    """Only a theory of numbers alone has room for these."""
+    return [("2", (sort,)), ("HMul.hMul", (sort,) * 3), ("HPow.hPow", (sort, NAT, sort))]
 
 
 def _variable_count(sort: Sort, own: list[Use]) -> int:

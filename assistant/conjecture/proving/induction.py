@@ -1,16 +1,15 @@
 """One plain attempt at a goal: induction, a few case splits, and `simp` or `grind` on each case."""
 
 import contextlib
-from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from assistant.actions.action import EVERYWHERE, Action, Lemma, Operand, Pointer, act
+from assistant.actions.action import EVERYWHERE, Action, Lemma, Operand, act
 from assistant.actions.goal import Goal
 from assistant.actions.rules.logic import binder_names
-from assistant.conjecture.algebra.terms import Law, Term
-from assistant.conjecture.proving.stuck import applicable, forms, goal_law
-from assistant.conjecture.reading import entity_of
+from assistant.conjecture.algebra.terms import Law
+from assistant.conjecture.proving.stuck import applicable, forms
+from assistant.conjecture.proving.subjects import case_splits, inductions
 from assistant.conjecture.theory import Theory
 from assistant.search.lean_world import LeanWorld
 from assistant.search.meter import Meter
@@ -55,7 +54,7 @@ class Inducer:
             return Proof(state, step, (inner,)) if step and inner else None
         if proof := self.close(state):
             return proof
-        for action in list(self._inductions(goal))[:_MAX_INDUCTIONS]:
+        for action in list(inductions(self._theory, goal))[:_MAX_INDUCTIONS]:
             if proof := self._on_each_case(state, action, _MAX_SPLITS, stuck):
                 return proof
         return None
@@ -93,54 +92,15 @@ class Inducer:
         proofs = []
         for case in step.states:
             proof = self.close(case)
-            for split in self._splits(case) if splits and not proof else ():
+            for split in (
+                case_splits(self._theory, self._goal(case)) if splits and not proof else ()
+            ):
                 proof = self._on_each_case(case, split, splits - 1, [])
             if proof is None:
                 stuck.append(case)
                 return None
             proofs.append(proof)
         return Proof(state, step, tuple(proofs))
-
-    def _inductions(self, goal: Goal) -> Iterator[Action]:
-        theory, graph, scores = self._theory, goal.graph, Counter[Term]()
-        for fact in goal.facts:
-            if theory.environment.kind(
-                head := graph.head(fact.statement)
-            ) == "inductive" and theory.is_function(head):
-                yield act("induction", fact.proof)
-        law = self._law(goal)
-        for term in law.subterms() if law else ():
-            rows = theory.patterns(term.head)
-            for at, argument in enumerate(term.arguments):
-                if argument.is_variable and goal.is_variable(entity_of(argument)):
-                    is_matched = any(row[at : at + 1] > (0,) for row in rows)
-                    scores[argument] += is_matched * (2 if theory.is_function(term.head) else 1)
-        variables = [v for v in law.variables() if goal.is_variable(entity_of(v))] if law else []
-        for subject in [variable for variable, score in scores.most_common(2) if score]:
-            others = [
-                Pointer(entity_of(v)) for v in variables if v != subject and v.sort.name != "→"
-            ]
-            operands = Pointer(entity_of(subject)), *([tuple(others)] if others else [])
-            yield act("induction_generalizing" if others else "induction", *operands)
-        for name in filter(theory.is_function, sorted(goal.target_heads)):
-            constant = theory.environment.constant(name)
-            if constant and constant.recursive and {sum(r) for r in theory.patterns(name)} != {1}:
-                yield act("fun_induction", Lemma(name))
-
-    def _splits(self, state: State) -> list[Action]:
-        """On a variable that keeps a function from unfolding, though another pattern fits."""
-        goal = self._goal(state)
-        law = self._law(goal)
-        for term in [*law.conclusion.subterms(), *law.subterms()] if law else ():
-            for row in self._theory.patterns(term.head):
-                matched = [a for depth, a in zip(row, term.arguments, strict=False) if depth]
-                blocking = [a for a in matched if a.is_variable] if len(matched) > 1 else []
-                if max(row, default=0) > 1:
-                    blocking += [v for a in matched for v in a.arguments if v.sort == a.sort]
-                for subject in blocking:
-                    if subject.is_variable and goal.is_variable(entity_of(subject)):
-                        return [act("cases", Pointer(entity_of(subject)))]
-        return []
 
     def _hints(self, known: list[Known], states: list[State]) -> list[Lemma]:
         """The lemmas that fit the goal. `grind` is slow to fail when it is handed many."""
@@ -166,14 +126,6 @@ class Inducer:
 
     def _goal(self, state: State) -> Goal:
         return Goal(state.graphs[0], self._theory.environment.vocabulary)
-
-    def _law(self, goal: Goal) -> Law | None:
-        """The goal, without the hypotheses that share no variable with its target."""
-        with contextlib.suppress(DeclinedError):
-            law = goal_law(self._theory, goal.graph)
-            own = set(law.conclusion.variables())
-            return law._replace(premises=tuple(p for p in law.premises if own & set(p.variables())))
-        return None
 
     def _names(self, state: State) -> list[str]:
         goal = self._goal(state)

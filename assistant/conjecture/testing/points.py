@@ -149,8 +149,8 @@ class Tester:
             if not all(verdicts):
                 return verdicts.count(False) / len(verdicts)
             tested += len(verdicts)
-        # What mostly overflows has been tested only where little happens.
+        # What often overflows is tested only where little happens. Unary numbers overflow early.
         values = self._rounds[2].column(law.conclusion)
-        return (
-            0.0 if tested >= _LEAST_POINTS and 2 * values.count(UNDEFINED) < len(values) else None
-        )
+        is_numeric = any(variable.sort == NAT for variable in law.variables())
+        is_defined = values.count(UNDEFINED) < len(values) / (4 if is_numeric else 2)
+        return 0.0 if tested >= _LEAST_POINTS and is_defined else None
