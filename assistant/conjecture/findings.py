@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from assistant.conjecture.algebra.matching import covers, is_variant
 from assistant.conjecture.algebra.terms import Law
 from assistant.conjecture.budget import Budget
 from assistant.conjecture.environment import Environment
-from assistant.conjecture.lessons import Lessons, lessons_in
 from assistant.conjecture.notebook import MAX_THEOREMS, Notebook, Theorem
 from assistant.conjecture.printing import Printer
 from assistant.conjecture.proving.claims import claimed
@@ -21,6 +20,9 @@ from assistant.solver import Imports
 from assistant.writing.script import Script
 from assistant.writing.tidy import Tidier, UntidyError
 from lean_bridge.state import State
+
+if TYPE_CHECKING:
+    from assistant.conjecture.lessons import Lessons
 
 _TIDY_SECONDS = 5.0
 
@@ -79,7 +81,7 @@ class Findings:
             script = Tidier(proof, _TIDY_SECONDS).body()
         except UntidyError:
             return False
-        taught = lessons_in(proof, inducer, self.theory, self.imports) if self.lessons else []
+        taught = self.lessons.of(proof, inducer, self.theory, self.imports) if self.lessons else []
         if (is_kept := self.write(law, script, inducer)) and self.lessons:
             self.lessons.add(taught)
         return is_kept

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from assistant.conjecture.budget import Budget
 from assistant.conjecture.findings import Findings, Row
-from assistant.conjecture.lessons import Lessons
 from assistant.conjecture.notebook import Notebook, with_room
 from assistant.conjecture.session import Session
 from assistant.solver import Settings
@@ -31,12 +30,16 @@ class Job:
 
 def conjecture_lemmas(pool: Pool, job: Job, report: Callable[[Row], None], notify: Notify) -> None:
     """The pool is closed if Lean is still at work when time is up."""
+    lessons = None
     if job.out is not None:
+        from assistant.conjecture.lessons import Lessons  # It brings pyarrow and numpy.
+
         make_folder(job.out)
+        lessons = Lessons()
     pool.prepare(job.source.path)  # Installing Lean and building the worker happen only once.
-    seconds, lessons, findings = job.settings.timeout, Lessons(), None
+    seconds, findings = job.settings.timeout, None
     budget, alarm = Budget((1 - _WINDING_UP) * seconds), threading.Timer(seconds, pool.close)
-    settings = replace(job.settings, observe=lessons.from_search if job.out else None)
+    settings = replace(job.settings, observe=lessons.from_search if lessons else None)
     alarm.start()
     try:
         with pool.open(with_room(job.source)) as document:
@@ -44,7 +47,7 @@ def conjecture_lemmas(pool: Pool, job: Job, report: Callable[[Row], None], notif
             for diagnostic in notebook.errors:
                 notify(str(diagnostic))
             findings = Findings(notebook, budget, report)
-            findings.lessons = lessons if job.out else None
+            findings.lessons = lessons
             session = Session(findings, settings, budget, job.limit)
             session.run()
             if not session.sources.names and budget.left() > 0:
@@ -58,6 +61,6 @@ def conjecture_lemmas(pool: Pool, job: Job, report: Callable[[Row], None], notif
     finally:
         alarm.cancel()
     findings.give_up()
-    if job.out is not None:
+    if job.out and lessons:
         digest = hashlib.sha256(job.source.text.encode()).hexdigest()
         lessons.write(job.out, f"conjectures-{digest[:16]}")

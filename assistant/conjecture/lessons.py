@@ -35,15 +35,13 @@ class Lessons:
         path = folder / EXPERIENCE / f"{name}.json.gz"
         write_experience(path, self._lessons, self._proofs, self._proofs)
 
-
-def lessons_in(
-    proof: Proof[State], inducer: Inducer, theory: Theory, imports: Imports
-) -> list[Lesson]:
-    """Each step of a proof whose states still live."""
-    vocabulary, found = theory.environment.vocabulary, []
-    scenes = Scenes(vocabulary, Retriever(imports.library), Guidance(vocabulary, Srk.OFF, 0))
-    for part in proof.parts():
-        scene = replace(scenes.whole(part.state), operators=None)
-        action = inducer.actions[part.state, part.step.tactic]
-        found += [Lesson(scene, action), Lesson(Scene(scene.graph), value=1.0)]
-    return found
+    @staticmethod
+    def of(proof: Proof[State], inducer: Inducer, theory: Theory, imports: Imports) -> list[Lesson]:
+        """Each step of a proof whose states still live."""
+        vocabulary, found = theory.environment.vocabulary, []
+        scenes = Scenes(vocabulary, Retriever(imports.library), Guidance(vocabulary, Srk.OFF, 0))
+        for part in proof.parts():
+            scene = replace(scenes.whole(part.state), operators=None)
+            action = inducer.actions[part.state, part.step.tactic]
+            found += [Lesson(scene, action), Lesson(Scene(scene.graph), value=1.0)]
+        return found

@@ -35,7 +35,7 @@ class Sources:
 
     def read_definitions(self) -> None:
         theory = self._theory
-        with self._budget.share(1 / 4):
+        with self._budget.share(1 / 2):
             for spellings in self._findings.notebook.declared(("def", "abbrev", "inductive")):
                 self._budget.poll()
                 self.names += [name for name in spellings if theory.is_function(name)][:1]
@@ -62,7 +62,7 @@ class Sources:
     def enumerate(self) -> None:
         theory, found, minor = self._theory, list[Law](), set[str]()
         related: list[list[str]] = []
-        with self._budget.share(1 / 5):
+        with self._budget.share(2 / 5):
             related = groups(theory, self.names)
             for group in related:
                 laws, defined = small_laws(theory, group)
@@ -71,9 +71,9 @@ class Sources:
             for group in related:
                 cap = max(_LEAST_LARGE_CAP, _LARGE_CAP // len(related))
                 found += large_laws(theory, group, minor, cap)
-        with self._budget.share(1 / 3):
+        with self._budget.share(1 / 4):
             self.laws = ranked(theory, found, minor)
-        with self._budget.share(1 / 8):
+        with self._budget.share(1 / 5):
             ours = (law for law in self._sieve().sift(self.laws) if law.heads() & {*self.names})
             for law in islice(ours, self._limit):
                 self._findings.propose(law, Origin.ENUMERATION)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from assistant.conjecture.algebra.matching import matches
 from assistant.conjecture.algebra.rewriting import oriented
 from assistant.conjecture.algebra.terms import BOOL, FALSE, PROP, TRUE, Law, Term
+from assistant.conjecture.environment import OutOfTimeError
 from assistant.conjecture.theory import Theory
 
 _DEAREST_MINOR = 4.5  # as much as `size (mirror t) = size t`, with its penalty
@@ -18,7 +19,10 @@ def ranked(theory: Theory, found: Iterable[Law], minor: Collection[str] = ()) ->
     """
     costs: dict[Law, float] = {}
     for law in dict.fromkeys(law.renumbered() for law in found):
-        theory.environment.poll()
+        try:
+            theory.environment.poll()
+        except OutOfTimeError:  # The smallest come first, so those so far are worth having.
+            break
         law = oriented(law, theory.precedence).renumbered()
         if law not in costs and not _unfolds(theory, law.sides[0] if law.sides else law.conclusion):
             is_minor = not law.heads().isdisjoint(minor) and not _is_definition(theory, law)
