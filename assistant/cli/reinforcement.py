@@ -90,4 +90,4 @@ def q_table(
 
 def _require_gymnasium() -> None:
     if find_spec("gymnasium") is None:
-        raise MathesisError("this needs the `gym` extra: pip install 'mathesis[gym]'")
+        raise MathesisError("this needs: pip install '.[gym]' in the checkout")
