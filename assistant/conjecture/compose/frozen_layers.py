@@ -18,7 +18,7 @@ class _ReachedError(Exception):
 class FrozenLayers:
     def __init__(self, model: Any, layers: Sequence[Any], count: int, fingerprint: str) -> None:
         self._model, self._frozen, self._next = model, layers[:count], layers[count]
-        self._cache = Cache(f"states-{fingerprint}-{count}")
+        self._cache = Cache(f"states-{fingerprint}-{count}-{model.dtype}")
 
     def padded(self, rows: Sequence[Sequence[int]]) -> Tensor:
         """On the right, where a causal model needs no mask."""

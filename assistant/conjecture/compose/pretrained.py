@@ -25,7 +25,6 @@ def require_extra() -> None:
 def load(name: str, auto_class: str, device: str) -> Pretrained:
     """Frozen. No code from the model's repository is run, and nothing is unpickled."""
     require_extra()
-    import torch
     import transformers
     from safetensors import SafetensorError
 
@@ -37,7 +36,7 @@ def load(name: str, auto_class: str, device: str) -> Pretrained:
             name,
             trust_remote_code=False,
             use_safetensors=True,
-            dtype="auto" if device == "cuda" else torch.float32,
+            dtype=_precision(device),
         )
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         raise MathesisError(f"cannot load the model {name}: {error}") from error
@@ -46,6 +45,17 @@ def load(name: str, auto_class: str, device: str) -> Pretrained:
     digest = hashlib.sha256()
     for key, tensor in model.named_parameters():
         if "pooler" not in key:  # It is unused, and random where the checkpoint has none.
-            digest.update(tensor.detach().flatten()[:_SAMPLED_VALUES].float().numpy().tobytes())
+            sample = tensor.detach().flatten()[:_SAMPLED_VALUES]
+            digest.update(sample.bfloat16().float().numpy().tobytes())  # alike in each precision
     model.requires_grad_(False)
     return Pretrained(model.to(device).eval(), tokenizer, digest.hexdigest()[:32])
+
+
+def _precision(device: str) -> Any:
+    """bfloat16 is several times as fast on a CPU that has it, and far slower on any other."""
+    import torch
+
+    if device == "cuda":
+        return "auto"
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # Older versions do not say.
+    return torch.bfloat16 if device == "cpu" and capabilities.get("avx512_bf16") else torch.float32

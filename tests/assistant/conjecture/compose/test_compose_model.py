@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from assistant.conjecture.compose import losses
+from assistant.conjecture.compose import losses, pretrained
 from assistant.conjecture.compose.batch import Graphs, batch_of
 from assistant.conjecture.compose.contexts import Contexts
 from assistant.conjecture.compose.embedder import Embedder
@@ -57,6 +57,7 @@ def test_an_encoder_tells_edges_apart_by_kind_and_direction(corpus, contexts, se
 def test_neither_padding_nor_cached_layers_change_a_loss(
     corpus, contexts, settings, models, decoder, monkeypatch
 ):
+    monkeypatch.setattr(pretrained, "_precision", lambda _: torch.float32)
     model = stirred(settings, decoder=models[decoder])
     lessons = lessons_of(split(corpus, 0, 0).past, contexts, model)
 
@@ -93,3 +94,13 @@ def test_the_losses_are_the_papers():
     edges[0, 0, 1, 0] = 1
     graphs, apart = Graphs(None, None, yes, edges), torch.tensor([[[20.0], [20], [-20]]])
     assert losses.link(apart, graphs) < 1e-5 < 10 < losses.link(apart.roll(1, 1), graphs)
+
+
+def test_a_model_is_the_same_one_in_either_precision(models, monkeypatch):
+    def fingerprint(precision):
+        monkeypatch.setattr(pretrained, "_precision", lambda _: precision)
+        loaded = pretrained.load(models["decoder"], "AutoModelForCausalLM", "cpu")
+        assert loaded.model.dtype is precision
+        return loaded.fingerprint
+
+    assert fingerprint(torch.float32) == fingerprint(torch.bfloat16)
