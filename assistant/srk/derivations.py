@@ -68,7 +68,7 @@ class _Print(NamedTuple):
     @property
     def direction(self) -> Hashable:
         """The same for each positive multiple."""
-        return Fraction(self.first, abs(self.second) or 1), self.second > 0
+        return self.first / (abs(Fraction(self.second)) or Fraction(1)), self.second > 0
 
 
 class _Term(NamedTuple):

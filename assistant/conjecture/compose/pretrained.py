@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib.util
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,5 +58,6 @@ def _precision(device: str) -> Any:
 
     if device == "cuda":
         return "auto"
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # Older versions do not say.
+    # Older versions of torch do not say.
+    capabilities: Mapping[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
     return torch.bfloat16 if device == "cpu" and capabilities.get("avx512_bf16") else torch.float32

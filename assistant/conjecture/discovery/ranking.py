@@ -1,5 +1,6 @@
 """How much a law is likely to be wanted. Small and general ones cost least."""
 
+import math
 from collections.abc import Collection, Iterable
 
 from assistant.conjecture.algebra.matching import matches
@@ -44,7 +45,7 @@ def cost(theory: Theory, law: Law) -> float:
     foreign = sum(bool(term.arguments) and not theory.is_function(term.head) for term in terms)
     total = calls[0] + (1.0 if is_bound else 0.5) * calls[1] + 1.0 * len(law.premises)
     total += 0.3 * foreign + constants * (0.3 if calls[0] == 1 else 1.0) + 0.7 * is_bound
-    total += 1.4 * _repeats(left) ** 0.5 + 0.1 * _repeats(right) - 0.8 * right.is_variable
+    total += 1.4 * math.sqrt(_repeats(left)) + 0.1 * _repeats(right) - 0.8 * right.is_variable
     total += 1.0 * _unfolds(theory, right) - 1.5 * _is_definition(theory, law)
     total += 2.0 * any(t.head == "HPow.hPow" and t.arguments[0].head == "0" for t in terms)
     if calls[0] > 1 and is_permutation(law):
