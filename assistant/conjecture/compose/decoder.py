@@ -97,21 +97,26 @@ class Decoder:
     def write(
         self, prompts: Sequence[Tokens], fused: Fused | None, temperature: float
     ) -> list[Written]:
+        from transformers import RepetitionPenaltyLogitsProcessor
+
         given = self._tokenizer.pad(
             {"input_ids": list(prompts)}, padding_side="left", return_tensors="pt"
         ).to(self._model.device)
-        end = self._tokenizer.eos_token_id
+        end, start = self._tokenizer.eos_token_id, given["input_ids"].shape[1]
+        # A claim is about its anchor, so the prompt's words do not count as repeats.
+        penalty = RepetitionPenaltyLogitsProcessor(_REPETITION_PENALTY, prompt_ignore_length=start)
         sampling = {"do_sample": True, "temperature": temperature} if temperature else {}
         with attending(self._attending, fused) as looks:
             rows = self._model.generate(
                 **given,
                 **{"do_sample": False} | sampling,
                 max_new_tokens=self._tokens,
-                repetition_penalty=_REPETITION_PENALTY,
+                repetition_penalty=1.0,
+                logits_processor=[penalty],
                 eos_token_id=end,
                 pad_token_id=end,
                 use_cache=True,
-            )[:, given["input_ids"].shape[1] :].tolist()
+            )[:, start:].tolist()
         found = []
         for at, row in enumerate(rows):
             steps = row.index(end) + 1 if end in row else len(row)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 import torch
 
+from assistant.conjecture.compose import decoder as decoding
 from assistant.conjecture.compose import losses, pretrained
 from assistant.conjecture.compose.batch import Graphs, batch_of
 from assistant.conjecture.compose.contexts import Contexts
@@ -13,6 +14,7 @@ from assistant.conjecture.compose.examples import View, split
 from assistant.conjecture.compose.library import read_library
 from assistant.conjecture.compose.model import Model
 from assistant.conjecture.compose.objectives import Objectives
+from assistant.conjecture.compose.settings import Variant
 from assistant.conjecture.compose.training import lessons_of
 
 
@@ -104,3 +106,16 @@ def test_a_model_is_the_same_one_in_either_precision(models, monkeypatch):
         return loaded.fingerprint
 
     assert fingerprint(torch.float32) == fingerprint(torch.bfloat16)
+
+
+def test_a_claim_may_take_up_the_words_of_its_prompt(settings, monkeypatch):
+    monkeypatch.setattr(decoding, "_REPETITION_PENALTY", 1000.0)
+    text_only = settings.model_copy(update={"variant": Variant.TEXT_ONLY, "tokens": 1})
+    decoder = decoding.Decoder(text_only, "cpu")
+    prompts = [
+        random.Random(seed).sample(range(decoder._model.config.vocab_size), 100)
+        for seed in range(16)
+    ]
+    first = [each.text for each in decoder.write(prompts, None, 0)]
+    monkeypatch.setattr(decoding, "_REPETITION_PENALTY", 1.0)
+    assert first == [each.text for each in decoder.write(prompts, None, 0)]
