@@ -59,7 +59,8 @@ def main() -> None:
             file = FOLDER / f"{name}.lean"
             rows = rows_for(file, ["--timeout", arguments.timeout])
             if arguments.keep:
-                (arguments.keep / f"{name}.json").write_text(json.dumps(rows), encoding="utf-8")
+                arguments.keep.mkdir(parents=True, exist_ok=True)
+            (arguments.keep / f"{name}.json").write_text(json.dumps(rows), encoding="utf-8")
             proved = [row for row in rows if row["status"] == "proved"]
             text = "\n\n".join([file.read_text(encoding="utf-8"), *(r["lean"] for r in proved)])
             lean = [str(pool.toolchain().program("lean")), "--stdin", "-DwarningAsError=true"]
