@@ -92,6 +92,8 @@ def main() -> None:
     folder, brain = open_dataset(arguments.dataset), LocalBrain(arguments.model, arguments.device)
     seen = [spelling(x) for x in lessons_in(folder, TRAIN, _MODULES_FOR_FREQUENCIES) if x.action]
     lessons = lessons_in(folder, arguments.split)
+    if not (seen and lessons):
+        parser.error(f"the export needs steps in both `{TRAIN}` and `{arguments.split}`")
     batches = ([x.scene for x in lessons[at : at + 32]] for at in range(0, len(lessons), 32))
     rankings = (ranking for batch in batches for ranking in brain.rank(batch, BEAM_WIDTH))
     pairs = list(zip(lessons, rankings, strict=True))

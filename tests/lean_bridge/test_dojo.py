@@ -1,10 +1,13 @@
 import shutil
+from pathlib import Path
 
 import psutil
 import pytest
 
 from lean_bridge import Dojo, LocalRepo
 
+# Importing lean_dojo makes this folder, and fails if another test process makes it meanwhile.
+(Path.home() / ".cache" / "lean_dojo").mkdir(parents=True, exist_ok=True)
 lean_dojo = pytest.importorskip("lean_dojo", reason="lean-dojo needs Python 3.12 or earlier")
 
 
