@@ -5,8 +5,9 @@ changed part from the goal at that point, so tidying can shorten a proof but nev
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from assistant.search.proof import Proof
 from assistant.writing.brackets import join_list, split_list
@@ -45,7 +46,10 @@ class Tidier:
 
     def body(self) -> Script:
         """The script for the goal as the worker has named it."""
-        return self._tidy(self._proof)
+        script = self._tidy(self._proof)
+        if not self._proof.children:
+            return script
+        return _with_simps_pruned(script, partial(self._works, self._proof.state))
 
     def _tidy(self, proof: Proof[State]) -> Script:
         state = proof.state
@@ -95,6 +99,25 @@ class Tidier:
             if self._closes(state, squeezed := replace(script, tactic=tactic), self._seconds):
                 return squeezed
         raise UntidyError(script.tactic)
+
+
+def _with_simps_pruned(script: Script, works: Callable[[Script], bool]) -> Script:
+    """A change above a `simp` can leave it an unused argument, and Lean warns of those."""
+    if "simp" in script.tactic and "\n" not in script.tactic:
+        tactic = pruned(script.tactic, lambda fewer: works(replace(script, tactic=fewer)))
+        script = replace(script, tactic=tactic)
+    for at in range(len(script.cases)):
+        script = _with_case_pruned(script, at, works)
+    return script
+
+
+def _with_case_pruned(script: Script, at: int, works: Callable[[Script], bool]) -> Script:
+    before, (case, *after) = script.cases[:at], script.cases[at:]
+
+    def around(inner: Script) -> Script:
+        return replace(script, cases=(*before, replace(case, script=inner), *after))
+
+    return around(_with_simps_pruned(case.script, lambda inner: works(around(inner))))
 
 
 def squeezings(state: State, simp: str, seconds: float) -> list[str]:

@@ -56,6 +56,16 @@ def test_tidying(goal_in, statement, steps, expected):
     assert Tidier(replay(state, *steps), 60).tidy().text() == expected
 
 
+@pytest.mark.parametrize("nested", [False, True])
+def test_dropping_a_step_leaves_no_unused_simp_argument_below_it(goal_in, nested):
+    target = "(B 1 ∨ B 2) ∧ True" if nested else "B 1 ∨ B 2"
+    state = goal_in(f"opaque B : Nat → Prop\nexample (h : ¬B 1 → B 2) : {target} := by sorry")
+    steps = ("simp only [or_comm, Classical.or_iff_not_imp_left]", ("exact h",))
+    below = ("constructor", steps, ("trivial",)) if nested else steps
+    tidy = Tidier(replay(state, "rw [or_comm]", below), 60).tidy().text()
+    assert "simp only [Classical.or_iff_not_imp_left]" in tidy and "or_comm" not in tidy
+
+
 def test_squeezed_names_are_qualified(goal_in):
     state = goal_in(
         "open List\nexample (p : Nat → Prop) (xs : List Nat) (h : ∀ k, p k) :\n"
