@@ -2,7 +2,7 @@
 
 Cheap closers go first. The reasoning kernel is then favoured on the first goals, since its
 witnesses are behind most proofs that closers miss and take little of the time. Tree search has the
-rest, but for the turn of helper lemmas. Evolution has none: it has proved nothing more.
+rest, but for the turn of helper lemmas. Evolution has none: it seldom proves anything more.
 """
 
 from assistant.actions.action import Action
