@@ -1,7 +1,8 @@
 """The ways to write a script into a hole, best first. Lean is the judge of which one fits."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from assistant.writing.brackets import is_atomic
 from assistant.writing.script import Script, bullet, indented
@@ -19,9 +20,16 @@ class Placement:
 def placements(script: Script, hole: Hole, text: str, earlier: Sequence[Edit]) -> list[Placement]:
     """`earlier` holds the edits already made above and to the left of the hole."""
     site = _Site(hole, text, earlier)
-    is_term = hole.place in ("term", "argument")
-    found = _as_term(script, site) if is_term else _as_tactic(script, site)
-    return list(dict.fromkeys(found))
+    write = _as_term if hole.place in ("term", "argument") else _as_tactic
+    spellings = (script, _unshadowed(script, hole.declaration.rpartition(".")[2]))
+    return list(dict.fromkeys(found for each in spellings for found in write(each, site)))
+
+
+def _unshadowed(script: Script, name: str) -> Script:
+    """In its own proof, a theorem's last name hides a lemma of that name at the root."""
+    tactic = re.sub(rf"(?<=[ \[(⟨])(?={re.escape(name)}(?![\w']))", "_root_.", script.tactic)
+    cases = tuple(replace(case, script=_unshadowed(case.script, name)) for case in script.cases)
+    return replace(script, tactic=tactic, cases=cases) if name else script
 
 
 class _Site:

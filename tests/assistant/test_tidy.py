@@ -135,3 +135,13 @@ def test_a_long_line_is_never_broken_within_its_location():
     lemmas = ", ".join(["Nat.add_comm"] * 6)
     lines = wrapped(f"  simp only [{lemmas}] at first second third ⊢")
     assert len(lines) == 2 and lines[1].endswith(" at first second third ⊢")
+
+
+def test_a_lemma_that_the_theorem_itself_would_shadow_is_named_from_the_root(hole_in):
+    document, hole = hole_in(
+        "def Big (n : Nat) := 9 < n\ntheorem big_ten : Big 10 := Nat.lt_succ_self 9\n"
+        "namespace Inner\ntheorem big_ten : Big 10 ∧ True := by sorry"
+    )
+    options = placements(Script("exact ⟨big_ten, trivial⟩"), hole, document.source.text, [])
+    accepted = [p.proof for p in options if document.check([p.edit])[0].objection is None]
+    assert accepted[0] == "exact ⟨_root_.big_ten, trivial⟩"
