@@ -5,6 +5,10 @@ class MathesisError(Exception):
     """Bad input or set-up. The message names the cause and is meant for the user."""
 
 
+class WorkerBuildError(MathesisError):
+    """Our Lean code does not build with this toolchain. The message names the log."""
+
+
 class RequestError(MathesisError):
     """The worker is healthy and turned a request down."""
 
