@@ -8,6 +8,11 @@ class MathesisError(Exception):
 class WorkerBuildError(MathesisError):
     """Our Lean code does not build with this toolchain. The message names the log."""
 
+    def __init__(self, message: str, is_fresh: bool = True) -> None:
+        super().__init__(message)
+        self.is_fresh = is_fresh
+        """False if an earlier build failed, and none was tried this time."""
+
 
 class RequestError(MathesisError):
     """The worker is healthy and turned a request down."""

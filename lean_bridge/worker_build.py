@@ -1,6 +1,8 @@
 """Builds the native worker once per toolchain and version of our Lean sources."""
 
 import hashlib
+import os
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -8,11 +10,22 @@ from pathlib import Path
 from filelock import FileLock
 
 from lean_bridge import system
-from lean_bridge.errors import MathesisError
-from lean_bridge.files import cache_directory
-from lean_bridge.toolchain import TESTED_VERSION, Notify, Toolchain
+from lean_bridge.errors import WorkerBuildError
+from lean_bridge.files import cache_directory, write_atomically
+from lean_bridge.toolchain import Notify, Toolchain
 
 _EXECUTABLE = "mathesis-worker" + system.EXECUTABLE_SUFFIX
+_FAILURE_LOG = "failed.log"
+_CPU_SECONDS = 120
+_USEFUL_CORES = 3  # Modules wait for their imports, so more cores than this stand idle.
+
+# Signs that the machine stopped the build: a signal (or Windows' Ctrl-C), no disk, or no memory.
+_CUT_SHORT = re.compile(
+    r"exited with code (?:129|130|137|143|3221225786)\b|\bKilled\b|no space left|quota exceeded"
+    r"|not enough space|resource exhausted|out of memory|cannot allocate memory|bad_alloc"
+    r"|failed to create thread",
+    re.IGNORECASE,
+)
 
 
 def _workspace() -> Path:
@@ -33,12 +46,38 @@ def worker_path(toolchain: Toolchain) -> Path:
 
 
 def worker_executable(toolchain: Toolchain, notify: Notify) -> Path:
+    """Builds it if need be. A build that Lean has refused is not tried again."""
     home = worker_path(toolchain).parent
     with FileLock(home / "build.lock"):
+        if (home / _FAILURE_LOG).exists():
+            raise _refusal(toolchain, home, is_fresh=False)
         if not (home / _EXECUTABLE).exists():
-            notify("Building the Lean worker. This takes about a minute, once per Lean version.")
-            _build(toolchain, home)
+            notify(f"Building the Lean worker. This takes {_wait()}, once per Lean version.")
+            try:
+                _build(toolchain, home)
+            except OSError as error:
+                raise _cut_short(toolchain, str(error)) from error
     return home / _EXECUTABLE
+
+
+def _wait() -> str:
+    minutes = round(_CPU_SECONDS / min(os.cpu_count() or 1, _USEFUL_CORES) / 60 + 0.25)
+    return f"about {minutes} minutes" if minutes > 1 else "about a minute"
+
+
+def _refusal(toolchain: Toolchain, home: Path, is_fresh: bool) -> WorkerBuildError:
+    return WorkerBuildError(
+        f"the worker does not build with Lean {toolchain.version()}; see {home / _FAILURE_LOG}. "
+        "To try again, delete that file's folder.",
+        is_fresh,
+    )
+
+
+def _cut_short(toolchain: Toolchain, cause: str) -> WorkerBuildError:
+    return WorkerBuildError(
+        f"the worker's build with Lean {toolchain.version()} was cut short: {cause}. "
+        "The next run tries again."
+    )
 
 
 def _build(toolchain: Toolchain, home: Path) -> None:
@@ -49,11 +88,13 @@ def _build(toolchain: Toolchain, home: Path) -> None:
             shutil.copyfile(source, copy)
         command = [str(toolchain.program("lake")), "build"]
         result = system.run(command, Path(scratch), toolchain.environment())
-        if result.returncode != 0:
-            log = home / "build.log"
-            log.write_text(result.stdout + result.stderr, encoding="utf-8")
-            raise MathesisError(
-                f"the worker does not build with Lean {toolchain.version()} "
-                f"(Mathesis is tested with {TESTED_VERSION}); see {log}"
-            )
-        Path(scratch, ".lake", "build", "bin", _EXECUTABLE).replace(home / _EXECUTABLE)
+        if result.returncode == 0:
+            Path(scratch, ".lake", "build", "bin", _EXECUTABLE).replace(home / _EXECUTABLE)
+            return
+    output = result.stdout + result.stderr
+    if sign := _CUT_SHORT.search(output):
+        raise _cut_short(toolchain, f'Lake reported "{sign[0]}"')
+    if result.returncode != 1 or "error:" not in output:
+        raise _cut_short(toolchain, f"Lake ended with code {result.returncode}")
+    write_atomically(home / _FAILURE_LOG, output.encode())
+    raise _refusal(toolchain, home, is_fresh=True)
