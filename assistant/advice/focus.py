@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 
 from assistant.advice.probes import Probe, probes_at
-from assistant.lean_text import HOLE, masked
 from lean_bridge.document import Command, Diagnostic, Document, Hole
 from lean_bridge.draft import Draft
 from lean_bridge.errors import MathesisError
+from lean_bridge.lean_text import HOLE, masked
 from lean_bridge.source import MAX_FILE_BYTES, Edit, Source
 
 _NO_GOALS = re.compile("no goals", re.IGNORECASE)

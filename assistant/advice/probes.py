@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, islice
 
-from assistant.lean_text import HOLE, masked
 from assistant.writing.brackets import depths, outside_brackets
+from lean_bridge.lean_text import HOLE, masked
 from lean_bridge.source import Edit
 
 _MAX_PROBES = 8

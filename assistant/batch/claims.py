@@ -12,9 +12,9 @@ from assistant.batch.entries import DECLARED, NAME_FIELDS, lean_files
 from assistant.batch.problems import Problem, with_new_syntax
 from assistant.batch.records import read_records
 from assistant.batch.stored import PROOFS, StoredRun
-from assistant.lean_text import aligned, commands, is_command, masked, split_proof
 from lean_bridge.errors import MathesisError
 from lean_bridge.header import parse_header
+from lean_bridge.lean_text import aligned, commands, is_command, masked, split_proof
 from lean_bridge.pool import Pool
 from lean_bridge.source import Source
 from lean_bridge.verification import objection_to

@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from assistant.batch.records import Place, read_records
-from assistant.lean_text import Command, commands, has_hole, masked, mentions, split_proof
 from lean_bridge.errors import MathesisError
+from lean_bridge.lean_text import Command, commands, has_hole, masked, mentions, split_proof
 from lean_bridge.source import Source
 from lean_bridge.toolchain import Notify
 

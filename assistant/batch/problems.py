@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from assistant.batch.entries import Entry, read_entries
-from assistant.lean_text import commands, has_hole, masked
 from lean_bridge.errors import MathesisError
 from lean_bridge.header import parse_header
+from lean_bridge.lean_text import commands, has_hole, masked
 from lean_bridge.source import Source
 from lean_bridge.toolchain import Notify
 

@@ -14,11 +14,11 @@ from assistant.conjecture.naming import short_name
 from assistant.conjecture.printing import Printer
 from assistant.conjecture.proving.claims import heading
 from assistant.conjecture.theory import Theory
-from assistant.lean_text import masked
 from assistant.writing.script import Script, indented
 from assistant.writing.wrapping import wrapped
 from lean_bridge.document import Diagnostic, Document, Hole
 from lean_bridge.errors import MathesisError
+from lean_bridge.lean_text import masked
 from lean_bridge.source import Edit, Source
 from lean_bridge.state import State
 

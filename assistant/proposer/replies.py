@@ -2,7 +2,7 @@
 
 import re
 
-from assistant.lean_text import aligned, commands, masked, split_proof
+from lean_bridge.lean_text import aligned, commands, masked, split_proof
 
 _MAX_REPLY_CHARACTERS = 40_000
 _MARKUP = re.compile(r"(?s:<think>.*?</think>)|</?a>|[\0\r\ud800-\udfff]")

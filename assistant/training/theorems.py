@@ -10,10 +10,10 @@ from typing import NamedTuple
 from assistant.datasets.folder import DatasetFolder, Record
 from assistant.datasets.schema import Row
 from assistant.filling import Filling
-from assistant.lean_text import masked, split_proof
 from assistant.results import Result
 from assistant.solver import Imports, Settings
 from lean_bridge.errors import MathesisError
+from lean_bridge.lean_text import masked, split_proof
 from lean_bridge.modules import Modules
 from lean_bridge.pool import Pool
 from lean_bridge.source import Edit, Source

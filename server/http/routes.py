@@ -18,9 +18,9 @@ from fastapi.security import HTTPBearer
 from assistant.advice.adviser import Adviser, Job
 from assistant.batch.claims import as_files
 from assistant.batch.problems import Problem
-from assistant.lean_text import has_hole
 from assistant.picture.svg import as_svg
 from lean_bridge.errors import MathesisError
+from lean_bridge.lean_text import has_hole
 from lean_bridge.source import Source
 from server.http import models
 from server.http.guard import OPEN_PATH, RANK_PATH

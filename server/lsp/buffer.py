@@ -11,8 +11,8 @@ from pygls.uris import to_fs_path
 
 from assistant.advice.advice import Advice
 from assistant.advice.probes import Probe, probes_at
-from assistant.lean_text import hole_spans
 from lean_bridge.errors import MathesisError
+from lean_bridge.lean_text import hole_spans
 from lean_bridge.source import Edit, Source
 
 Span = tuple[int, int]
