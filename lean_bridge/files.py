@@ -1,10 +1,12 @@
 """Where caches live, and how files are read and replaced."""
 
 import contextlib
+import hashlib
 import os
+import re
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,6 +14,8 @@ import platformdirs
 from filelock import FileLock, Timeout
 
 from lean_bridge.errors import MathesisError
+
+_SIGNATURE = re.compile(rb"<!-- Written by Mathesis\. SHA-256: (\w+) -->\n")
 
 
 def cache_directory(*parts: str) -> Path:
@@ -37,7 +41,7 @@ def make_folder(path: Path) -> None:
 def exclusive_folder(path: Path) -> Iterator[None]:
     """Makes the folder if need be, and keeps any other run out of it."""
     make_folder(path)
-    lock = FileLock(path / ".lock")
+    lock = FileLock(path / ".mathesis.lock")
     try:
         lock.acquire(timeout=0)
     except Timeout as error:
@@ -89,3 +93,31 @@ def replacing(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def require_own(path: Path, is_own: Callable[[bytes], bool]) -> None:
+    """Raises unless `path` is free, is empty, or holds what `is_own` knows for our own output."""
+    try:
+        is_ours = not path.exists() or (
+            path.is_file() and (path.stat().st_size == 0 or is_own(path.read_bytes()))
+        )
+    except OSError as error:
+        raise MathesisError(f"{path}: {error.strerror}") from error
+    if not is_ours:
+        cause = "was not written by Mathesis, or was edited since"
+        raise MathesisError(f"{path} {cause}; move it or give another --out")
+
+
+def signed(markup: str) -> str:
+    """SVG or HTML with a comment before its last tag, by which `is_signed` knows it."""
+    digest, at = hashlib.sha256(markup.encode()).hexdigest(), markup.rindex("</")
+    return f"{markup[:at]}<!-- Written by Mathesis. SHA-256: {digest} -->\n{markup[at:]}"
+
+
+def is_signed(data: bytes) -> bool:
+    """Whether `signed` made this, and nobody has edited it."""
+    found = _SIGNATURE.search(data)
+    if found is None:
+        return False
+    markup = data[: found.start()] + data[found.end() :]
+    return hashlib.sha256(markup).hexdigest().encode() == found[1]

@@ -1,7 +1,7 @@
 """A Lean file's text, and the one place where offsets change units.
 
-Lean sees the text without a byte-order mark and with LF line ends, and counts UTF-8 bytes in it.
-Python counts code points in that same text. Editors count lines and UTF-16 units.
+Lean sees the text with LF line ends, and counts UTF-8 bytes in it. Python counts code points in
+that same text. Editors count lines and UTF-16 units.
 """
 
 import re
@@ -36,12 +36,11 @@ class Source:
         self.raw = raw
         self.name = name
         self.path = path
-        unmarked = raw.removeprefix(BYTE_ORDER_MARK)
-        self.text = unmarked.replace("\r\n", "\n")
+        self.text = raw.replace("\r\n", "\n")
         self._lines = self.text.split("\n")
         self._starts = _line_starts(len(line) for line in self._lines)
         self._byte_starts = _line_starts(len(self._encode(line)) for line in self._lines)
-        self._raw_starts = _line_starts(map(len, unmarked.split("\n")), len(raw) - len(unmarked))
+        self._raw_starts = _line_starts(map(len, raw.split("\n")))
         self._refuse_unreadable()
         self.header = parse_header(self.text)
 
@@ -110,6 +109,11 @@ class Source:
     def _refuse_unreadable(self) -> None:
         if self._byte_starts[-1] - 1 > MAX_FILE_BYTES:
             raise MathesisError(f"{self.name}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+        if self.text.startswith(BYTE_ORDER_MARK):  # Editors hide it, but `lake build` fails on it.
+            raise MathesisError(
+                f"{self.name}:1:0: Lean rejects a file that starts with a byte-order mark; "
+                "save it as UTF-8 without BOM"
+            )
         if "\0" in self.text:
             raise self._refuse(self.text.index("\0"), "a NUL byte; save the file as UTF-8")
         if "\r" in self.text:
@@ -129,5 +133,5 @@ class Source:
                 raise self._refuse(position, f"brackets nest past the limit of {MAX_NESTING}")
 
 
-def _line_starts(lengths: Iterable[int], first: int = 0) -> list[int]:
-    return list(accumulate((length + 1 for length in lengths), initial=first))
+def _line_starts(lengths: Iterable[int]) -> list[int]:
+    return list(accumulate((length + 1 for length in lengths), initial=0))

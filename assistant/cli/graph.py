@@ -10,7 +10,7 @@ from assistant.cli.terminal import say
 from assistant.picture.svg import as_html, as_svg
 from lean_bridge.document import Document, Hole
 from lean_bridge.errors import MathesisError
-from lean_bridge.files import write_atomically
+from lean_bridge.files import is_signed, require_own, signed, write_atomically
 from lean_bridge.pool import Pool
 from lean_bridge.source import Source
 
@@ -24,8 +24,10 @@ def graph(
     project: options.Project = None,
 ) -> None:
     """Draw the hypergraph of the goal at a sorry."""
-    if out is not None and out.suffix.lower() not in (".svg", ".html"):
-        raise MathesisError(f"{out}: the picture's name must end in .svg or .html")
+    if out is not None:
+        if out.suffix.lower() not in (".svg", ".html"):
+            raise MathesisError(f"{out}: the picture's name must end in .svg or .html")
+        require_own(out, is_signed)
     source = Source.read(file)
     pool = Pool(project, notify=say)
     try:
@@ -37,13 +39,14 @@ def graph(
         pool.close()
     if state.graph is None:
         raise MathesisError(f"the goal has no graph: {state.graph_error}")
-    picture = as_svg(state.graph)
+    picture = as_svg(state.graph) + "\n"
     if out is None:
-        print(picture)
+        print(signed(picture), end="")
         return
     if out.suffix.lower() == ".html":
         picture = as_html(hole.declaration, printed, picture)
-    write_atomically(out, picture.encode())
+    require_own(out, is_signed)  # It may have been saved while Lean was importing.
+    write_atomically(out, signed(picture).encode())
 
 
 def _first_goal(document: Document, line: int) -> Hole:

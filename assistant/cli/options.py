@@ -10,7 +10,8 @@ from assistant.proposer.settings import Mode, Proposer
 from assistant.search.guidance import Srk
 from assistant.solver import Search
 from lean_bridge.errors import MathesisError
-from lean_bridge.source import Source
+from lean_bridge.files import read_text
+from lean_bridge.source import BYTE_ORDER_MARK, MAX_FILE_BYTES
 
 
 class Devices(StrEnum):
@@ -90,7 +91,8 @@ def proposer_from(
     template: Path | None,
     samples: int | None,
 ) -> Proposer | None:
-    text = template and Source.read(template).text
+    text = template and read_text(template, MAX_FILE_BYTES)
+    text = text and text.removeprefix(BYTE_ORDER_MARK).replace("\r\n", "\n")
     given: dict[str, Any] = {"model": model, "mode": mode, "template": text, "samples": samples}
     given = {name: value for name, value in given.items() if value is not None}
     if source is None and given:

@@ -12,7 +12,6 @@ from assistant.conjecture.notebook import Notebook, with_room
 from assistant.conjecture.session import Session
 from assistant.solver import Settings
 from lean_bridge.errors import MathesisError
-from lean_bridge.files import make_folder
 from lean_bridge.pool import Pool
 from lean_bridge.source import Source
 from lean_bridge.toolchain import Notify
@@ -34,8 +33,8 @@ def conjecture_lemmas(pool: Pool, job: Job, report: Callable[[Row], None], notif
     if job.out is not None:
         from assistant.conjecture.lessons import Lessons  # It brings pyarrow and numpy.
 
-        make_folder(job.out)
-        lessons = Lessons()
+        digest = hashlib.sha256(job.source.text.encode()).hexdigest()
+        lessons = Lessons(job.out, f"conjectures-{digest[:16]}")
     pool.prepare(job.source.path)  # Installing Lean and building the worker happen only once.
     seconds, findings = job.settings.timeout, None
     budget, alarm = Budget((1 - _WINDING_UP) * seconds), threading.Timer(seconds, pool.close)
@@ -61,6 +60,5 @@ def conjecture_lemmas(pool: Pool, job: Job, report: Callable[[Row], None], notif
     finally:
         alarm.cancel()
     findings.give_up()
-    if job.out and lessons:
-        digest = hashlib.sha256(job.source.text.encode()).hexdigest()
-        lessons.write(job.out, f"conjectures-{digest[:16]}")
+    if lessons:
+        lessons.write()

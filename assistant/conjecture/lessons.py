@@ -1,5 +1,8 @@
 """The proofs of conjectures, as experience that `train clone` reads."""
 
+import gzip
+import json
+import zlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,12 +16,16 @@ from assistant.search.scenes import Scenes
 from assistant.solver import Imports, Tree
 from assistant.training.experience import EXPERIENCE, lessons_from, write_experience
 from assistant.training.lessons import Lesson
-from lean_bridge.files import make_folder
+from lean_bridge.files import make_folder, require_own
 from lean_bridge.state import State
 
 
 class Lessons:
-    def __init__(self) -> None:
+    def __init__(self, folder: Path, name: str) -> None:
+        """Refuses at once a place that `write` could not use."""
+        self._path = folder / EXPERIENCE / f"{name}.json.gz"
+        make_folder(self._path.parent)
+        require_own(self._path, _is_experience)
         self._lessons: list[Lesson] = []
         self._proofs = 0
 
@@ -30,10 +37,8 @@ class Lessons:
         self._lessons += lessons
         self._proofs += 1
 
-    def write(self, folder: Path, name: str) -> None:
-        make_folder(folder / EXPERIENCE)
-        path = folder / EXPERIENCE / f"{name}.json.gz"
-        write_experience(path, self._lessons, self._proofs, self._proofs)
+    def write(self) -> None:
+        write_experience(self._path, self._lessons, self._proofs, self._proofs)
 
     @staticmethod
     def of(proof: Proof[State], inducer: Inducer, theory: Theory, imports: Imports) -> list[Lesson]:
@@ -45,3 +50,10 @@ class Lessons:
             action = inducer.actions[part.state, part.step.tactic]
             found += [Lesson(scene, action), Lesson(Scene(scene.graph), value=1.0)]
         return found
+
+
+def _is_experience(data: bytes) -> bool:
+    try:
+        return {"version", "searches", "lessons"} <= set(json.loads(gzip.decompress(data)))
+    except (OSError, EOFError, zlib.error, ValueError, TypeError):
+        return False

@@ -211,15 +211,15 @@ def test_a_goal_that_needs_lemmas_from_the_library():
         assert "Nat.mul_dvd_mul" in prover.prove_text(text).results[0].proof
 
 
-def test_writing_keeps_the_mark_the_line_ends_the_mode_and_the_link(prover, tmp_path):
+def test_writing_keeps_the_line_ends_the_mode_and_the_link(prover, tmp_path):
     real, link = tmp_path / "Real.lean", tmp_path / "Link.lean"
-    text = f"\ufeff-- 𝓝 é\n{SURJECTIONS}example : {SEVERAL_STEPS} := by sorry\n"
+    text = f"-- 𝓝 é\n{SURJECTIONS}example : {SEVERAL_STEPS} := by sorry\n"
     real.write_bytes(text.replace("\n", "\r\n").encode())
     real.chmod(0o640)
     link.symlink_to(real)
     prover.prove_file(link).write()
     written = real.read_bytes().decode()
-    assert written.startswith("\ufeff-- 𝓝 é\r\n") and "sorry" not in written
+    assert written.startswith("-- 𝓝 é\r\n") and "sorry" not in written
     assert written.count("\n") == written.count("\r\n") > 3
     assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o640
     assert sorted(tmp_path.iterdir()) == [link, real]

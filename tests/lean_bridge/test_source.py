@@ -11,7 +11,7 @@ def test_units_agree_on_random_text():
     generator = random.Random(0)
     for _ in range(100):
         raw = "".join(generator.choices(["a", "é", "ℕ", "𝓝", " ", "\n", "\r\n"], k=30))
-        source = Source(generator.choice(["", "\ufeff"]) + raw, "T.lean")
+        source = Source(raw, "T.lean")
         for index in range(len(source.text) + 1):
             before = source.text[:index]
             assert source.byte_of_index(index) == len(before.encode())
@@ -21,14 +21,14 @@ def test_units_agree_on_random_text():
 
 
 def test_lean_reports_holes_where_python_sees_them(hole_in):
-    document, hole = hole_in("\ufeff-- 𝓝 ℕ é\r\nexample (𝔸 : Prop) : 𝔸 → 𝔸 := sorry\r\n")
+    document, hole = hole_in("-- 𝓝 ℕ é\r\nexample (𝔸 : Prop) : 𝔸 → 𝔸 := sorry\r\n")
     assert document.source.text[hole.start : hole.stop] == "sorry"
 
 
-def test_an_edit_keeps_the_mark_and_each_lines_own_ending():
-    source = Source("\ufeffa X\r\nb X\nc X", "T.lean")
+def test_an_edit_keeps_each_lines_own_ending():
+    source = Source("a X\r\nb X\nc X", "T.lean")
     edits = [Edit(i, i + 1, "1\n2") for i, character in enumerate(source.text) if character == "X"]
-    assert source.edited(edits) == "\ufeffa 1\r\n2\r\nb 1\n2\nc 1\n2"
+    assert source.edited(edits) == "a 1\r\n2\r\nb 1\n2\nc 1\n2"
 
 
 @pytest.mark.parametrize(
@@ -37,12 +37,13 @@ def test_an_edit_keeps_the_mark_and_each_lines_own_ending():
         ("-- fine\n-- é".encode("latin-1"), ":2: not UTF-8"),
         ("def a := 1".encode("utf-16"), "not UTF-8"),
         ("def a := 1".encode("utf-16-le"), "NUL"),
+        ("def a := 1".encode("utf-8-sig"), ":1:0: .*byte-order mark.*without BOM"),
         (b"def a := 1\rdef b := 2\r", "lone CR"),
         (b"-- a\r\n-- b\r\r\n", ":2: a lone CR"),
         (b" " * (MAX_FILE_BYTES + 1), "larger than the limit"),
         (b"def a := " + b"(" * (MAX_NESTING + 1), "nest past the limit"),
     ],
-    ids=["latin-1", "utf-16", "unmarked utf-16", "cr", "doubled cr", "size", "nesting"],
+    ids=["latin-1", "utf-16", "unmarked utf-16", "bom", "cr", "doubled cr", "size", "nesting"],
 )
 def test_unreadable_files_are_refused_with_the_cause(tmp_path, data, cause):
     (tmp_path / "T.lean").write_bytes(data)

@@ -73,7 +73,7 @@ def test_a_bad_file_is_refused_by_place(tmp_path, name, content, split, cause):
 
 
 def test_each_theorem_of_a_lean_file_stands_alone(tmp_path, prover):
-    (tmp_path / "Many.lean").write_bytes(MANY.replace("\n", "\r\n").encode("utf-8-sig"))
+    (tmp_path / "Many.lean").write_bytes(MANY.replace("\n", "\r\n").encode())
     notices = []
     problems = read_problems(tmp_path / "Many.lean", notify=notices.append)
     names = ["Outer.Inner.first", "Outer.Inner.second", "third", "example_18"]
