@@ -1,13 +1,16 @@
 """`mathesis prove`."""
 
+import contextlib
 import json
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from assistant.cli import options
+from assistant.cli.running import BAD_INPUT, interrupts_deferred
 from assistant.cli.terminal import progress_bar, say, say_status
 from assistant.prover import DEFAULT_MEMORY_GIB, DEFAULT_TIMEOUT, Prover
 from assistant.report import Report
@@ -15,6 +18,9 @@ from assistant.results import Result
 from assistant.search.guidance import Srk
 from assistant.solver import Search
 from lean_bridge.document import Diagnostic
+from lean_bridge.errors import MathesisError
+from lean_bridge.import_order import importers_first
+from lean_bridge.project import find_project
 from lean_bridge.source import Source
 
 
@@ -22,7 +28,7 @@ def prove(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Lean files.")],
     project: options.Project = None,
     timeout: options.Timeout = DEFAULT_TIMEOUT,
-    write: Annotated[bool, typer.Option("--write", help="Apply the diff.")] = False,
+    write: Annotated[bool, typer.Option("--write", help="Write the proofs, file by file.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print a row per hole, no diff.")] = False,
     conditional: Annotated[
         bool, typer.Option("--conditional", help="Also use proofs that rest on a sorry or axiom.")
@@ -41,8 +47,9 @@ def prove(
     proposer_samples: options.ProposerSamples = None,
 ) -> None:
     """Work on every sorry, and print the proofs as a diff."""
-    sources = [Source.read(file) for file in {file.resolve(): file for file in files}.values()]
-    reports = []
+    files = list({file.resolve(): file for file in files}.values())
+    if project is not None:
+        find_project(Path(), project)  # A wrong one is named once, not for each file.
     with Prover(
         project,
         timeout=timeout,
@@ -59,33 +66,85 @@ def prove(
         ),
         notify=say,
     ) as prover:
-        for source in sources:
-            reports.append(_prove_one(prover, source, as_json))
-            if not as_json:
-                print(reports[-1].diff(), end="", flush=True)
-    # Writing waits until now: a bad file leaves all untouched, and no import goes out of date.
-    if write:
-        for report in [report for report in reports if report._check_writable()]:
-            report.write()
-    counts = Counter(result.status for report in reports for result in report.results)
-    say(", ".join(f"{count} {status}" for status, count in counts.items()) or "No sorry found.")
-    raise typer.Exit(0 if all(report.all_proved for report in reports) else 1)
+        run = _Run(prover, write, as_json)
+        try:
+            for file in importers_first(files, project, say) if write else files:
+                run.prove(file)
+        except KeyboardInterrupt:
+            say(f"Interrupted. {run.summary()}".strip())
+            raise
+    say(run.summary() or "No sorry found.")
+    raise typer.Exit(run.exit_code())
 
 
-def _prove_one(prover: Prover, source: Source, as_json: bool) -> Report:
-    events = []
-    with progress_bar(source.name, source.text.count("\n") + 1) as bar:
-        for event in prover._events(source):
-            events.append(event)
-            bar.move_to(event.line)
-            if isinstance(event, Diagnostic):
-                say(str(event))
-                continue
-            subject = f"{event.file}:{event.line} {event.name} ({event.seconds:.1f} s)"
-            say_status(event.status, subject, _detail(event))
-            if as_json:
-                print(json.dumps(event.to_dict(), ensure_ascii=False), flush=True)
-    return Report(source, events)
+class _Run:
+    """Takes files one at a time. What goes wrong with one costs only that one."""
+
+    def __init__(self, prover: Prover, write: bool, as_json: bool) -> None:
+        self._prover = prover
+        self._write = write
+        self._as_json = as_json
+        self._reports: list[Report] = []
+        self._failed: list[Path] = []
+
+    def prove(self, file: Path) -> None:
+        with self._failing_alone(file):
+            source, events = Source.read(file), list[Result | Diagnostic]()
+            try:
+                self._search(source, events)
+            finally:  # However the search ends, Lean has checked the proofs found so far.
+                self._finish(file, source, events)
+
+    def summary(self) -> str:
+        counts = Counter(result.status for report in self._reports for result in report.results)
+        parts = [", ".join(f"{count} {status}" for status, count in counts.items())]
+        if errors := sum(len(report.errors) for report in self._reports):
+            parts.append(f"Lean reports {errors} error{'s' * (errors > 1)}")
+        if self._failed:
+            parts.append(f"failed on {', '.join(map(str, dict.fromkeys(self._failed)))}")
+        return "; ".join(filter(None, parts))
+
+    def exit_code(self) -> int:
+        if self._failed:
+            return BAD_INPUT
+        return 0 if all(report.all_proved for report in self._reports) else 1
+
+    def _search(self, source: Source, events: list[Result | Diagnostic]) -> None:
+        with (
+            progress_bar(source.name, source.text.count("\n") + 1) as bar,
+            contextlib.closing(self._prover._events(source)) as found,
+        ):
+            for event in found:
+                events.append(event)
+                bar.move_to(event.line)
+                self._show(event)
+
+    def _show(self, event: Result | Diagnostic) -> None:
+        if isinstance(event, Diagnostic):
+            say(str(event))
+            return
+        subject = f"{event.file}:{event.line} {event.name} ({event.seconds:.1f} s)"
+        say_status(event.status, subject, _detail(event))
+        if self._as_json:
+            print(json.dumps(event.to_dict(), ensure_ascii=False), flush=True)
+
+    def _finish(self, file: Path, source: Source, events: list[Result | Diagnostic]) -> None:
+        """The file is written first, since nobody may be reading the output any more."""
+        with interrupts_deferred():
+            self._reports.append(report := Report(source, events))
+            if self._write:
+                with self._failing_alone(file):
+                    report.write()
+        if not self._as_json:
+            print(report.diff(), end="", flush=True)
+
+    @contextlib.contextmanager
+    def _failing_alone(self, file: Path) -> Iterator[None]:
+        try:
+            yield
+        except MathesisError as error:
+            self._failed.append(file)
+            say(f"error: {error}")
 
 
 def _detail(result: Result) -> str:

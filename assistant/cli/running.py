@@ -1,7 +1,10 @@
 """What both programs do around a command."""
 
+import contextlib
 import io
+import signal
 import sys
+from collections.abc import Iterator
 
 import typer
 
@@ -16,6 +19,24 @@ def new_app(description: str) -> typer.Typer:
     return typer.Typer(
         help=description, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
     )
+
+
+@contextlib.contextmanager
+def interrupts_deferred() -> Iterator[None]:
+    """Ctrl-C, or a request to end the program, takes effect when the block is done."""
+    heard: list[int] = []
+    handlers = {
+        number: signal.signal(number, lambda received, _: heard.append(received))
+        for number in signal.valid_signals()
+        if callable(signal.getsignal(number))
+    }
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if heard:
+            signal.raise_signal(heard[0])
 
 
 def run_app(commands: typer.Typer, name: str) -> None:

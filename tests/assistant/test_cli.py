@@ -38,18 +38,6 @@ def test_json_with_write_prints_only_rows(mathesis, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"),
-    [(None, "No such file"), (b"import Nowhere\n", "Nowhere"), (b"-- \xe9\n", "not UTF-8")],
-)
-def test_one_bad_file_leaves_all_untouched(mathesis, tmp_path, content, cause):
-    (tmp_path / "Good.lean").write_text(EASY)
-    if content is not None:
-        (tmp_path / "Bad.lean").write_bytes(content)
-    assert_refused(mathesis("prove", "Good.lean", "Bad.lean", "--write"), cause)
-    assert (tmp_path / "Good.lean").read_text() == EASY
-
-
-@pytest.mark.parametrize(
     ("flags", "cause"),
     [(["--timeout", "nan"], "timeout"), (["--project", "."], "not a Lake project")],
 )
