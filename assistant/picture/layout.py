@@ -10,7 +10,7 @@ from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 MAX_DRAWN = 600
 ROW_HEIGHT = 76
 
-_GAP = 28
+_GAP = 20  # Small, so that an everyday goal fits an editor's sidebar at full size.
 _MAX_CAPTION = 24
 _NOTATION = {
     **{"Eq": "=", "Ne": "≠", "LE.le": "≤", "LT.lt": "<", "GE.ge": "≥", "GT.gt": ">"},
@@ -33,7 +33,12 @@ class Box:
 
     @property
     def width(self) -> float:
-        return 24 + max(8.5 * len(self.caption), 6.2 * len(self.type_caption))
+        return 24 + max(8.5 * len(self.caption), 7.3 * len(self.type_caption))
+
+    @property
+    def room(self) -> float:
+        """The width that it takes in its row, with the roles above it."""
+        return max(self.width, 8.5 * len(self.roles)) + _GAP
 
 
 def _caption(graph: Hypergraph, entity: EntityId) -> str:
@@ -83,11 +88,11 @@ def _place(boxes: dict[EntityId, Box]) -> None:
     rows: dict[int, list[EntityId]] = defaultdict(list)
     for entity, box in boxes.items():
         rows[box.row].append(entity)
-    width = max(sum(boxes[e].width + 3 * _GAP for e in row) for row in rows.values())
+    width = max(sum(boxes[entity].room for entity in row) for row in rows.values())
     for _, row in sorted(rows.items()):
         row.sort(key=lambda entity: fmean([user.x for user in users[entity]] or [0]))
-        gap = (width - sum(boxes[entity].width for entity in row)) / len(row)
+        gap = (width - sum(boxes[entity].room for entity in row)) / len(row)
         left = gap / 2
         for entity in row:
-            boxes[entity].x = left + boxes[entity].width / 2
-            left += boxes[entity].width + gap
+            boxes[entity].x = left + boxes[entity].room / 2
+            left += boxes[entity].room + gap

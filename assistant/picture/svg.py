@@ -1,5 +1,6 @@
 """A goal's hypergraph as SVG, alone or in a page. Nodes are round and edges are square."""
 
+import math
 from collections.abc import Iterator
 from html import escape
 from itertools import cycle
@@ -17,14 +18,18 @@ _FILLS = {
 }
 _LINK_COLOURS = ("#2563eb", "#dc2626", "#059669", "#d97706", "#7c3aed", "#475569")  # by source
 _NODES = (Kind.VARIABLE, Kind.CONSTANT, Kind.COMPOUND)
-_TOP, _HALF_HEIGHT, _LEGEND_STEP = 48, 18, 104
+_TOP, _HALF_HEIGHT = 48, 18
+_KEY_WIDTH, _KEY_HEIGHT = 108, 20  # of one entry of the legend
 
 
 def as_svg(graph: Hypergraph) -> str:
     boxes = lay_out(graph)
-    drawn = max(box.x + box.width / 2 for box in boxes.values()) + 24
-    width = max(drawn, _LEGEND_STEP * len(_FILLS) + 16)
-    height = max(map(_y, boxes.values())) + 72
+    width = max(_KEY_WIDTH, *(box.x + box.room / 2 for box in boxes.values()))
+    drawn = {graph.kind(entity) for entity in boxes}
+    kinds = [kind for kind in _FILLS if kind in drawn]
+    columns = min(len(kinds), int(width // _KEY_WIDTH))
+    legend_top = max(map(_y, boxes.values())) + _HALF_HEIGHT + _KEY_HEIGHT
+    height = legend_top + _KEY_HEIGHT * math.ceil(len(kinds) / columns) + 4
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height:.0f}" '
         'font-family="monospace" font-size="14" text-anchor="middle" role="img">',
@@ -34,7 +39,11 @@ def as_svg(graph: Hypergraph) -> str:
         parts += _links(box, [boxes[operand] for operand in box.operands], colour)
     for entity, box in boxes.items():
         parts += _shape(box, graph.kind(entity))
-    return "\n".join([*parts, *_legend(height - 24), "</svg>"])
+    left = (width - columns * _KEY_WIDTH) / 2
+    for index, kind in enumerate(kinds):
+        row, column = divmod(index, columns)
+        parts += _key(kind, round(left + column * _KEY_WIDTH), legend_top + row * _KEY_HEIGHT)
+    return "\n".join([*parts, "</svg>"])
 
 
 def as_html(title: str, goal: str, svg: str) -> str:
@@ -67,15 +76,14 @@ def _shape(box: Box, kind: Kind) -> Iterator[str]:
         f'height="{2 * _HALF_HEIGHT}" rx="{16 if kind in _NODES else 2}" fill="{_FILLS[kind]}" '
         f'stroke="#334155" stroke-width="{2.5 if box.roles else 1}"/>'
     )
-    yield f'<text x="{x}" y="{y + (0 if box.type_caption else 5)}">{escape(box.caption)}</text>'
+    yield f'<text x="{x}" y="{y + (-1 if box.type_caption else 5)}">{escape(box.caption)}</text>'
     if box.type_caption:
-        yield f'<text x="{x}" y="{y + 13}" font-size="10">{escape(box.type_caption)}</text>'
+        yield f'<text x="{x}" y="{y + 13}" font-size="12">{escape(box.type_caption)}</text>'
     if box.roles:
         yield f'<text x="{x}" y="{y - 25}" font-weight="bold">{escape(box.roles)}</text>'
 
 
-def _legend(y: float) -> Iterator[str]:
-    for index, (kind, fill) in enumerate(_FILLS.items()):
-        x = 12 + index * _LEGEND_STEP
-        yield f'<rect x="{x}" y="{y}" width="12" height="12" fill="{fill}" stroke="#334155"/>'
-        yield f'<text x="{x + 18}" y="{y + 10}" font-size="11" text-anchor="start">{kind}</text>'
+def _key(kind: Kind, x: float, y: float) -> Iterator[str]:
+    fill = _FILLS[kind]
+    yield f'<rect x="{x + 8}" y="{y}" width="12" height="12" fill="{fill}" stroke="#334155"/>'
+    yield f'<text x="{x + 26}" y="{y + 10}" font-size="12" text-anchor="start">{kind}</text>'
