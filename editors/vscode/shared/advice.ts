@@ -1,6 +1,6 @@
 /** What the server says about one goal. */
 
-interface Position {
+export interface Position {
   line: number;
   character: number;
 }
@@ -24,15 +24,19 @@ export interface Suggestion {
 
 export interface Advice {
   version: number;
-  status: "working" | "proved" | "conditional" | "refuted" | "unproved" | "no_goal" | "error";
+  status: "working" | "proved" | "conditional" | "refuted" | "unproved" | "closed" | "no_goal" | "error";
   goal: string | null;
   /** Best first. */
   suggestions: Suggestion[];
   counterexample: string | null;
+  /** What a counterexample shows to be false. */
+  refutes: "theorem" | "subgoal" | null;
+  /** Where the next open goal is, if the one at the cursor is closed. */
+  next: Position | null;
   message: string | null;
 }
 
 /** Names a suggestion across snapshots, in which its rank may change. */
-export function suggestionKey({ edit }: Suggestion): string {
-  return JSON.stringify(edit);
+export function suggestionKey({ kind, edit }: Suggestion): string {
+  return JSON.stringify([kind, edit]);
 }

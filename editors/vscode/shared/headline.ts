@@ -10,9 +10,11 @@ export interface Headline {
   tone: Tone;
 }
 
-const headlines: Record<NoticeKind | Advice["status"] | "stopped", Headline> = {
+const headlines: Record<NoticeKind | Advice["status"] | "stopped" | NonNullable<Advice["refutes"]>, Headline> = {
   untrusted: { text: "Workspace not trusted", tone: "warning" },
   missing: { text: "Server not found", tone: "warning" },
+  unstarted: { text: "Server did not start", tone: "bad" },
+  silent: { text: "Server not answering", tone: "warning" },
   failed: { text: "Server not running", tone: "bad" },
   starting: { text: "Starting", tone: "busy" },
   noFile: { text: "No Lean file", tone: "neutral" },
@@ -22,6 +24,9 @@ const headlines: Record<NoticeKind | Advice["status"] | "stopped", Headline> = {
   proved: { text: "Proof found", tone: "good" },
   conditional: { text: "Conditional proof", tone: "warning" },
   refuted: { text: "The goal is false", tone: "bad" },
+  theorem: { text: "The theorem is false", tone: "bad" },
+  subgoal: { text: "This subgoal is false", tone: "bad" },
+  closed: { text: "Goal closed", tone: "good" },
   unproved: { text: "No proof found", tone: "neutral" },
   no_goal: { text: "No goal here", tone: "neutral" },
   error: { text: "Error", tone: "bad" },
@@ -29,6 +34,6 @@ const headlines: Record<NoticeKind | Advice["status"] | "stopped", Headline> = {
 
 export function headline(state: PanelState): Headline {
   if (state.kind !== "search") return headlines[state.kind];
-  const status = state.advice?.status ?? "working";
+  const status = state.advice?.refutes ?? state.advice?.status ?? "working";
   return headlines[status === "working" && state.phase === "stopped" ? "stopped" : status];
 }

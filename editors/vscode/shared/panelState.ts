@@ -2,12 +2,15 @@
 
 import type { Advice } from "./advice";
 
-export type NoticeKind = "untrusted" | "missing" | "failed" | "starting" | "noFile" | "proving";
+export type NoticeKind = "untrusted" | "missing" | "unstarted" | "silent" | "failed" | "starting" | "noFile" | "proving";
 
 /** Why there is no search to show. */
 export interface Notice {
   kind: NoticeKind;
   detail?: string;
+  /** What a program printed. */
+  code?: string;
+  canStop?: boolean;
 }
 
 export type Graph =
@@ -28,14 +31,19 @@ export interface SearchState {
 
 export type PanelState = Notice | SearchState;
 
+export function canStop(state: PanelState | undefined): boolean {
+  return state?.kind === "search" ? state.phase === "running" : Boolean(state?.canStop);
+}
+
 /** The only commands that the panel may run. */
 export const panelCommands = {
   stop: "mathesis.stop",
   searchAgain: "mathesis.searchAgain",
   toggleGraph: "mathesis.toggleGraph",
+  nextGoal: "mathesis.nextGoal",
   restart: "mathesis.restart",
   showLog: "mathesis.showLog",
-  openSettings: "mathesis.openSettings",
+  setServerPath: "mathesis.setServerPath",
   manageTrust: "workbench.trust.manage",
 } as const;
 

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { suggestionKey, type Suggestion } from "../shared/advice";
+import type { Position, Suggestion } from "../shared/advice";
 import type { PanelState } from "../shared/panelState";
 import { cursorAfter } from "./cursorAfter";
 import { isSameGoal, type LeanCursor } from "./leanCursor";
@@ -21,6 +21,9 @@ export class Advisor implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       this.changed,
       server.onDidChange(() => this.refresh()),
+      server.onDidOutdate((uri) => {
+        if (uri === this.search?.place.document.uri.toString()) this.searchAgain();
+      }),
       cursor.onDidChange(() => this.refresh()),
     );
   }
@@ -46,11 +49,16 @@ export class Advisor implements vscode.Disposable {
 
   async insertChosen(searchId: string, key: string): Promise<void> {
     if (searchId !== this.search?.state.id) return;
-    await this.insert(this.suggestions.find((suggestion) => suggestionKey(suggestion) === key));
+    await this.insert(this.search.offered.get(key));
   }
 
   async insertBest(): Promise<void> {
     await this.insert(this.suggestions[0]);
+  }
+
+  async goToNextGoal(): Promise<void> {
+    const next = this.search?.state.advice?.next;
+    if (next && this.cursor.editor) await putCursor(this.cursor.editor, next);
   }
 
   dispose(): void {
@@ -65,11 +73,7 @@ export class Advisor implements vscode.Disposable {
     const range = new vscode.Range(start.line, start.character, end.line, end.character);
     // Nothing is awaited since the check, and the editor refuses an edit made for an older version.
     if (!(await editor.edit((builder) => builder.replace(range, suggestion.edit.newText)))) return;
-    const { line, character } = cursorAfter(suggestion.edit);
-    await vscode.window.showTextDocument(editor.document, {
-      viewColumn: editor.viewColumn,
-      selection: new vscode.Range(line, character, line, character),
-    });
+    await putCursor(editor, cursorAfter(suggestion.edit));
   }
 
   private refresh(): void {
@@ -84,4 +88,9 @@ export class Advisor implements vscode.Disposable {
     this.search?.cancel();
     this.search = undefined;
   }
+}
+
+async function putCursor({ document, viewColumn }: vscode.TextEditor, { line, character }: Position): Promise<void> {
+  const selection = new vscode.Range(line, character, line, character);
+  await vscode.window.showTextDocument(document, { viewColumn, selection });
 }

@@ -1,8 +1,10 @@
 import * as vscode from "vscode";
+import { canStop } from "../shared/panelState";
 import type { Advisor } from "./advisor";
 import type { LeanCursor } from "./leanCursor";
 import { PANEL_ID } from "./panel";
 import type { Server } from "./server";
+import { settingsPage } from "./settingsPage";
 
 export function registerCommands(server: Server, cursor: LeanCursor, advisor: Advisor): vscode.Disposable {
   const run = vscode.commands.executeCommand;
@@ -10,7 +12,8 @@ export function registerCommands(server: Server, cursor: LeanCursor, advisor: Ad
   const commands: Record<string, () => unknown> = {
     showPanel,
     insertBest: () => advisor.insertBest(),
-    stop: () => advisor.search?.stop(),
+    nextGoal: () => advisor.goToNextGoal(),
+    stop: () => (advisor.search ? advisor.search.stop() : server.stopProving()),
     searchAgain: () => (advisor.search ? advisor.searchAgain() : showPanel()),
     toggleGraph: async () => {
       if (!advisor.search) await showPanel();
@@ -24,13 +27,21 @@ export function registerCommands(server: Server, cursor: LeanCursor, advisor: Ad
     },
     restart: () => server.restart(),
     showLog: () => server.log.show(),
-    openSettings: () => run("workbench.action.openSettings", "@ext:mathesis.mathesis"),
+    openSettings: () => openSettings("@ext:mathesis.mathesis"),
+    setServerPath: () => openSettings("mathesis.server."),
   };
   return vscode.Disposable.from(
     ...Object.entries(commands).map(([name, action]) => vscode.commands.registerCommand(`mathesis.${name}`, action)),
     publishContext("mathesis.hasSuggestion", advisor, () => advisor.suggestions.length > 0),
-    publishContext("mathesis.searching", advisor, () => advisor.search?.state.phase === "running"),
+    publishContext("mathesis.searching", advisor, () => canStop(advisor.state)),
+    publishContext("mathesis.hasNextGoal", advisor, () => Boolean(advisor.search?.state.advice?.next)),
   );
+}
+
+async function openSettings(query: string): Promise<void> {
+  const path = vscode.workspace.getConfiguration("mathesis").inspect("server.path");
+  const home = { isRemote: vscode.env.remoteName !== undefined, isSetInWorkspace: path?.workspaceValue !== undefined };
+  await vscode.commands.executeCommand(settingsPage(home), { query });
 }
 
 /** Keys are bound only while they have something to do, so other extensions keep them otherwise. */

@@ -4,7 +4,7 @@ import { registerCommands } from "./commands";
 import { LeanCursor } from "./leanCursor";
 import { Panel, PANEL_ID } from "./panel";
 import { Server } from "./server";
-import { showStatusItem } from "./statusItem";
+import { showStatusItem, showStopItem } from "./statusItem";
 
 let server: Server | undefined;
 
@@ -17,6 +17,7 @@ export function activate(context: vscode.ExtensionContext): void {
     advisor,
     vscode.window.registerWebviewViewProvider(PANEL_ID, new Panel(context.extensionUri, advisor)),
     showStatusItem(advisor, cursor),
+    showStopItem(advisor),
     registerCommands(server, cursor, advisor),
   );
   server.start();

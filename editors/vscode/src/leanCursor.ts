@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 
-/** By file name too, since only the Lean 4 extension declares the language. */
+/** By file name too, since a user or another extension may give such a file another language. */
 export const leanDocuments = [
   { scheme: "file", language: "lean4" },
   { scheme: "file", pattern: "**/*.lean" },

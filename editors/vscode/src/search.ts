@@ -3,7 +3,7 @@ import path from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
-import type { Advice } from "../shared/advice";
+import { type Advice, type Suggestion, suggestionKey } from "../shared/advice";
 import type { SearchState } from "../shared/panelState";
 import type { Place } from "./leanCursor";
 import type { Server } from "./server";
@@ -20,6 +20,8 @@ const interruptions: number[] = [
 /** What the server is asked, and has answered, about one place. It runs one request at a time. */
 export class Search {
   state: SearchState;
+  /** Every suggestion so far, by its key: the panel keeps showing one that has dropped out of the advice. */
+  readonly offered = new Map<string, Suggestion>();
   private request = new vscode.CancellationTokenSource();
 
   constructor(
@@ -93,12 +95,13 @@ export class Search {
 
   private update(change: Partial<SearchState>): void {
     this.state = { ...this.state, ...change };
+    for (const suggestion of change.advice?.suggestions ?? []) this.offered.set(suggestionKey(suggestion), suggestion);
     this.onChange();
   }
 
   private failure(error: unknown): Advice {
-    const nothing = { version: this.place.version, goal: null, suggestions: [], counterexample: null };
-    return { ...nothing, ...this.state.advice, status: "error", message: messageOf(error) };
+    const nothing = { goal: null, suggestions: [], counterexample: null, refutes: null, next: null };
+    return { ...nothing, ...this.state.advice, version: this.place.version, status: "error", message: messageOf(error) };
   }
 }
 

@@ -9,26 +9,25 @@ import type { Notice } from "../shared/panelState";
 import { Client } from "./client";
 import { findServer } from "./findServer";
 import { isLean, leanDocuments, type Place } from "./leanCursor";
-
-const clientNotices: Record<State, Notice | undefined> = {
-  [State.Starting]: { kind: "starting" },
-  [State.Running]: undefined,
-  [State.StartFailed]: { kind: "failed" },
-  [State.Stopped]: { kind: "failed" },
-};
+import { ProveRuns } from "./proveRuns";
+import { missingNotice, ServerHealth } from "./serverHealth";
 
 /** The language server: started for the first Lean file of a trusted workspace. */
 export class Server {
   readonly log = vscode.window.createOutputChannel("Mathesis", { log: true });
   private client: Client | undefined;
   private notice: Notice | undefined = { kind: "noFile" };
-  private runningCommands = 0;
+  private readonly runs = new ProveRuns(() => this.changed.fire());
   private stopping: Promise<void> | undefined;
   private readonly adviceListeners = new Map<string, (advice: Advice) => void>();
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
+  private readonly outdated = new vscode.EventEmitter<string>();
+  /** Gives the URI of a file whose advice no longer holds, though its text is the same. */
+  readonly onDidOutdate = this.outdated.event;
   private readonly subscriptions = vscode.Disposable.from(
     this.changed,
+    this.outdated,
     vscode.workspace.onDidGrantWorkspaceTrust(() => this.start()),
     vscode.workspace.onDidOpenTextDocument((document) => {
       if (isLean(document)) this.start();
@@ -41,7 +40,7 @@ export class Server {
 
   /** Why the server cannot be asked now. A request would cut a running prove command short. */
   get obstacle(): Notice | undefined {
-    return this.notice ?? (this.runningCommands > 0 ? { kind: "proving" } : undefined);
+    return this.notice ?? this.runs.notice;
   }
 
   start(): void {
@@ -75,6 +74,10 @@ export class Server {
     return this.request("mathesis/graph", placeParams(place), cancellation);
   }
 
+  stopProving(): void {
+    this.runs.stop((token) => this.notify("window/workDoneProgress/cancel", { token }));
+  }
+
   async shutDown(): Promise<void> {
     this.subscriptions.dispose();
     await this.stop();
@@ -88,29 +91,48 @@ export class Server {
 
   private launch(): void {
     const setting = settings().get("server.path", "").trim();
-    const command = findServer(setting, {
+    const program = findServer(setting, {
       searchPath: process.env.PATH ?? "",
       workspaceFolders: vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [],
       home: homedir(),
     });
-    if (command === undefined) {
-      this.report({ kind: "missing", detail: setting && `The setting mathesis.server.path names no program: ${setting}` });
+    if (program === undefined) {
+      this.report(missingNotice(setting));
       return;
     }
-    const args = ["lsp", ...settings().get<string[]>("server.arguments", [])];
-    const client = new Client("mathesis", "Mathesis", { command, args }, this.clientOptions());
+    const launch = { program, setting, extraArguments: settings().get<string[]>("server.arguments", []) };
+    const health = new ServerHealth(launch, (notice) => {
+      if (client === this.client) this.report(notice);
+    });
+    const command = { command: program, args: ["lsp", ...launch.extraArguments] };
+    const client = new Client("mathesis", "Mathesis", command, this.clientOptions(health));
     this.client = client;
     client.onNotification("mathesis/advice", ({ token, advice }: { token: string; advice: Advice }) => {
       this.adviceListeners.get(token)?.(advice);
     });
-    client.onDidChangeState(({ newState }) => {
-      if (client === this.client) this.report(clientNotices[newState]);
+    client.onNotification("mathesis/refresh", ({ uri }: { uri: string }) => {
+      this.outdated.fire(vscode.Uri.parse(uri).toString());
     });
-    this.log.info(`Starting ${command}`);
-    client.start().catch((error: unknown) => this.log.error("The server did not start.", error));
+    client.onDidChangeState(({ newState }) => {
+      if (newState === State.Starting) health.started();
+      else if (newState === State.Running) health.answered(client.initializeResult?.serverInfo?.name);
+      else health.ended();
+    });
+    this.log.info(`Starting ${program}`);
+    client
+      .start()
+      .then(() => (health.isForeign ? client.end() : undefined))
+      .catch((error: unknown) => this.log.error("The server did not start.", error));
   }
 
-  private clientOptions(): LanguageClientOptions {
+  private clientOptions(health: ServerHealth): LanguageClientOptions {
+    // By default, every line that the server prints would be logged as an error.
+    const copyToLog = (stream: Readable) => {
+      createInterface(stream).on("line", (line) => {
+        this.log.info(line);
+        health.printed(line);
+      });
+    };
     return {
       documentSelector: leanDocuments,
       outputChannel: this.log,
@@ -119,13 +141,10 @@ export class Server {
       initializationOptions: budget,
       initializationFailedHandler: () => false,
       middleware: {
-        executeCommand: async (command, args, next): Promise<unknown> => {
-          this.countCommands(1);
-          try {
-            return await next(command, args);
-          } finally {
-            this.countCommands(-1);
-          }
+        executeCommand: (command, args, next) => this.runs.track((): unknown => next(command, args)),
+        handleWorkDoneProgress: (token, progress, next) => {
+          this.runs.note(token, progress);
+          next(token, progress);
         },
       },
     };
@@ -139,14 +158,11 @@ export class Server {
   }
 
   private sendBudget(): void {
-    this.client
-      ?.sendNotification("workspace/didChangeConfiguration", { settings: { mathesis: budget() } })
-      .catch((error: unknown) => this.log.debug(String(error)));
+    this.notify("workspace/didChangeConfiguration", { settings: { mathesis: budget() } });
   }
 
-  private countCommands(change: number): void {
-    this.runningCommands += change;
-    this.changed.fire();
+  private notify(method: string, params: object): void {
+    this.client?.sendNotification(method, params).catch((error: unknown) => this.log.debug(String(error)));
   }
 
   private report(notice: Notice | undefined): void {
@@ -157,11 +173,6 @@ export class Server {
 
 function settings(): vscode.WorkspaceConfiguration {
   return vscode.workspace.getConfiguration("mathesis");
-}
-
-/** By default, every line that the server prints would be logged as an error. */
-function copyToLog(stream: Readable, log: vscode.LogOutputChannel): void {
-  createInterface(stream).on("line", (line) => log.info(line));
 }
 
 function budget(): object {

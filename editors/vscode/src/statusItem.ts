@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { headline, type Tone } from "../shared/headline";
+import { canStop } from "../shared/panelState";
 import type { Advisor } from "./advisor";
 import type { LeanCursor } from "./leanCursor";
 
@@ -25,5 +26,17 @@ export function showStatusItem(advisor: Advisor, cursor: LeanCursor): vscode.Dis
     else item.hide();
   };
   update();
+  return vscode.Disposable.from(item, advisor.onDidChange(update));
+}
+
+/** A prove command may run for minutes with the panel hidden, or another file in front. */
+export function showStopItem(advisor: Advisor): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem("mathesis.stop", vscode.StatusBarAlignment.Left);
+  item.name = "Mathesis: Stop proving";
+  item.text = "$(debug-stop) Stop proving";
+  item.command = "mathesis.stop";
+  item.tooltip = "Stop Mathesis, and insert the proofs that it has found";
+  item.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
+  const update = () => (advisor.state?.kind === "proving" && canStop(advisor.state) ? item.show() : item.hide());
   return vscode.Disposable.from(item, advisor.onDidChange(update));
 }

@@ -13,7 +13,7 @@ export class GraphView {
 
   constructor() {
     this.image.alt = "The goal's hypergraph";
-    this.picture.title = "Switch between the fitted and the full size";
+    this.picture.title = "Switch between a legible size and the whole picture";
     this.picture.ariaPressed = "false";
   }
 
@@ -23,10 +23,18 @@ export class GraphView {
     this.toggle.ariaExpanded = String(open);
     setText(this.message, graph.kind === "failed" ? graph.message : graph.kind === "drawing" ? "Drawing…" : "");
     this.picture.hidden = graph.kind !== "drawn";
-    if (graph.kind === "drawn" && graph.svg !== this.svg) {
-      this.svg = graph.svg;
-      this.image.src = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(graph.svg)}`;
-    }
+    if (graph.kind === "drawn" && graph.svg !== this.svg) this.draw(graph.svg);
+  }
+
+  private draw(svg: string): void {
+    this.svg = svg;
+    const root = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
+    // With its size given, the image takes its room now, and not once it is decoded.
+    this.image.width = Number(root.getAttribute("width"));
+    this.image.height = Number(root.getAttribute("height"));
+    this.image.style.setProperty("--full-width", `${Number(root.getAttribute("width"))}px`);
+    this.image.src = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(svg)}`;
+    this.picture.scrollLeft = (this.picture.scrollWidth - this.picture.clientWidth) / 2;
   }
 
   private toggleZoom(): void {

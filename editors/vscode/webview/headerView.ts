@@ -1,5 +1,5 @@
 import { headline } from "../shared/headline";
-import type { PanelState } from "../shared/panelState";
+import { canStop, type PanelState } from "../shared/panelState";
 import { button, element, setText } from "./dom";
 import { run } from "./host";
 
@@ -18,12 +18,12 @@ export class HeaderView {
   show(state: PanelState): void {
     const { text, tone } = headline(state);
     const search = state.kind === "search" ? state : undefined;
-    this.running = search?.phase === "running";
+    this.running = canStop(state);
     this.node.dataset.tone = tone;
     // A screen reader must not speak over every move of the cursor.
     this.status.ariaLive = tone === "busy" || search?.advice?.status === "no_goal" ? "off" : "polite";
     setText(this.status, text);
     setText(this.control, this.running ? "Stop" : "Search again");
-    this.control.hidden = !search;
+    this.control.hidden = !search && !this.running;
   }
 }

@@ -4,9 +4,15 @@ import { run } from "./host";
 
 interface Explanation {
   text: string;
-  shellCommand?: string;
+  code?: string;
   actions?: [label: string, command: PanelCommand][];
 }
+
+const launchActions: Explanation["actions"] = [
+  ["Set the path", "setServerPath"],
+  ["Restart", "restart"],
+  ["Show the log", "showLog"],
+];
 
 const explanations: Record<NoticeKind, Explanation> = {
   untrusted: {
@@ -15,24 +21,26 @@ const explanations: Record<NoticeKind, Explanation> = {
   },
   missing: {
     text: "Set the path of mathesis-server, or install it by running this in a checkout of Mathesis:",
-    shellCommand: "pip install .",
-    actions: [["Look again", "restart"], ["Set the path", "openSettings"]],
+    code: "pip install .",
+    actions: [["Look again", "restart"], ["Set the path", "setServerPath"]],
   },
+  unstarted: { text: "", actions: launchActions },
+  silent: { text: "", actions: launchActions },
   failed: {
-    text: "The server ended, or could not start. Its log may say why.",
+    text: "The server has ended. Its log may say why.",
     actions: [["Restart", "restart"], ["Show the log", "showLog"]],
   },
   starting: { text: "Waiting for the server." },
   noFile: { text: "Open a .lean file, and put the cursor in an unfinished proof." },
-  proving: { text: "Suggestions resume when this command ends." },
+  proving: { text: "If you stop, the proofs found so far are kept. Suggestions resume afterwards." },
 };
 
-export function noticeView({ kind, detail }: Notice): HTMLElement {
-  const { text, shellCommand, actions = [] } = explanations[kind];
+export function noticeView(notice: Notice): HTMLElement {
+  const { detail, text, code, actions = [] } = { ...explanations[notice.kind], ...notice };
   const view = element("div", "notice");
   if (detail) view.append(element("p", "", detail));
   view.append(element("p", "", text));
-  if (shellCommand) view.append(element("div", "box code", shellCommand));
+  if (code) view.append(element("div", "box code", code));
   view.append(
     ...actions.map(([label, command], index) => button(index === 0 ? "primary" : "secondary", () => run(command), label)),
   );

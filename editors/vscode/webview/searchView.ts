@@ -2,26 +2,29 @@ import type { SearchState } from "../shared/panelState";
 import { element, section, setText } from "./dom";
 import { goalText } from "./goalText";
 import { GraphView } from "./graphView";
-import { SuggestionList } from "./suggestionList";
+import { StepList } from "./stepList";
+import { VerdictView } from "./verdictView";
 
-const NO_GOAL_HINT = "Put the cursor on a sorry, or in a tactic block.";
-
-/** The goal, and what the search has found for it. */
+/**
+ * The goal, and what the search has found for it. A step's card stays where it appeared until the
+ * search has ended and the user has left the steps. Only then are they sorted, once.
+ */
 export class SearchView {
-  readonly suggestions = new SuggestionList();
-  private readonly message = element("p", "message");
   private readonly location = element("span", "location");
   private readonly goalBox = element("div", "box");
   private readonly graph = new GraphView();
-  private readonly counterexample = element("div", "box code counterexample");
   private readonly goalSection = section(["Goal ", this.location], this.goalBox, this.graph.node);
-  private readonly counterexampleSection = section(["Counterexample"], this.counterexample);
-  private readonly suggestionSection = section(["Suggestions"], this.suggestions.node);
-  readonly node = element("div", "search", this.message, this.goalSection, this.counterexampleSection, this.suggestionSection);
+  private readonly verdict = new VerdictView();
+  private readonly steps: StepList;
+  readonly node: HTMLElement;
+  private searchId = "";
   private goal = "";
+  private isSettled = false;
 
-  constructor() {
-    this.clear();
+  constructor(onLeaveSteps: () => void) {
+    this.steps = new StepList(onLeaveSteps);
+    this.node = element("div", "search", this.goalSection, this.verdict.node, this.steps.node);
+    this.hide();
   }
 
   show(state: SearchState): void {
@@ -31,21 +34,37 @@ export class SearchView {
     if (!awaited) this.fill(state);
   }
 
-  clear(): void {
-    this.fill({ id: "", location: "", advice: null, graph: { kind: "hidden" } });
+  hide(): void {
+    this.node.hidden = true;
   }
 
-  private fill({ id, location, advice, graph }: Omit<SearchState, "kind" | "phase">): void {
-    setText(this.message, advice?.message ?? (advice?.status === "no_goal" ? NO_GOAL_HINT : ""));
+  /** Moves the focus among the suggestions. From outside them, it goes to the first. */
+  moveFocus(step: 1 | -1, options?: FocusOptions): void {
+    const buttons = [...this.node.querySelectorAll<HTMLElement>(".insert, .primary:not([hidden])")];
+    const current = buttons.findIndex((button) => button.closest(".card")?.contains(document.activeElement));
+    buttons[current < 0 ? 0 : current + step]?.focus(options);
+  }
+
+  private fill(state: SearchState): void {
+    const { id, location, advice, phase, graph } = state;
+    if (id !== this.searchId) {
+      this.searchId = id;
+      this.isSettled = false;
+      this.steps.startSearch(id);
+    }
+    this.node.hidden = false;
+    this.isSettled ||= phase !== "running" && !this.steps.isInUse;
+    this.steps.show(advice?.suggestions.filter(({ kind }) => kind === "step") ?? [], this.isSettled);
+    const mayResize = this.isSettled || this.steps.node.hidden;
+    this.verdict.show(state, mayResize);
+    if (mayResize || advice?.goal) this.showGoal(advice?.goal ?? "");
     setText(this.location, location);
-    const goal = advice?.goal ?? "";
+    this.goalSection.hidden = this.goal === "" && graph.kind === "hidden";
+    this.graph.show(graph);
+  }
+
+  private showGoal(goal: string): void {
     if (goal !== this.goal) this.goalBox.replaceChildren(goalText(goal));
     this.goal = goal;
-    this.goalSection.hidden = goal === "" && graph.kind === "hidden";
-    this.graph.show(graph);
-    setText(this.counterexample, advice?.counterexample ?? "");
-    this.counterexampleSection.hidden = !advice?.counterexample;
-    this.suggestions.show(id, advice?.suggestions ?? []);
-    this.suggestionSection.hidden = !advice?.suggestions.length;
   }
 }

@@ -1,63 +1,51 @@
-import type { Suggestion } from "../shared/advice";
+import { suggestionKey, type Suggestion } from "../shared/advice";
+import { cardFacts } from "./cardFacts";
 import { button, counted, element } from "./dom";
 import { goalText } from "./goalText";
+import { send } from "./host";
 
-/** One suggestion. Its button and its fold outlive a snapshot, so focus and a click in progress do too. */
+/** One suggestion. Only its line of facts ever changes, so its size and what it inserts stay the same. */
 export class SuggestionCard {
-  private readonly text = element("span", "tactic code");
-  private readonly insertButton: HTMLButtonElement;
   private readonly facts = element("div", "facts");
-  private readonly cautions = element("div", "");
-  private readonly summary = element("summary", "");
-  private readonly particulars = element("div", "");
-  private readonly fold = element("details", "", this.summary, this.particulars);
   readonly node: HTMLElement;
-  private shown = "";
 
-  constructor(onInsert: () => void, unfolded: boolean) {
-    this.insertButton = button("insert", onInsert, this.text, element("span", "verb", "Insert"));
-    this.fold.open = unfolded;
-    this.node = element("li", "card", this.insertButton, this.facts, this.cautions, this.fold);
-  }
-
-  show(suggestion: Suggestion): void {
-    const serialised = JSON.stringify(suggestion);
-    if (serialised === this.shown) return;
-    this.shown = serialised;
-    const { text, goals, lemmas } = suggestion;
+  constructor(searchId: string, suggestion: Suggestion, unfolded: boolean) {
+    const { text } = suggestion;
     const kind = suggestion.assumptions.length > 0 ? "conditional" : suggestion.kind;
-    const kindName = kind === "conditional" ? "conditional proof" : kind;
+    const insert = button(
+      "insert",
+      () => send({ kind: "insert", searchId, key: suggestionKey(suggestion) }),
+      element("span", "tactic code", text),
+      element("span", "verb", "Insert"),
+    );
+    insert.ariaLabel = `Insert ${kind === "conditional" ? "conditional " : ""}${suggestion.kind}: ${text}`;
+    this.node = element("li", "card", insert, this.facts, ...cautions(suggestion), fold(suggestion, unfolded));
     this.node.dataset.kind = kind;
-    this.text.textContent = text;
-    this.insertButton.ariaLabel = `Insert ${kindName}: ${text}`;
-    this.facts.replaceChildren(element("span", "kind", kindName), ...figures(suggestion));
-    this.cautions.replaceChildren(...cautions(suggestion));
-    this.fold.hidden = goals.length + lemmas.length === 0;
-    this.summary.textContent = [
-      ...(goals.length > 0 ? [`${counted(goals.length, "goal")} left`] : []),
-      ...(lemmas.length > 0 ? [`${counted(lemmas.length, "lemma")} used`] : []),
-    ].join(", ");
-    this.particulars.replaceChildren(...goals.map(goalText), ...lemmas.map(lemmaText));
   }
-}
 
-function figures({ kind, confidence, energyChange }: Suggestion): HTMLElement[] {
-  if (kind === "proof") return [element("span", "", "checked by Lean's kernel")];
-  const percent = Math.round(confidence * 100);
-  const shown = [element("span", "", `confidence ${percent === 0 ? "<1" : percent}%`)];
-  if (energyChange !== null) {
-    const size = Number(Math.abs(energyChange).toPrecision(2));
-    const energy = element("span", "", `energy ${size === 0 ? "unchanged" : `${energyChange < 0 ? "−" : "+"}${size}`}`);
-    energy.title = "The change in the goal's energy. Lower is nearer to a proof.";
-    shown.push(energy);
+  show(suggestion: Suggestion, rank: number | null): void {
+    const { kind, figures } = cardFacts(suggestion, rank);
+    this.facts.replaceChildren(element("span", "kind", kind), ...figures.map((text) => element("span", "", text)));
+    this.facts.title = figures.join(", ") + (suggestion.energyChange === null ? "" : ". Lower energy is nearer to a proof.");
+    this.node.classList.toggle("withdrawn", rank === null);
   }
-  return shown;
 }
 
 function cautions({ assumptions, replaces }: Suggestion): HTMLElement[] {
   return Object.entries({ "Rests on": assumptions.join(", "), Replaces: replaces })
     .filter(([, text]) => text !== "")
     .map(([label, text]) => element("div", "caution", `${label} `, element("span", "code", text)));
+}
+
+function fold({ goals, lemmas }: Suggestion, open: boolean): HTMLElement {
+  const summary = [
+    ...(goals.length > 0 ? [`${counted(goals.length, "goal")} left`] : []),
+    ...(lemmas.length > 0 ? [`${counted(lemmas.length, "lemma")} used`] : []),
+  ].join(", ");
+  const node = element("details", "", element("summary", "", summary), ...goals.map(goalText), ...lemmas.map(lemmaText));
+  node.open = open;
+  node.hidden = summary === "";
+  return node;
 }
 
 function lemmaText({ name, statement }: Suggestion["lemmas"][number]): HTMLElement {

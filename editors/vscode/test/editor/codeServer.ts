@@ -9,6 +9,7 @@ export interface CodeServer {
   url: string;
   password: string;
   serverLog(): string;
+  setRemoteSettings(settings: object): void;
   stop(): Promise<void>;
 }
 
@@ -42,8 +43,13 @@ export async function startCodeServer(home: string, vsix: string): Promise<CodeS
     PASSWORD: password,
     EXTENSIONS_GALLERY: "{}",
   };
-  mkdirSync(path.join(home, "User"), { recursive: true });
-  writeFileSync(path.join(home, "User", "settings.json"), JSON.stringify(userSettings));
+  const writeSettings = (folder: string, settings: object) => {
+    mkdirSync(path.join(home, folder), { recursive: true });
+    writeFileSync(path.join(home, folder, "settings.json"), JSON.stringify(settings));
+  };
+  const setRemoteSettings = (settings: object) => writeSettings("Machine", settings);
+  writeSettings("User", userSettings);
+  setRemoteSettings({});
   const folders = [
     ...["--config", path.join(home, "config.yaml")],
     ...["--user-data-dir", home],
@@ -75,5 +81,5 @@ export async function startCodeServer(home: string, vsix: string): Promise<CodeS
       .filter((file) => path.basename(file) === "Mathesis.log")
       .map((file) => readFileSync(path.join(home, file), "utf8"))
       .join("");
-  return { url, password, serverLog, stop };
+  return { url, password, serverLog, setRemoteSettings, stop };
 }

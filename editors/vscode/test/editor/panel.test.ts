@@ -1,7 +1,7 @@
 /** The packaged extension in real VS Code, with the real server. */
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -36,8 +36,8 @@ function firstSorry(text: string): { line: number; column: number } {
 
 async function openAtSorry(name: keyof typeof sources): Promise<string> {
   const { line, column } = firstSorry(sources[name]);
-  await editor.openFile(name, line, column);
-  return `${name}:${line}`;
+  await editor.openFile(path.basename(name), line, column);
+  return `${path.basename(name)}:${line}`;
 }
 
 async function showsAtSorry(name: keyof typeof sources, headline: string): Promise<void> {
@@ -52,7 +52,7 @@ function leanAccepts(name: string, expectedOutput = /^$/): void {
 }
 
 const backgroundOf = (node: Element) => getComputedStyle(node).backgroundColor;
-const decodedWidth = (image: HTMLImageElement) => image.decode().then(() => image.naturalWidth);
+const scaleOf = (image: HTMLImageElement) => image.decode().then(() => image.width / image.naturalWidth);
 const button = (name: string | RegExp) => editor.panel.getByRole("button", { name }).first();
 
 /** Each step builds on the last, so the first failure ends the run and leaves its evidence. */
@@ -74,9 +74,9 @@ function step(name: string, body: () => Promise<void>): void {
 }
 
 before(async () => {
-  mkdirSync(file(".vscode"), { recursive: true });
+  for (const name of [".vscode", "bonus"]) mkdirSync(file(name), { recursive: true });
   for (const [name, text] of Object.entries(sources)) writeFileSync(file(name), text);
-  writeFileSync(file("broken-server"), '#!/bin/sh\ntouch "$0.ran"\nexit 1\n', { mode: 0o755 });
+  writeFileSync(file("broken-server"), '#!/bin/sh\ntouch "$0.ran"\necho "unknown command: $1" >&2\nexit 1\n', { mode: 0o755 });
   configure({ "mathesis.server.path": "./broken-server" });
   codeServer = await startCodeServer(path.join(root, "code-server"), path.resolve("mathesis.vsix"));
   editor = await Workbench.open(codeServer, folder);
@@ -100,15 +100,38 @@ step("no server runs until the workspace is trusted", async () => {
   assert.ok(!existsSync(file("broken-server.ran")));
   await button("Manage workspace trust").click();
   await editor.page.locator(".workspace-trust-editor").getByRole("button", { name: /^Trust\b/ }).first().click();
-  await editor.panelSays("Server not running");
+  await editor.panelSays("Server did not start");
   assert.ok(existsSync(file("broken-server.ran")));
   assert.equal(await editor.page.locator(".notification-toast .codicon-error").count(), 0);
   await editor.runCommand("View: Close All Editors");
 });
 
+step("a path that names another program is explained, and its setting is a click away", async () => {
+  await openAtSorry("Lists.lean");
+  await editor.panel.getByText("unknown command: lsp").waitFor();
+  assert.match(await editor.panel.locator(".notice").innerText(), /broken-server[^]*mathesis\.server\.path/);
+  await editor.screenshot("other-program");
+  await button("Set the path").click();
+  assert.equal(await editor.pageWithSetting("mathesis.server.path"), "Workspace");
+  await editor.runCommand("View: Close All Editors");
+});
+
+step("in a remote window, the path is set on the remote page", async () => {
+  codeServer?.setRemoteSettings({ "mathesis.server.path": "/absent/server" });
+  configure({});
+  await openAtSorry("Lists.lean");
+  await editor.panel.getByText("/absent/server").waitFor();
+  await button("Set the path").click();
+  assert.match(await editor.pageWithSetting("mathesis.server.path"), /^Remote/);
+  await editor.screenshot("settings");
+  await editor.runCommand("View: Close All Editors");
+  configure({ "mathesis.server.path": "./absent" });
+  await editor.panel.getByText("./absent").waitFor();
+  codeServer?.setRemoteSettings({});
+});
+
 step("a missing server is explained, and a mended setting starts it", async () => {
   await openAtSorry("Lists.lean");
-  configure({ "mathesis.server.path": "./absent" });
   await editor.panelSays("Server not found");
   assert.match(await editor.panel.locator(".notice").innerText(), /\.\/absent[^]*pip install \./);
   await editor.screenshot("missing");
@@ -144,19 +167,43 @@ step("a key inserts the best suggestion, with CRLF and characters outside the BM
 });
 
 step("a false statement gets a counterexample and a diagnostic", async () => {
-  await showsAtSorry("False.lean", "The goal is false");
+  await showsAtSorry("False.lean", "The theorem is false");
   assert.match(await editor.panel.locator(".counterexample").innerText(), /a :?= \d/);
   await editor.page.locator(".squiggly-error, .squiggly-warning").first().waitFor();
   await editor.screenshot("counterexample");
 });
 
-step("the hypergraph is drawn on demand", async () => {
+step("the hypergraph is drawn on demand, at full size", async () => {
   await button("Show hypergraph").click();
   const picture = editor.panel.getByRole("img", { name: "The goal's hypergraph" });
-  assert.ok((await picture.evaluate(decodedWidth)) > 0);
+  assert.equal(await picture.evaluate(scaleOf), 1);
   await editor.screenshot("hypergraph");
   await button("Hide hypergraph").click();
   await picture.waitFor({ state: "hidden" });
+});
+
+step("a false subgoal is not called a false theorem", async () => {
+  await showsAtSorry("Detour.lean", "This subgoal is false");
+  await editor.screenshot("subgoal");
+});
+
+step("a closed goal offers the next open one", async () => {
+  await editor.openFile("Branches.lean", 3, 17);
+  await editor.panelSays("Goal closed", "Branches.lean:3");
+  assert.equal(await editor.panel.locator(".card").count(), 0);
+  await editor.screenshot("closed");
+  await button("Go to the next goal, on line 4").click();
+  await editor.cursorAt(4, 5);
+  await editor.panelSays("Proof found", "Branches.lean:4");
+});
+
+step("the panel asks again when an import is rebuilt", async () => {
+  const lake = process.env.LEAN ? path.join(path.dirname(process.env.LEAN), "lake") : "lake";
+  execFileSync(lake, ["build"], { cwd: file("bonus") });
+  await showsAtSorry("bonus/Uses.lean", "Proof found");
+  writeFileSync(file("bonus/Bonus.lean"), sources["bonus/Bonus.lean"].replace("2", "3"));
+  execFileSync(lake, ["build"], { cwd: file("bonus") });
+  await editor.panelSays("The theorem is false");
 });
 
 step("markup in Lean text stays text", async () => {
@@ -184,6 +231,13 @@ step("a new budget applies without a restart", async () => {
   await editor.runCommand("Mathesis: Search again");
   await editor.panel.getByText("No proof found").waitFor({ timeout: 20_000 });
   await setBudget(LONG_BUDGET);
+  await button("Search again").click();
+});
+
+step("a key stops the search from the editor", async () => {
+  await showsAtSorry("Hard.lean", "Searching");
+  await editor.page.keyboard.press("Control+Shift+Alt+m");
+  await editor.panelSays("Stopped");
   await button("Search again").click();
 });
 
@@ -241,4 +295,25 @@ step("after a restart, one command proves every sorry of a file", async () => {
   await editor.noSorryIsLeft();
   await editor.saveChange();
   leanAccepts("Many.lean");
+});
+
+step("proving every sorry has a Stop, which keeps the proofs so far and names what is left", async () => {
+  await openAtSorry("Long.lean");
+  await editor.runCommand("Mathesis: Prove every sorry in this file");
+  await editor.panel.getByText(/1 of 2/).waitFor();
+  await button("Stop").waitFor();
+  await editor.screenshot("proving");
+  await editor.page.locator(".statusbar").getByText("Stop proving").click();
+  await editor.page.locator(".notification-toast", { hasText: "collatz" }).waitFor({ timeout: 30_000 });
+  await editor.screenshot("stopped");
+  await editor.page.locator(".view-line").first().click();
+  await editor.saveChange();
+  leanAccepts("Long.lean", /^[^\n]*declaration uses .sorry.\s*$/);
+});
+
+step("a file opened with no folder starts the extension", async () => {
+  await editor.openAlone(file("False.lean"));
+  await editor.page.locator(".codelens-decoration", { hasText: "Prove with Mathesis" }).waitFor();
+  await editor.statusItem.waitFor();
+  await editor.screenshot("no-folder");
 });

@@ -35,6 +35,31 @@ theorem lucky : Lucky 7 := by
   "Lens.lean": `theorem squares (x y : Int) (h : x = y + 1) : x * x - y * y = x + y := by
   sorry
 `,
+  "Branches.lean": `theorem both (a b : Nat) (h : a = b) : b = a ∧ a + 0 = b := by
+  constructor
+  · exact h.symm
+  · sorry
+`,
+  "Detour.lean": `theorem detour (n : Nat) : n + 0 = n := by
+  have h : n = 0 := by
+    sorry
+  rfl
+`,
+  "Long.lean": `theorem easy (a b : Nat) : a + b = b + a := by
+  sorry
+
+def next (n : Nat) : Nat := if n % 2 = 0 then n / 2 else 3 * n + 1
+
+theorem collatz (n : Nat) (h : 0 < n) : ∃ k, Nat.repeat next k n = 1 := by
+  sorry
+`,
+  "bonus/lakefile.toml": 'name = "bonus"\ndefaultTargets = ["Bonus"]\n\n[[lean_lib]]\nname = "Bonus"\n',
+  "bonus/Bonus.lean": "def bonus (n : Nat) := n + 2\n",
+  "bonus/Uses.lean": `import Bonus
+
+theorem bonus_one : bonus 1 = 3 := by
+  sorry
+`,
   "Many.lean": `theorem twice_le (a b : Nat) (h : a ≤ b) : a + a ≤ 2 * b :=
   calc a + a = 2 * a := sorry
     _ ≤ 2 * b := by sorry

@@ -1,4 +1,5 @@
-import { chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
+import type { FrameLocator, Locator, Page } from "playwright-core";
+import { launchChromium } from "./browser";
 import type { CodeServer } from "./codeServer";
 
 // Long enough for a first run, which builds the Lean worker.
@@ -15,10 +16,7 @@ export class Workbench {
   }
 
   static async open({ url, password }: CodeServer, folder: string): Promise<Workbench> {
-    const browser = await chromium.launch({
-      executablePath: process.env.CHROMIUM,
-      args: ["--disable-gpu", "--disable-quic"],
-    });
+    const browser = await launchChromium();
     const page = await browser.newPage({ viewport: { width: 1100, height: 720 } });
     page.setDefaultTimeout(PATIENCE_MS);
     await page.request.post(`${url}login`, { form: { password } });
@@ -29,6 +27,13 @@ export class Workbench {
 
   async close(): Promise<void> {
     await this.page.context().browser()?.close();
+  }
+
+  /** Reloads the window with this file and no folder. */
+  async openAlone(file: string): Promise<void> {
+    const { origin, host } = new URL(this.page.url());
+    const payload = JSON.stringify([["openFile", `vscode-remote://${host}${file}`]]);
+    await this.page.goto(`${origin}/?${new URLSearchParams({ ew: "true", payload }).toString()}`);
   }
 
   async openFile(name: string, line: number, column: number): Promise<void> {
@@ -70,6 +75,13 @@ export class Workbench {
     await mouse.move(right + pixels, bottom / 2);
     await mouse.up();
     await mouse.move(0, 0);
+  }
+
+  /** The settings page that is open, once it shows this setting. */
+  async pageWithSetting(key: string): Promise<string> {
+    const settings = this.page.locator(".settings-editor");
+    await settings.locator(`[data-key="${key}"]`).waitFor();
+    return settings.locator(".settings-tabs-widget .action-label.checked").innerText();
   }
 
   async screenshot(name: string): Promise<void> {
