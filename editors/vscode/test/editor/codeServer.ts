@@ -22,6 +22,7 @@ const userSettings = {
   "security.workspace.trust.banner": "never",
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.editor.useModal": "off",
   "workbench.reduceMotion": "on",
   "files.autoSave": "off",
   "editor.minimap.enabled": false,

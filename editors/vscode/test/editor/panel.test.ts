@@ -113,7 +113,7 @@ step("a path that names another program is explained, and its setting is a click
   await editor.screenshot("other-program");
   await button("Set the path").click();
   assert.equal(await editor.pageWithSetting("mathesis.server.path"), "Workspace");
-  await editor.runCommand("View: Close All Editors");
+  await editor.closeTab();
 });
 
 step("in a remote window, the path is set on the remote page", async () => {
@@ -124,7 +124,7 @@ step("in a remote window, the path is set on the remote page", async () => {
   await button("Set the path").click();
   assert.match(await editor.pageWithSetting("mathesis.server.path"), /^Remote/);
   await editor.screenshot("settings");
-  await editor.runCommand("View: Close All Editors");
+  await editor.closeTab();
   configure({ "mathesis.server.path": "./absent" });
   await editor.panel.getByText("./absent").waitFor();
   codeServer?.setRemoteSettings({});

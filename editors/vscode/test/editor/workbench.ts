@@ -84,6 +84,10 @@ export class Workbench {
     return settings.locator(".settings-tabs-widget .action-label.checked").innerText();
   }
 
+  async closeTab(): Promise<void> {
+    await this.page.locator(".tab.active").click({ button: "middle" });
+  }
+
   async screenshot(name: string): Promise<void> {
     await this.page.screenshot({ path: `out/screenshots/${name}.png` });
   }
