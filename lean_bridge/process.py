@@ -27,7 +27,9 @@ class WorkerProcess:
         environment: Mapping[str, str],
         memory_cap: int,
         name: str = "the Lean worker",
+        memory_of: Callable[[int], int] = system.private_memory,
     ) -> None:
+        self._memory_of = memory_of
         self._name = name
         self._process = system.spawn(command, directory, environment)
         self.memory_cap = memory_cap
@@ -67,7 +69,7 @@ class WorkerProcess:
                 return self.receive(min(grace, deadline - now))
             if now >= self._next_memory_check:
                 self._next_memory_check = now + _POLL_SECONDS
-                if system.private_memory(self.pid) > self.memory_cap:
+                if self._memory_of(self.pid) > self.memory_cap:
                     raise self._lose(f"it used more than {self.memory_cap >> 20} MiB")
             with contextlib.suppress(queue.Empty):
                 pause = _ATTENTIVE_SECONDS if is_unwanted else _POLL_SECONDS

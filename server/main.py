@@ -57,7 +57,7 @@ def lsp(
     with _adviser(project, timeout, workers, idle, memory, brain, writer) as adviser:
         protocol = sys.stdout.buffer
         with contextlib.redirect_stdout(sys.stderr):  # A library's `print` would break it.
-            language_server(adviser).start_io(stdout=protocol)
+            language_server(adviser).start_io(system.take_standard_input(), protocol)
 
 
 @app.command()
@@ -101,7 +101,7 @@ def http(
 @app.command(hidden=True)
 def tactic() -> None:
     """The other side of the `mathesis` tactic."""
-    serve_tactic(sys.stdin.buffer, sys.stdout.buffer)
+    serve_tactic(system.take_standard_input(), sys.stdout.buffer)
 
 
 @contextlib.contextmanager

@@ -28,9 +28,10 @@ def _listen(stream: BinaryIO, calls: queue.SimpleQueue[bytes]) -> None:
 
 
 def _serve() -> None:
-    secret = sys.stdin.buffer.readline().rstrip()
+    given = system.take_standard_input()
+    secret = given.readline().rstrip()
     calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(sys.stdin.buffer, calls), daemon=True).start()
+    threading.Thread(target=_listen, args=(given, calls), daemon=True).start()
 
     def reply(kind: str, content: object) -> None:
         sys.stdout.buffer.write(b"\n" + secret + encode((kind, content)) + b"\n")

@@ -1,13 +1,12 @@
 """Workers on this machine: a process each, since search and labelling keep Python busy too."""
 
-import os
-import sys
 import threading
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from assistant.parallel import child
 from assistant.parallel.work import Limits, Lost, R, T
+from lean_bridge import system
 from lean_bridge.errors import ClosedError, MathesisError, WorkerLostError
 from lean_bridge.process import WorkerProcess
 from lean_bridge.toolchain import Notify
@@ -86,10 +85,11 @@ class Slot:
             if self._process is not None and self._process.memory_cap != limits.memory:
                 self._process.dismiss()
             if self._process is None or not self._process.alive:
+                python, environment = system.python()
                 # The order of sets must not differ between runs with a budget in steps.
-                fixed = {"PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(sys.path)}
-                command = [sys.executable, "-P", "-m", child.__name__]
+                environment["PYTHONHASHSEED"] = "0"
+                command = [python, "-P", "-m", child.__name__]
                 self._process = WorkerProcess(
-                    command, None, os.environ | fixed, limits.memory, "the worker"
+                    command, None, environment, limits.memory, "the worker", system.own_memory
                 )
             return self._process
