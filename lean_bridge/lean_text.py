@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -43,12 +44,15 @@ class Command:
 def masked(text: str) -> str:
     """The text with comments and literals blanked, so that offsets and lines stay."""
     pieces, position = [], 0
-    while found := _NOT_CODE.search(text, position):
-        stop = end_of_comment(text, found.start()) if found[0] == "/-" else found.end()
-        filler = " " if found[0][0] in "/-" else "_"
-        pieces += [text[position : found.start()], re.sub(".", filler, text[found.start() : stop])]
+    for start, stop in _comments_and_literals(text):
+        filler = " " if text[start] in "/-" else "_"
+        pieces += [text[position:start], re.sub(".", filler, text[start:stop])]
         position = stop
     return "".join(pieces) + text[position:]
+
+
+def comment_spans(text: str) -> list[tuple[int, int]]:
+    return [span for span in _comments_and_literals(text) if text[span[0]] in "/-"]
 
 
 def has_hole(text: str) -> bool:
@@ -128,6 +132,13 @@ def aligned(tactics: str) -> str:
             return f"{first}\n{textwrap.dedent(rest)}"
         return f"{first}\n{rest}"
     return textwrap.dedent("\n".join(lines))
+
+
+def _comments_and_literals(text: str) -> Iterator[tuple[int, int]]:
+    position = 0
+    while found := _NOT_CODE.search(text, position):
+        position = end_of_comment(text, found.start()) if found[0] == "/-" else found.end()
+        yield found.start(), position
 
 
 def _is_theorem(code: str) -> bool:

@@ -5,7 +5,9 @@ from typing import Literal
 
 from lean_bridge.source import Edit
 
-Standing = Literal["working", "proved", "conditional", "refuted", "unproved", "no_goal", "error"]
+Standing = Literal[
+    "working", "proved", "conditional", "refuted", "unproved", "closed", "no_goal", "error"
+]
 
 
 @dataclass(frozen=True)
@@ -35,3 +37,4 @@ class Advice:
     counterexample: str | None = None
     message: str | None = None
     hole: tuple[int, int] | None = None  # the goal's `sorry`, if the text has one for it
+    next: int | None = None  # a cursor for the next open goal, if this one is closed

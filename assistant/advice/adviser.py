@@ -8,8 +8,10 @@ from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 from assistant.advice.advice import Advice, Standing, Suggestion
-from assistant.advice.focus import Focus, NoGoalError, find_focus, focus_on, room_for_a_proof
+from assistant.advice.focus import ClosedGoalError, Focus, NoGoalError, find_focus, focus_on
+from assistant.advice.next_goal import next_open_goal
 from assistant.advice.probes import written
+from assistant.advice.room import room_at
 from assistant.advice.steps import Steps, lemmas_in
 from assistant.filling import Filling, fill_all
 from assistant.report import Report
@@ -64,13 +66,24 @@ class Adviser:
 
         try:
             with self._open(replace(job, notify=update), cursor) as draft:
-                focus = find_focus(draft, cursor)
-                assert focus.hole is not None
-                hole = (focus.hole.start, focus.hole.stop) if focus.probe.is_written else None
-                update(goal=focus.hole.states[0].printed(), hole=hole)
-                for steps in Steps(focus, *self._means(job, draft)).rounds():
+                try:
+                    focus = find_focus(draft, cursor)
+                    hole = focus.hole
+                    assert hole is not None
+                    span = (hole.start, hole.stop) if focus.probe.is_written else None
+                    update(goal=hole.states[0].printed(), hole=span)
+                    room = room_at(draft, focus)
+                except ClosedGoalError:
+                    return Advice("closed", advice.goal, next=next_open_goal(draft, cursor))
+                if hole.following and not focus.probe.is_written:
+                    focus = focus_on(draft, focus.probe)
+                for steps in Steps(focus, room.has_steps, *self._means(job, draft)).rounds():
                     update(suggestions=steps)
-                return self._conclude(job, draft, room_for_a_proof(draft, focus), advice)
+                if room.probe is None:
+                    return replace(advice, status="unproved", message=_NO_ROOM)
+                if room.probe != focus.probe:
+                    focus = focus_on(draft, room.probe)
+                return self._conclude(job, draft, focus, advice)
         except ClosedError:
             raise
         except NoGoalError:
@@ -136,9 +149,8 @@ class Adviser:
         imports = self._imports.setdefault(draft.worker, Imports())
         return imports, replace(self.settings, timeout=job.timeout)
 
-    def _conclude(self, job: Job, draft: Draft, focus: Focus | None, advice: Advice) -> Advice:
-        if focus is None or focus.hole is None:
-            return replace(advice, status="unproved", message=_NO_ROOM)
+    def _conclude(self, job: Job, draft: Draft, focus: Focus, advice: Advice) -> Advice:
+        assert focus.hole is not None
         alone = replace(focus.command, holes=(focus.hole,))
         (result,) = Filling(focus.document, alone, *self._means(job, draft), True).results()
         suggestions = () if result.counterexample is not None else advice.suggestions

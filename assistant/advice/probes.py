@@ -4,17 +4,19 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import accumulate, islice
+from itertools import accumulate, islice, pairwise
 
 from assistant.writing.brackets import depths, outside_brackets
-from lean_bridge.lean_text import HOLE, masked
+from lean_bridge.lean_text import HOLE, comment_spans, masked
 from lean_bridge.source import Edit
 
-_MAX_PROBES = 8
+_MAX_PROBES = 16
 _STARTS_A_BLOCK = r"·|(?<![^ ])\.|(?<![\w.'])(?:decreasing_)?by|=>"
 _BEFORE_A_TACTIC = re.compile(rf"^ *(?=\S)|(?:{_STARTS_A_BLOCK}) +(?=\S)")
 _OPENER = re.compile(rf"(?:{_STARTS_A_BLOCK}|:=) *$")
-_LAST_LINK = re.compile(r".*(?:;|<;>) +(?=\S)")
+_SEMICOLON = re.compile(r"(?<!<);")
+_LAST_OPERAND = re.compile(r".*(?:<;>|\b(?:all|any)_goals) +(?=\S)")
+_NEXT_ALTERNATIVE = re.compile(r"(?:(?!\b(?:with|fun|intro)\b).)*?(?= \| [^|\n]*=>)")
 _WAITING_HOLE = re.compile(r" *(?:[·.] +)?(sorry|admit) *$")
 
 
@@ -32,30 +34,38 @@ class Probe:
     @property
     def hole(self) -> int:
         """Where the `sorry` starts once it is written."""
-        return self.edit.start + len(self.edit.text) - len(self.edit.text.lstrip())
-
-    def over(self, end: int) -> "Probe":
-        """The same in place of the steps up to `end`."""
-        return replace(self, edit=Edit(self.edit.start, end, self.edit.text.rstrip()))
+        return self.edit.start + len(self.edit.text) - len(masked(self.edit.text).lstrip())
 
 
 def probes_at(text: str, cursor: int) -> list[Probe]:
-    return list(islice(_Layout(text).probes(cursor), _MAX_PROBES))
+    return list(islice(Layout(text).probes(cursor), _MAX_PROBES))
 
 
 def written(start: int, stop: int, text: str) -> Probe:
     return Probe(Edit(start, stop, text[start:stop]), start, is_written=True)
 
 
-class _Layout:
+def in_place_of(text: str, start: int, stop: int) -> Edit:
+    """A `sorry` for the steps from `start` to `stop`. Their comments stay, on lines above it."""
+    steps, margin = text[start:stop], "\n" + " " * column_of(text, start)
+    comments = [steps[first:last] for first, last in comment_spans(steps)]
+    return Edit(start, stop, margin.join([*comments, "sorry"]))
+
+
+def column_of(text: str, index: int) -> int:
+    return index - text.rfind("\n", 0, index) - 1
+
+
+class Layout:
     def __init__(self, text: str) -> None:
         self._text = text
         self._code = masked(text)
+        self._comments = comment_spans(text)
         self._lines = self._code.split("\n")
         self._starts = list(accumulate((len(line) + 1 for line in self._lines), initial=0))
 
     def probes(self, cursor: int) -> Iterator[Probe]:
-        row = bisect_right(self._starts, cursor) - 1
+        row = self._row(cursor)
         line, start = self._lines[row], self._starts[row]
         column = cursor - start
         if holes := list(HOLE.finditer(line)):
@@ -66,11 +76,34 @@ class _Layout:
         else:
             yield from self._on_code(row, column)
 
+    def next_token(self, index: int) -> int:
+        return len(self._code) - len(self._code[index:].lstrip(" \n;"))
+
+    def end_of_step(self, start: int) -> int:
+        row = self._row(start)
+        return self._stop(start, self._end(self._last_row(row, start - self._starts[row])))
+
+    def end_of_block(self, start: int) -> int:
+        """`start` is that of one of its steps."""
+        row = self._row(start)
+        column = start - self._starts[row]
+        while self._indent(below := self._next(row)) >= max(1, column):
+            row = below
+        return self._stop(start, self._end(row))
+
+    def end_of_block_opened(self, index: int) -> int:
+        """Of the block that the first `by`, `·` or `=>` from `index` on starts."""
+        if (opener := re.compile(_STARTS_A_BLOCK).search(self._code, index)) is None:
+            return index
+        row, first = self._row(opener.start()), self.next_token(opener.end())
+        has_steps = self._row(first) == row or self._opened(row) == [column_of(self._code, first)]
+        return self.end_of_block(first) if has_steps and self._code[first:] else opener.end()
+
     def _on_blank(self, row: int, column: int) -> Iterator[Probe]:
         above = next((r for r in range(row - 1, -1, -1) if self._lines[r].strip()), None)
         if above is None:
             return
-        start, stop = self._starts[row], self._starts[row + 1] - 1
+        start, stop = self._starts[row], self._line_end(row)
         is_comment = bool(self._text[start:stop].strip())
         columns = [] if is_comment else [column]
         columns += self._opened(above)
@@ -109,14 +142,23 @@ class _Layout:
                 yield Probe(Edit(at, at, " sorry"), at - 1, is_anywhere=True)
 
     def _mendings(self, start: int, stop: int) -> Iterator[Probe]:
-        if link := _LAST_LINK.match(outside_brackets(self._code[start:stop])):
-            edit = Edit(start + link.end(), stop, "sorry")
-            yield Probe(edit, self._anchor(edit.start), is_anywhere=True, mends=True)
-        yield Probe(Edit(start, stop, "sorry"), self._anchor(start), mends=True)
+        """One tactic at a time, since the one after a `;` may be for another goal."""
+        code = outside_brackets(self._code[start:stop])
+        cuts = [-1, *(found.start() for found in _SEMICOLON.finditer(code)), len(code)]
+        for left, right in pairwise(cuts):
+            if tactic := code[left + 1 : right].strip():
+                first = start + code.index(tactic, left + 1)
+                operand = _LAST_OPERAND.match(tactic)
+                for at in [first + operand.end(), first] if operand else [first]:
+                    edit = in_place_of(self._text, at, first + len(tactic))
+                    yield Probe(edit, self._anchor(at), is_anywhere=at > first, mends=True)
 
     def _stop(self, start: int, limit: int) -> int:
-        """A tactic within brackets ends at their comma, or where they close."""
+        """Brackets end a tactic in them, as do their comma and the next `| … =>` on its line."""
         text = self._code[start:limit]
+        is_alternative = self._code.endswith("=>", 0, self._anchor(start) + 1)
+        if is_alternative and (own := _NEXT_ALTERNATIVE.match(outside_brackets(text))):
+            text = text[: own.end()]
         depth = list(depths(text))
         end = next((i for i, d in enumerate(depth) if d < 0), len(text))
         if end < len(text) or text.endswith(","):
@@ -127,7 +169,7 @@ class _Layout:
         hole = "\n" + " " * indent + "sorry"
         if stop < self._end(row):
             return Probe(Edit(stop, stop, hole), stop - 1)
-        line_end = self._starts[row + 1] - 1
+        line_end = self._line_end(row)
         return self._before(
             self._next(row), indent, Probe(Edit(line_end, line_end, hole), stop - 1)
         )
@@ -163,16 +205,21 @@ class _Layout:
         return any(_OPENER.search(line) for line in self._lines[top:row])
 
     def _tactics(self, row: int, cursor: int | None = None) -> list[int]:
-        """The columns at which a tactic may start. One in brackets must be at the cursor."""
+        """Where tactics may start, innermost last. One that ends early must be at the cursor."""
         line, start = self._lines[row], self._starts[row]
         depth = list(depths(line))
-
-        def is_near(column: int) -> bool:
+        columns = []
+        for found in _BEFORE_A_TACTIC.finditer(line):
+            if not (column := found.end()) or line[column] == "|":
+                continue
             stop = self._stop(start + column, self._end(row)) - start
-            return depth[column - 1] <= 0 or (cursor is not None and column <= cursor <= stop)
-
-        found = (found.end() for found in _BEFORE_A_TACTIC.finditer(line))
-        return [column for column in found if column and line[column] != "|" and is_near(column)]
+            has_cursor = cursor is not None and column <= cursor <= stop
+            is_among_alternatives = line[stop:].lstrip().startswith("|")
+            if has_cursor or (depth[column - 1] <= 0 and not is_among_alternatives):
+                columns.append(column)
+            if has_cursor and is_among_alternatives:
+                break
+        return columns
 
     def _outwards(self, row: int) -> Iterator[int]:
         """The row, and each row above it that is indented less than the last."""
@@ -201,6 +248,17 @@ class _Layout:
 
     def _end(self, row: int) -> int:
         return self._starts[row] + len(self._lines[row].rstrip())
+
+    def _line_end(self, row: int) -> int:
+        """Past a comment that goes on over further lines."""
+        end = self._starts[row + 1] - 1
+        for start, stop in self._comments:
+            if start <= end < stop:
+                end = self._starts[self._row(stop) + 1] - 1
+        return end
+
+    def _row(self, index: int) -> int:
+        return bisect_right(self._starts, index) - 1
 
     def _anchor(self, before: int) -> int:
         return max(0, len(self._code[:before].rstrip()) - 1)

@@ -15,7 +15,7 @@ from assistant.search.prior import RulePolicy
 from assistant.search.proposal import Deferred, Proposal, Step
 from assistant.solver import Imports, Settings
 from assistant.writing.placement import Placement, placements
-from assistant.writing.script import Case, Script, renaming
+from assistant.writing.script import Case, Script, bullet, renaming
 from assistant.writing.tidy import BARE_SIMP, HAS_ALTERNATIVES, squeezings, with_names
 from lean_bridge.state import State
 
@@ -39,8 +39,10 @@ def lemmas_in(state: State, tactics: str) -> tuple[Lemma, ...]:
 
 
 class Steps:
-    def __init__(self, focus: Focus, imports: Imports, settings: Settings) -> None:
+    def __init__(self, focus: Focus, has_steps: bool, imports: Imports, settings: Settings) -> None:
+        """`has_steps`: the user's own steps go on with the goal after the hole."""
         assert focus.hole is not None
+        self._has_steps = has_steps
         self._focus, self._hole, self._root = focus, focus.hole, focus.hole.states[0]
         self._library = imports.library
         self._clock = self._root.worker.clock
@@ -125,14 +127,8 @@ class Steps:
 
     def _place(self, step: Step[State]) -> Placement | None:
         document, text = self._focus.document, self._focus.document.source.text
-        probe = self._focus.probe
-        is_among_others = probe.is_written or (probe.mends and self._hole.unfocused)
-        if self._hole.following and not is_among_others:  # The user's own steps go on from here.
-            if text[self._hole.stop : self._hole.following[0]].strip() == step.tactic:
-                return None
-            names = renaming(step.states[0].renamed)
-            script = with_names(self._root.renamed, Script("\n".join([step.tactic, *names])))
-            return placements(script, replace(self._hole, unfocused=False), text, [])[0]
+        if self._has_steps:
+            return self._place_before_steps(step)
         for script in _scripts(step):
             named = with_names(self._root.renamed, script)
             for placement in placements(named, self._hole, text, [])[:2]:
@@ -140,6 +136,20 @@ class Steps:
                 if (is_slow and self._found) or not document.check([placement.edit])[0].objection:
                     return placement
         return None
+
+    def _place_before_steps(self, step: Step[State]) -> Placement | None:
+        text, lines, continued = self._focus.document.source.text, [step.tactic], step.states[0]
+        if text[self._hole.stop : self._hole.following[0]].strip() == step.tactic:
+            return None
+        if self._hole.unfocused:  # One goal is left, so that the others' steps still meet theirs.
+            *surplus, continued = step.states
+            if any(len(state.graphs) > 1 for state in step.states):
+                return None
+            for state in surplus:
+                lines += bullet([*renaming(state.renamed), "sorry"])
+        script = Script("\n".join([*lines, *renaming(continued.renamed)]))
+        named = with_names(self._root.renamed, script)
+        return placements(named, replace(self._hole, unfocused=False), text, [])[0]
 
     def _add_energies(self) -> bool:
         deadline = self._clock() + _ROUND_SECONDS

@@ -197,9 +197,11 @@ def _outcome(advice: Advice) -> str | None:
         return wire.falsity(advice.counterexample)
     if advice.status == "conditional":
         return f"the only proof found rests on {', '.join(advice.suggestions[0].assumptions)}"
-    return advice.message or {"unproved": "no proof was found", "no_goal": "no goal is here"}.get(
-        advice.status
-    )
+    return advice.message or {
+        "unproved": "no proof was found",
+        "no_goal": "no goal is here",
+        "closed": "your steps already close this goal",
+    }.get(advice.status)
 
 
 async def _apply(server: Server, buffer: Buffer, edits: list[Edit]) -> None:

@@ -37,6 +37,7 @@ def advice_json(buffer: Buffer, advice: Advice) -> dict[str, Any]:
         "suggestions": [_suggestion_json(buffer, found) for found in advice.suggestions],
         "counterexample": advice.counterexample,
         "message": advice.message,
+        "next": None if advice.next is None else buffer.range(advice.next, advice.next).start,
     }
 
 
