@@ -1,22 +1,23 @@
 """Keeps a warm worker for each file that is being worked on, in whichever project it is."""
 
 import contextlib
-import re
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from lean_bridge.draft import Draft
 from lean_bridge.errors import CancelledError, ClosedError
-from lean_bridge.project import find_project, set_up
+from lean_bridge.project import find_project
+from lean_bridge.setups import Setups
 from lean_bridge.source import Source
-from lean_bridge.toolchain import Notify, find_toolchain
+from lean_bridge.toolchain import Notify
 from lean_bridge.worker import Worker
 from lean_bridge.worker_build import worker_executable
 
 _WAITING_POLL_SECONDS = 0.05
-_SEARCHES_THE_LIBRARY = re.compile(r"\b(?:(?:exact|apply|rw|try)\?|hint\b)")
+_PATIENCE_SECONDS = 1.0
 
 
 @dataclass(eq=False)
@@ -24,9 +25,18 @@ class _Seat:
     name: str
     header: str
     draft: Draft | None = None
-    stamp: int = 0
     is_cancelled: Callable[[], bool] | None = None  # set while the seat is in use
     timer: threading.Timer | None = None
+
+    @property
+    def is_abandoned(self) -> bool:
+        return self.is_cancelled is not None and self.is_cancelled()
+
+    def is_worth_awaiting(self, waited: float) -> bool:
+        """Its warm-up is work that a new worker would have to do too."""
+        if self.draft is None or self.draft.worker.is_warming_up:
+            return True
+        return waited < _PATIENCE_SECONDS + self.draft.worker.start_seconds
 
 
 class Desk:
@@ -34,6 +44,7 @@ class Desk:
 
     def __init__(self, project: Path | None, size: int, memory_cap: int, idle_seconds: float):
         self.project = project and find_project(project, project)
+        self._setups = Setups(self.project)
         self._size = size
         self.memory_cap = memory_cap
         self._idle_seconds = idle_seconds
@@ -52,11 +63,14 @@ class Desk:
         try:
             draft = self._fresh_draft(seat, source, notify)
             draft.source, draft.awaited = source, None
-            draft.worker.may_be_indexing = _SEARCHES_THE_LIBRARY.search(source.text) is not None
             draft.worker.is_cancelled, draft.worker.notify = is_cancelled, notify
             yield draft
         finally:
             self._release(seat)
+
+    def imports_stamp(self, source: Source) -> Hashable:
+        """Changes when the file's imports, configuration or toolchain change or get built."""
+        return self._setups.stamp(source)
 
     def forget(self, name: str) -> None:
         """Stops the workers of a file that was closed."""
@@ -71,18 +85,21 @@ class Desk:
                 self._remove(seat)
 
     def _take(self, source: Source, needed: str, is_cancelled: Callable[[], bool]) -> _Seat:
+        started = time.monotonic()
         with self._changed:
-            while not is_cancelled():
-                if self._closed:
-                    raise ClosedError("the server is stopping")
-                if seat := self._vacant(source):
-                    seat.is_cancelled = is_cancelled
-                    if seat.timer:
-                        seat.timer.cancel()
-                    return seat
-                self._await(source, needed)
-                self._changed.wait(_WAITING_POLL_SECONDS)
-            self._await(source, None)
+            try:
+                while not is_cancelled():
+                    if self._closed:
+                        raise ClosedError("the server is stopping")
+                    if seat := self._vacant(source, time.monotonic() - started):
+                        seat.is_cancelled = is_cancelled
+                        if seat.timer:
+                            seat.timer.cancel()
+                        return seat
+                    self._await(source, needed)
+                    self._changed.wait(_WAITING_POLL_SECONDS)
+            finally:
+                self._await(source, None)
         raise CancelledError
 
     def _await(self, source: Source, needed: str | None) -> None:
@@ -90,32 +107,31 @@ class Desk:
             if seat.name == source.name and seat.draft:
                 seat.draft.awaited = needed
 
-    def _vacant(self, source: Source) -> _Seat | None:
+    def _vacant(self, source: Source, waited: float) -> _Seat | None:
         key = (source.name, source.header.text)
         own = [seat for seat in self._seats if (seat.name, seat.header) == key]
         if free := [seat for seat in own if not seat.is_cancelled]:
             return free[-1]
-        if any(seat.is_cancelled and seat.is_cancelled() for seat in own):
+        if any(seat.is_abandoned and seat.is_worth_awaiting(waited) for seat in own):
             return None  # It is warm, and about to be free.
         if len(self._seats) >= self._size:
-            if not (free := [seat for seat in self._seats if not seat.is_cancelled]):
+            free = [seat for seat in self._seats if not seat.is_cancelled]
+            free += [seat for seat in self._seats if seat.is_abandoned and seat not in own]
+            if not free:
                 return None
             self._remove(free[0])
         self._seats.append(_Seat(source.name, source.header.text))
         return self._seats[-1]
 
     def _fresh_draft(self, seat: _Seat, source: Source, notify: Notify) -> Draft:
-        if seat.draft and seat.draft.worker.setup.stamp() == seat.stamp:
+        setup, module = self._setups.of(source, notify)
+        if seat.draft and (seat.draft.worker.setup, seat.draft.module) == (setup, module):
             return seat.draft
         if seat.draft:
             seat.draft.worker.close()
             seat.draft = None
-        project = find_project(source.path, self.project) if source.path else self.project
-        toolchain = find_toolchain(project, notify)
-        saved = source.path if source.path and source.path.is_file() else None
-        setup, module = set_up(toolchain, project, seat.header, saved)
-        worker = Worker(setup, worker_executable(toolchain, notify), self.memory_cap, notify)
-        seat.draft, seat.stamp = Draft(worker, module, source), setup.stamp()
+        worker = Worker(setup, worker_executable(setup.toolchain, notify), self.memory_cap, notify)
+        seat.draft = Draft(worker, module, source)
         return seat.draft
 
     def _release(self, seat: _Seat) -> None:

@@ -10,6 +10,8 @@ _IMPORT = re.compile(
     r"(?P<public>public\s+)?(?P<meta>meta\s+)?import\s+(?P<all>all\s+)?"
     rf"(?P<name>{_COMPONENT}(?:\.{_COMPONENT})*)"
 )
+_PART = re.compile(r"«([^»/\\]+)»|([\w'!?]+)")
+_NAME = re.compile(rf"(?:{_PART.pattern})(?:\.(?:{_PART.pattern}))*")
 _BLANK = re.compile(r"(?:\s|--[^\n]*)*")
 _COMMENT_DELIMITER = re.compile(r"/-|-/")
 
@@ -24,6 +26,10 @@ class Header:
         """The same for any two headers that differ only in comments and spacing."""
         return "".join(line + "\n" for line in self.lines)
 
+    @property
+    def modules(self) -> tuple[str, ...]:
+        return tuple(found["name"] for found in map(_IMPORT.match, self.lines) if found)
+
     def to_json(self) -> str:
         """As Lake takes the header of a file that is not saved."""
         is_module, imports = "module" in self.lines, []
@@ -33,6 +39,13 @@ class Header:
                 is_exported = bool(found["public"]) or not is_module
                 imports.append({"module": found["name"], "isExported": is_exported, **flags})
         return json.dumps({"imports": imports, "isModule": is_module})
+
+
+def module_parts(name: str) -> list[str] | None:
+    """None for what is not a module's name, so that no name leads out of a search path."""
+    parts = [quoted or plain for quoted, plain in _PART.findall(name)]
+    is_name = _NAME.fullmatch(name) and not any(p.startswith(".") or len(p) > 200 for p in parts)
+    return parts if is_name else None
 
 
 def end_of_comment(text: str, start: int) -> int:

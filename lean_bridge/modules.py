@@ -1,7 +1,6 @@
 """The modules that a project can see: its own, its dependencies' and Lean's."""
 
 import hashlib
-import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,13 +9,11 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
-from lean_bridge import system
 from lean_bridge.errors import MathesisError
-from lean_bridge.project import require_dependencies
+from lean_bridge.header import module_parts
+from lean_bridge.project import search_paths
 from lean_bridge.toolchain import Toolchain
 
-_COMPONENT = re.compile(r"«([^»/\\]+)»|([\w'!?]+)")
-_NAME = re.compile(rf"(?:{_COMPONENT.pattern})(?:\.(?:{_COMPONENT.pattern}))*")
 _PRIVATE = re.compile(r"^_private\..*?\.0\.")
 
 
@@ -59,9 +56,9 @@ class Modules:
     def __init__(self, toolchain: Toolchain, project: Path | None) -> None:
         self.toolchain, self.project = toolchain, project
         own = toolchain.prefix / "src" / "lean"
-        paths = _search_paths(toolchain, project) if project else {}
-        self._source_roots = [*paths.get("LEAN_SRC_PATH", []), own, own / "lake"]
-        self._olean_roots = [*paths.get("LEAN_PATH", []), toolchain.prefix / "lib" / "lean"]
+        sources, built = search_paths(toolchain, project) if project else ((), ())
+        self._source_roots = [*sources, own, own / "lake"]
+        self._olean_roots = [*built, toolchain.prefix / "lib" / "lean"]
         self._imports: dict[str, list[str]] = {}
         self._digests: dict[str, bytes] = {}
 
@@ -171,20 +168,4 @@ def _with_suffix(path: Path, suffix: str) -> Path:
 
 
 def _relative_path(name: str) -> Path | None:
-    """None for what is not a module's name, so that no name leads out of a search path."""
-    parts = [quoted or plain for quoted, plain in _COMPONENT.findall(name)]
-    is_name = _NAME.fullmatch(name) and not any(p.startswith(".") or len(p) > 200 for p in parts)
-    return Path(*parts) if is_name else None
-
-
-def _search_paths(toolchain: Toolchain, project: Path) -> dict[str, list[Path]]:
-    require_dependencies(project)
-    result = system.run([toolchain.program("lake"), "env"], project, toolchain.environment())
-    if result.returncode != 0:
-        raise MathesisError(f"Lake cannot load {project}:\n{result.stderr.strip()}")
-    settings = (line.partition("=") for line in result.stdout.splitlines())
-    return {
-        name: [(project / path).resolve() for path in value.split(os.pathsep) if path]
-        for name, _, value in settings
-        if name in ("LEAN_PATH", "LEAN_SRC_PATH")
-    }
+    return Path(*parts) if (parts := module_parts(name)) else None

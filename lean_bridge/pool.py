@@ -7,9 +7,10 @@ from pathlib import Path
 
 from lean_bridge.document import Document
 from lean_bridge.errors import ClosedError, MathesisError
-from lean_bridge.project import Setup, find_project, set_up
+from lean_bridge.project import Setup
+from lean_bridge.setups import Setups
 from lean_bridge.source import Source
-from lean_bridge.toolchain import Notify, Toolchain, find_toolchain
+from lean_bridge.toolchain import Notify, Toolchain
 from lean_bridge.worker import Worker
 from lean_bridge.worker_build import worker_executable
 
@@ -26,7 +27,7 @@ class Pool:
         memory_cap: int = DEFAULT_MEMORY_CAP,
         notify: Notify = lambda _: None,
     ) -> None:
-        self._project = project
+        self._setups = Setups(project)
         self._size = size
         self._memory_cap = memory_cap
         self._notify = notify
@@ -34,17 +35,17 @@ class Pool:
         self._busy: set[Worker] = set()
         self._closed = False
         self._changed = threading.Condition()
-        self._setting_up = threading.Lock()
-        self._toolchains: dict[Path | None, tuple[Toolchain, Path]] = {}
-        self._header_setups: dict[str, tuple[Setup, str]] = {}
 
     @contextlib.contextmanager
     def open(self, source: Source) -> Iterator[Document]:
+        if self._closed:
+            raise ClosedError("the prover was closed")
         try:
-            setup, module = self._set_up(source)
+            setup, module = self._setups.of(source, self._notify)
+            executable = worker_executable(setup.toolchain, self._notify)
         except MathesisError as error:
             raise MathesisError(f"{source.name}: {error}") from error
-        worker = self._take(setup)
+        worker = self._take(setup, executable)
         try:
             yield Document(worker, source, module)
         finally:
@@ -55,17 +56,13 @@ class Pool:
 
     def prepare(self, file: Path | None = None) -> Path | None:
         """Finds or installs Lean and builds the worker for `file`'s project, which it gives."""
-        project = self._project
-        if file is not None or project is not None:
-            project = find_project(file or Path(), project)
-        if project not in self._toolchains:
-            toolchain = find_toolchain(project, self._notify)
-            self._toolchains[project] = toolchain, worker_executable(toolchain, self._notify)
-        return project
+        worker_executable(self._setups.toolchain(file, self._notify), self._notify)
+        return self._setups.project(file)
 
     def toolchain(self) -> Toolchain:
         """For texts that come from no file."""
-        return self._toolchains[self.prepare()][0]
+        self.prepare()
+        return self._setups.toolchain(None, self._notify)
 
     def close(self) -> None:
         with self._changed:
@@ -74,31 +71,20 @@ class Pool:
                 worker.close()
             self._changed.notify_all()
 
-    def _set_up(self, source: Source) -> tuple[Setup, str]:
-        header = source.header.text
-        with self._setting_up:
-            if self._closed:
-                raise ClosedError("the prover was closed")
-            if source.path is None and header in self._header_setups:
-                return self._header_setups[header]
-            project = self.prepare(source.path)
-            found = set_up(self._toolchains[project][0], project, header, source.path)
-            if source.path is None:
-                self._header_setups[header] = found
-            return found
-
-    def _take(self, setup: Setup) -> Worker:
+    def _take(self, setup: Setup, executable: Path) -> Worker:
         with self._changed:
             self._changed.wait_for(lambda: self._closed or len(self._busy) < self._size)
             if self._closed:
                 raise ClosedError("the prover was closed")
+            for outdated in [idle for idle in self._idle if setup.replaces(idle.setup)]:
+                self._idle.remove(outdated)
+                outdated.close()
             worker = next((idle for idle in reversed(self._idle) if idle.setup == setup), None)
             if worker is not None:
                 self._idle.remove(worker)
             else:
                 if len(self._idle) + len(self._busy) >= self._size:
                     self._idle.pop(0).close()
-                executable = self._toolchains[setup.project][1]
                 worker = Worker(setup, executable, self._memory_cap, self._notify)
             self._busy.add(worker)
             return worker

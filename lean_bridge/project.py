@@ -1,20 +1,24 @@
 """What Lake says about a file: its options, and where its imports are. Nothing is built."""
 
+import functools
 import json
 import os
+import subprocess
 import tempfile
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from lean_bridge import system
 from lean_bridge.errors import MathesisError
 from lean_bridge.header import Header, parse_header
-from lean_bridge.toolchain import Toolchain
+from lean_bridge.manifest import LAKEFILES, configuration_files, dependencies, package_folders
+from lean_bridge.stamps import ImportedFiles, SearchPaths, stamp_of
+from lean_bridge.toolchain import Toolchain, choice_stamp
 
 _OUT_OF_DATE = 3  # Lake's exit code under `--no-build`
-_CONFIGURATION = ("lakefile.toml", "lakefile.lean", "lake-manifest.json", "lean-toolchain")
+
+_search_paths: dict[Path, tuple[tuple[Toolchain, int], SearchPaths]] = {}
 
 
 @dataclass(frozen=True)
@@ -25,29 +29,39 @@ class Setup:
     project: Path | None
     header: str
     lake_json: str
+    build: int = 0  # Differs once an import has been rebuilt.
+    file: Path | None = field(default=None, compare=False)  # the saved file that Lake was told of
 
     def stamp(self) -> int:
-        """Changes when an import is rebuilt or the project is configured anew."""
-        return hash(tuple(map(_modified, self._watched)))
+        return imports_stamp(self.project, self.project, self.header)
 
-    @cached_property
-    def _watched(self) -> list[str]:
-        if self.project is None:
-            return []
-        artifacts = json.loads(self.lake_json)["importArts"].values()
-        oleans = [files[0][-1] for files in artifacts]  # The private part changes with any other.
-        return [*oleans, *(str(self.project / name) for name in _CONFIGURATION)]
+    def replaces(self, other: "Setup") -> bool:
+        """Whether `other` has the same imports from another build."""
+        is_alike = (self.project, self.header) == (other.project, other.header)
+        return is_alike and self.build != other.build
 
 
-def _modified(path: str) -> int | None:
-    try:
-        return os.stat(path).st_mtime_ns  # noqa: PTH116 (thousands of files at each request)
-    except OSError:
-        return None
+def imports_stamp(folder: Path | None, project: Path | None, header: str) -> int:
+    """Changes whenever `find_toolchain(folder)` or `set_up` may answer anew. Runs no program."""
+    if project is None:
+        return choice_stamp(folder)
+    configuration = stamp_of(configuration_files(project))
+    return hash((choice_stamp(folder), configuration, _imported(project, header).stamp()))
+
+
+def _imported(project: Path, header: str) -> ImportedFiles:
+    if known := _search_paths.get(project):
+        return _imported_files(known[1], header)
+    folders = package_folders(project)  # Lake's defaults serve until it has been asked.
+    built = (folder / ".lake" / "build" / "lib" / "lean" for folder in folders)
+    return _imported_files(SearchPaths(tuple(folders), tuple(built)), header)
+
+
+_imported_files = functools.lru_cache(32)(ImportedFiles)
 
 
 def _is_project(directory: Path) -> bool:
-    return (directory / "lakefile.toml").is_file() or (directory / "lakefile.lean").is_file()
+    return any((directory / name).is_file() for name in LAKEFILES)
 
 
 def find_project(start: Path, given: Path | None) -> Path | None:
@@ -66,15 +80,17 @@ def set_up(
     """The set-up for `file`, or for a file that has only `header`, and its module's name."""
     report: dict[str, Any] = {"name": "_stdin", "isModule": False, "importArts": {}}
     report |= {"dynlibs": [], "plugins": [], "options": {}}
+    build = 0
     if project is not None:
-        require_dependencies(project)
+        search_paths(toolchain, project)
         with tempfile.TemporaryDirectory() as scratch:
-            if file is None:
-                file = Path(scratch, "Header.lean")
-                file.write_text(header, encoding="utf-8")
-            report = _ask_lake(toolchain, project, file.resolve(), parse_header(header))
+            unsaved = Path(scratch, "Header.lean")
+            unsaved.write_text(header, encoding="utf-8")
+            asked = (file or unsaved).resolve()
+            report = _ask_lake(toolchain, project, asked, parse_header(header))
+        build = _imported(project, header).stamp().built
     shared = json.dumps(report | {"name": "_stdin"}, sort_keys=True)
-    return Setup(toolchain, project, header, shared), str(report["name"])
+    return Setup(toolchain, project, header, shared, build, file), str(report["name"])
 
 
 def _unbuilt(project: Path, detail: str) -> MathesisError:
@@ -83,21 +99,45 @@ def _unbuilt(project: Path, detail: str) -> MathesisError:
 
 def require_dependencies(project: Path) -> None:
     """Lake would download whatever is missing as soon as it loaded the project."""
-    try:
-        manifest = json.loads((project / "lake-manifest.json").read_bytes())
-        packages = project / manifest.get("packagesDir", ".lake/packages")
-        cloned = [entry["name"] for entry in manifest["packages"] if entry["type"] == "git"]
-    except (OSError, ValueError, KeyError, AttributeError) as error:
-        raise _unbuilt(project, "It has no readable lake-manifest.json.") from error
-    for name in cloned:
-        if not (packages / name.strip("«»")).is_dir():
-            raise _unbuilt(project, f"Its dependency {name} is missing.")
+    if (packages := dependencies(project)) is None:
+        raise _unbuilt(project, "It has no readable lake-manifest.json.")
+    for package in packages:
+        if package.clone and not package.clone.is_dir():
+            raise _unbuilt(project, f"Its dependency {package.name} is missing.")
+
+
+def run_lake(
+    toolchain: Toolchain, project: Path, *arguments: str, given: str = ""
+) -> subprocess.CompletedProcess[str]:
+    require_dependencies(project)
+    command = [str(toolchain.program("lake")), *arguments]
+    return system.run(command, project, toolchain.environment(), given)
+
+
+def search_paths(toolchain: Toolchain, project: Path) -> SearchPaths:
+    """Where the sources and the built files of the project and its dependencies are."""
+    asked = toolchain, stamp_of(configuration_files(project))
+    if (known := _search_paths.get(project)) and known[0] == asked:
+        return known[1]
+    result = run_lake(toolchain, project, "env")
+    if result.returncode != 0:
+        raise MathesisError(f"Lake cannot load {project}:\n{result.stderr.strip()}")
+    variables = dict(line.partition("=")[::2] for line in result.stdout.splitlines())
+
+    def folders(variable: str) -> tuple[Path, ...]:
+        listed = filter(None, variables.get(variable, "").split(os.pathsep))
+        resolved = dict.fromkeys((project / path).resolve() for path in listed)
+        leans_own = toolchain.prefix.resolve() / "lib", toolchain.prefix.resolve() / "src" / "lean"
+        return tuple(path for path in resolved if not any(map(path.is_relative_to, leans_own)))
+
+    paths = SearchPaths(folders("LEAN_SRC_PATH"), folders("LEAN_PATH"))
+    _search_paths[project] = asked, paths
+    return paths
 
 
 def _ask_lake(toolchain: Toolchain, project: Path, file: Path, header: Header) -> dict[str, Any]:
-    command = [str(toolchain.program("lake")), "setup-file", str(file), "-"]
-    command += ["--no-build", "--no-cache"]
-    result = system.run(command, project, toolchain.environment(), header.to_json() + "\n")
+    arguments = "setup-file", str(file), "-", "--no-build", "--no-cache"
+    result = run_lake(toolchain, project, *arguments, given=header.to_json() + "\n")
     if result.returncode == 0:
         return dict(json.loads(result.stdout.splitlines()[-1]))
     lines = result.stderr.splitlines()

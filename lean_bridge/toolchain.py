@@ -11,6 +11,7 @@ from filelock import FileLock
 from lean_bridge import system
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import cache_directory
+from lean_bridge.stamps import stamp_of
 
 TESTED_VERSION = "4.33.0"
 
@@ -44,6 +45,15 @@ def find_toolchain(project: Path | None, notify: Notify) -> Toolchain:
     lean = _lean_on_machine() or _install(notify)
     prefix = Path(_ask(lean, "--print-prefix", project))
     return Toolchain(prefix, _ask(lean, "--githash", project))
+
+
+def choice_stamp(folder: Path | None) -> int:
+    """Changes when `find_toolchain` may give another Lean."""
+    start = (folder or Path()).resolve()
+    pins = (above / "lean-toolchain" for above in (start, *start.parents))
+    elan = Path(os.environ.get("ELAN_HOME", Path.home() / ".elan"))
+    leans = [*elan.glob("toolchains/*/bin/lean*"), *filter(None, [_lean_on_machine()])]
+    return stamp_of([*pins, elan / "settings.toml", *leans])
 
 
 def _lean_on_machine() -> Path | None:

@@ -23,8 +23,8 @@ from lean_bridge.project import Setup
 from lean_bridge.toolchain import Notify
 
 WARM_UP_SECONDS = 1800.0
-_GRACE, _INDEXING_GRACE = 2.0, 120.0  # seconds from an interrupt to a kill
-_INTERRUPTIBLE = ("run", "check", "next", "extend")  # Cancelling never cuts a warm-up short.
+_GRACE = 2.0  # seconds from an interrupt to a kill
+_WARM_UPS = ("load", "modules", "premises")  # Cancelling cuts any other request short.
 
 _adapter = functools.cache(TypeAdapter)
 
@@ -38,7 +38,8 @@ class Worker:
         self.has_library_search = False
         self.tactic_seconds = 0.0
         self.is_cancelled: Callable[[], bool] | None = None  # If so, no more requests are sent.
-        self.may_be_indexing = False  # for an `exact?` of the file's own, which hears no interrupt
+        self.is_warming_up = False
+        self.start_seconds = 0.0  # what its last start took
         self._request = ""
         self._memory_cap = memory_cap
         self._process: WorkerProcess | None = None
@@ -62,9 +63,11 @@ class Worker:
     @contextlib.contextmanager
     def warming_up(self) -> Iterator[None]:
         started, tactic_seconds = self.clock(), self.tactic_seconds
+        was_warming_up, self.is_warming_up = self.is_warming_up, True
         try:
             yield
         finally:
+            self.is_warming_up = was_warming_up
             self._warm_up_seconds += self.clock() - started
             self.tactic_seconds = tactic_seconds
 
@@ -74,6 +77,7 @@ class Worker:
 
     def start(self) -> None:
         self.check_cancelled()
+        started = time.monotonic()
         toolchain = self.setup.toolchain
         with self._lifecycle:
             if self._closed:
@@ -95,6 +99,7 @@ class Worker:
         except (RequestError, WorkerLostError) as error:
             self._process.kill()
             raise MathesisError(f"cannot import: {error}") from error
+        self.start_seconds = time.monotonic() - started
 
     def send(self, request: str, fields: dict[str, Any]) -> None:
         if request != "load":  # A process that lives has its imports.
@@ -106,7 +111,7 @@ class Worker:
     def receive(
         self, reply_type: object, seconds: float, is_unwanted: Callable[[], bool] | None = None
     ) -> Any:
-        if self._request in _INTERRUPTIBLE:
+        if self._request not in _WARM_UPS:
             is_unwanted = is_unwanted or self.is_cancelled
         reply = json.loads(self._read(seconds, is_unwanted))
         if "error" in reply:
@@ -130,11 +135,8 @@ class Worker:
 
     def _read(self, seconds: float, is_unwanted: Callable[[], bool] | None) -> bytes:
         assert self._process is not None
-        is_slow = self.may_be_indexing and self._request != "run"
         try:
-            return self._process.receive(
-                seconds, is_unwanted, _INDEXING_GRACE if is_slow else _GRACE
-            )
+            return self._process.receive(seconds, is_unwanted, _GRACE)
         except KeyboardInterrupt:
             self._process.kill()  # Its reply would be taken for the next request's.
             raise
