@@ -6,14 +6,18 @@ out: see `Mathesis/Source/Judge.lean`.
 
 import contextlib
 import json
+import signal
 import subprocess
 import tempfile
 import time
 from pathlib import Path
+from typing import Self
 
 from lean_bridge import system
 from lean_bridge.document import Document
-from lean_bridge.errors import RequestError, WorkerLostError
+from lean_bridge.errors import MathesisError, RequestError, WorkerLostError
+from lean_bridge.files import write_atomically
+from lean_bridge.metaprograms import kernel_objection
 from lean_bridge.protocol import Verdict
 from lean_bridge.source import Source
 from lean_bridge.worker import Worker
@@ -21,43 +25,63 @@ from lean_bridge.worker import Worker
 _POLL_SECONDS = 0.5
 
 
+class RestsOn(str):
+    """The objection to a proof that is right but for what it assumes."""
+
+    assumptions: tuple[str, ...]
+
+    def __new__(cls, assumptions: tuple[str, ...]) -> Self:
+        objection = super().__new__(cls, f"it rests on {', '.join(assumptions)}")
+        objection.assumptions = assumptions
+        return objection
+
+
 def objection_to(claim: Source, problem: Document, seconds: float, memory_cap: int) -> str | None:
     """None if the claim stands. It gets the problem's imports, whichever it names."""
-    if "module" in problem.source.header.lines:
-        return "a problem that is a `module` cannot be verified"
     try:
         for command in problem.commands():
             if command.errors:
                 return f"the problem does not elaborate: {command.errors[0].message}"
-        with tempfile.TemporaryDirectory() as scratch:
-            file, olean = Path(scratch, "Claim.lean"), Path(scratch, "Claim.olean")
-            blank = "\n" * claim.text.count("\n", 0, claim.header.body_start)  # Lines keep numbers.
-            imports = " ".join(problem.source.header.lines)
-            file.write_bytes(f"{imports}{blank} {claim.text[claim.header.body_start :]}".encode())
-            if fault := _compile(problem.worker, file, olean, seconds, memory_cap):
-                return fault
-            verdict: Verdict = problem.worker.ask("judge", {"olean": str(olean)}, Verdict, seconds)
+        verdict = _judge(claim, problem, seconds, memory_cap)
     except (RequestError, WorkerLostError) as error:
         return str(error)
     if verdict.assumptions:
-        return f"it rests on {', '.join(verdict.assumptions)}"
-    return verdict.objection
+        return RestsOn(verdict.assumptions)
+    version = problem.worker.setup.toolchain.version()
+    return verdict.objection or kernel_objection(claim.text, problem.source.text, version)
+
+
+def _judge(claim: Source, problem: Document, seconds: float, memory_cap: int) -> Verdict:
+    with tempfile.TemporaryDirectory() as scratch:
+        file, olean = Path(scratch, "Claim.lean"), Path(scratch, "Claim.olean")
+        blank = "\n" * claim.text.count("\n", 0, claim.header.body_start)  # Lines keep numbers.
+        imports = " ".join(problem.source.header.lines)
+        body = claim.text[claim.header.body_start :]
+        write_atomically(file, f"{imports}{blank} {body}".encode(), durable=False)
+        if fault := _compile(problem.worker, file, olean, seconds, memory_cap):
+            return Verdict(objection=fault)
+        verdict: Verdict = problem.worker.ask("judge", {"olean": str(olean)}, Verdict, seconds)
+        return verdict
 
 
 def _compile(
     worker: Worker, file: Path, olean: Path, seconds: float, memory_cap: int
 ) -> str | None:
+    """Why Lean refuses the file, if it does. A full disk is no fault of the proof's, and raises."""
     setup, options = worker.setup, file.with_suffix(".json")
-    options.write_bytes(setup.lake_json.encode())
-    command = [setup.toolchain.program("lean"), "--json", "--setup", options, "-o", olean, file]
-    process = system.spawn(list(map(str, command)), file.parent, setup.toolchain.environment())
+    write_atomically(options, setup.lake_json.encode(), durable=False)
+    command = [setup.toolchain.program("lean"), "--json", "--setup", options, "--root", file.parent]
+    command += ["-o", olean, file]
+    process = system.spawn(list(map(str, command)), setup.project, setup.toolchain.environment())
     deadline = time.monotonic() + seconds
     try:
         while time.monotonic() < deadline and worker.alive:  # Ctrl-C closes the worker.
             worker.check_cancelled()
             with contextlib.suppress(subprocess.TimeoutExpired):
                 output, errors = process.communicate(timeout=_POLL_SECONDS)
-                return _first_error(output, errors) if process.returncode else None
+                if process.returncode == 0:
+                    return None
+                return _first_error(output) or _failure(process.returncode, errors, olean)
             if system.private_memory(process.pid) > memory_cap:
                 return f"Lean used more than {memory_cap >> 20} MiB"
         return f"Lean did not finish in {seconds:g} s"
@@ -65,9 +89,16 @@ def _compile(
         system.kill_group(process)
 
 
-def _first_error(output: bytes, errors: bytes) -> str:
+def _first_error(output: bytes) -> str | None:
     for line in output.splitlines():
         with contextlib.suppress(ValueError, LookupError, TypeError):
             if (message := json.loads(line))["severity"] == "error":
                 return f"Lean refuses line {message['pos']['line']}: {message['data']}"
-    return f"Lean failed. {errors.decode(errors='replace')}".strip()
+    return None
+
+
+def _failure(status: int, errors: bytes, olean: Path) -> str:
+    said = errors.decode(errors="replace").strip()
+    if olean.name in said or status == -getattr(signal, "SIGXFSZ", 0):
+        raise MathesisError(f"Lean cannot write {olean}: {said or 'File too large'}")
+    return f"Lean failed. {said}".strip()
