@@ -30,7 +30,7 @@ _QUICK_REFUTATION_SECONDS, _REFUTATION_SECONDS = 0.3, 2.0
 _CONCRETE_REFUTATION_SECONDS, _DIAGNOSIS_SECONDS = 5.0, 2.0
 _ENERGY_SENSITIVITY = 1.5  # A fall from 1 to 0 multiplies a prior by about 4.5.
 _LOSSLESS_WEIGHT = 20.0  # enough to keep search beneath such a step for some seconds
-_CONSISTENCY_SECONDS, _VACUITY_MILLIS = 0.05, 500
+_CONSISTENCY_SECONDS, _VACUITY_SECONDS = 0.05, 0.5
 
 
 class Srk(StrEnum):
@@ -104,7 +104,10 @@ class Guidance:
             name for name in ("omega", "grind", "nlinarith") if self._vocabulary.allows(act(name))
         ]
         tactic = f"exfalso; first | {' | '.join(closers)}"
-        result = state.run(Attempt(tactic=tactic, millis=_VACUITY_MILLIS, certify=True))
+        millis, heartbeats = self._meter.tactic_limits(_VACUITY_SECONDS)
+        result = state.run(
+            Attempt(tactic=tactic, millis=millis, heartbeats=heartbeats, certify=True)
+        )
         return isinstance(result, Progress) and not result.assumptions
 
     def refutations(self, root: State, goal: Goal) -> list[Deferred[Action]]:
@@ -177,8 +180,11 @@ class Guidance:
             worker.check_cancelled()
             return ticks()
 
+        limits = self._meter.tactic_limits
         try:
-            return engine(Query(state, state.graph, self._vocabulary, clock() + seconds, clock))
+            return engine(
+                Query(state, state.graph, self._vocabulary, clock() + seconds, clock, limits)
+            )
         except ClosedError:
             raise
         except (DeclinedError, MathesisError, RecursionError):

@@ -6,11 +6,16 @@ from dataclasses import dataclass, replace
 
 from assistant.actions.vocabulary import Vocabulary
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
+from lean_bridge.protocol import Attempt
 from lean_bridge.state import State
 
 
 class DeclinedError(Exception):
     """The goal is outside what the engine understands, past its caps, or out of time."""
+
+
+def _real_time(seconds: float) -> tuple[int, int]:
+    return int(seconds * 1000) + 1, 0
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,7 @@ class Query:
     vocabulary: Vocabulary
     deadline: float
     clock: Callable[[], float] = time.monotonic
+    tactic_limits: Callable[[float], tuple[int, int]] = _real_time  # milliseconds and heartbeats
 
     @property
     def has_mathlib(self) -> bool:
@@ -35,6 +41,12 @@ class Query:
 
     def within(self, seconds: float) -> "Query":
         return replace(self, deadline=min(self.deadline, self.clock() + seconds))
+
+    def kernel_check(self, proof: str, seconds: float, explain: bool = False) -> Attempt:
+        millis, heartbeats = self.tactic_limits(seconds)
+        return Attempt(
+            tactic=proof, millis=millis, heartbeats=heartbeats, certify=True, explain=explain
+        )
 
     def spell(self, entity: EntityId) -> str:
         """Source text for an entity, without outer parentheses."""

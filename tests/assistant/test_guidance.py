@@ -48,7 +48,7 @@ def test_a_fall_in_energy_raises_a_steps_prior(goal_in, mode, is_guided):
 
 def test_contradictory_hypotheses_are_pointed_out(prover, monkeypatch):
     monkeypatch.setattr("assistant.search.guidance._CONSISTENCY_SECONDS", 5)
-    monkeypatch.setattr("assistant.search.guidance._VACUITY_MILLIS", 10_000)
+    monkeypatch.setattr("assistant.search.guidance._VACUITY_SECONDS", 10)
     text = "example (n : Nat) (h : {} < n) (k : n < 4) : n * n = 9 := sorry\n"
     clash, fine = prover.prove_text(text.format(7) + text.format(2)).results
     assert (clash.status, clash.message) == (Status.PROVED, "the hypotheses contradict each other")

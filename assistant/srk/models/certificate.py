@@ -7,9 +7,11 @@ from assistant.srk.models.checks import Checks
 from assistant.srk.models.connectives import Condition, by_connective
 from assistant.srk.models.problem import Problem
 from assistant.srk.models.sorts import FUNCTION, STAND_INS, Sort, read_sort
+from assistant.srk.models.spelling import definition_text
 from assistant.srk.models.statement import Binder, Role, Statement
 from assistant.srk.models.values import Point, is_writable, operand, value_text
 from lean_bridge.hypergraph.graph import EntityId, Form
+from lean_bridge.state import State
 
 _ANY_TYPE = "Nat"
 
@@ -24,12 +26,18 @@ class Certificate:
         self._evaluator = statement.evaluator
         self._checks = Checks(statement.evaluator)
 
-    def counterexample(self, model: Point) -> str:
-        pieces = [
-            f"{self._graph[binder.variable].label} = {text}"
-            for binder in self._statement.binders
-            if binder.variable is not None and (text := self._value(binder, model))
-        ]
+    def values(self, model: Point) -> tuple[str | None, ...]:
+        """For each binder, if it has a value that can be written without Lean's help."""
+        return tuple(self._value(binder, model) for binder in self._statement.binders)
+
+    def counterexample(self, model: Point, state: State) -> str:
+        definitions = {definition.variable: definition for definition in self._problem.definitions}
+        pieces = []
+        for binder, text in zip(self._statement.binders, self.values(model), strict=True):
+            if text is None and binder.role is Role.VARIABLE and binder.variable in definitions:
+                text = definition_text(state, self._statement, definitions[binder.variable])
+            if text and binder.variable is not None:
+                pieces.append(f"{self._graph[binder.variable].label} = {text}")
         return ", ".join(pieces) or "the statement is false as it stands"
 
     def proof(self, model: Point, thorough: bool) -> str:

@@ -11,7 +11,6 @@ from assistant.srk.models.refutation import Refutation, is_proof
 from assistant.srk.models.statement import Binder, Role, Statement
 from assistant.srk.models.values import operand
 from lean_bridge.hypergraph.graph import EntityId
-from lean_bridge.protocol import Attempt
 
 MAX_CHECKS = 3
 _SEARCH_SECONDS = 1.5  # A true statement uses all of it. The rest is for Lean's check.
@@ -37,8 +36,8 @@ def refute_with(
             for model in islice(
                 countermodels(query.within(_SEARCH_SECONDS), statement), MAX_CHECKS
             ):
-                proof, millis = _proof(statement, model), int(1000 * query.remaining()) + 1
-                if is_proof(negation.run(Attempt(tactic=proof, millis=millis, certify=True))):
+                proof = _proof(statement, model)
+                if is_proof(negation.run(query.kernel_check(proof, query.remaining()))):
                     return Refutation(_described(statement, model), proof)
         return None
     finally:

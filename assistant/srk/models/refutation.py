@@ -10,7 +10,7 @@ from assistant.srk.models.problem import Problem
 from assistant.srk.models.search import Search
 from assistant.srk.models.statement import Statement
 from assistant.srk.models.values import Point
-from lean_bridge.protocol import Attempt, Failure
+from lean_bridge.protocol import Failure
 from lean_bridge.state import Progress, State
 
 ROUNDS = 60
@@ -49,7 +49,7 @@ class Refuter:
         for model in islice(candidates, MAX_THOROUGH_CHECKS):
             proof = certificate.proof(model, thorough=True)
             if is_proof(self._check([proof], CHECK_SECONDS)[0]):
-                return Refutation(certificate.counterexample(model), proof)
+                return Refutation(certificate.counterexample(model, self._negation), proof)
         return None
 
     def _candidates(self, certificate: Certificate) -> Iterator[Point]:
@@ -57,8 +57,8 @@ class Refuter:
         for found in self._search.models(ROUNDS):
             simple = [self._search.simplified(found)] if self._problem.complete else []
             for model in [*simple, found]:
-                if (text := certificate.counterexample(model)) not in seen:
-                    seen.add(text)
+                if (values := certificate.values(model)) not in seen:
+                    seen.add(values)
                     yield model
 
     def _let_lean_evaluate(
@@ -71,19 +71,19 @@ class Refuter:
             results = self._check(proofs, CANDIDATE_SECONDS)
             for model, proof, result in zip(batch, proofs, results, strict=True):
                 if is_proof(result):
-                    return Refutation(certificate.counterexample(model), proof)
+                    return Refutation(certificate.counterexample(model, self._negation), proof)
                 if isinstance(result, Failure) and not _is_rejection(result):
                     undecided.append(model)
             for model in undecided:
                 proof = certificate.proof(model, thorough=True)
                 if is_proof(self._check([proof], CANDIDATE_SECONDS)[0]):
-                    return Refutation(certificate.counterexample(model), proof)
+                    return Refutation(certificate.counterexample(model, self._negation), proof)
         return None
 
     def _check(self, proofs: list[str], seconds: float) -> list[Progress | Failure]:
-        millis = int(1000 * min(seconds, self._query.remaining() / len(proofs))) + 1
+        seconds = min(seconds, self._query.remaining() / len(proofs))
         return self._negation.run_each(
-            [Attempt(tactic=p, millis=millis, certify=True, explain=True) for p in proofs]
+            [self._query.kernel_check(proof, seconds, explain=True) for proof in proofs]
         )
 
 

@@ -40,7 +40,14 @@ def real(mathlib_goal_in, query_for):
         ("(c : Chain) : c.total = 0", "c = Chain.link 1 Chain.stop"),
         ("(o : Option Bool) : o = none", "o = some false"),
         ("{α : Type} (x y : α) : x = y", "α = Fin 3, x = 0, y = 1"),
-        ("(f : Nat → Nat) (h : ∀ x, f x = x + 2) (n : Nat) : f n = 2", "n = 1"),
+        ("(f : Nat → Nat) (h : ∀ x, f x = x + 2) (n : Nat) : f n = 2", "f = fun x => x + 2, n = 1"),
+        (
+            ": ∀ (g : Int → Int → Int) (k : Int), (∀ y x, g x y = k * x - y) → g 1 0 = 0",
+            "g = fun x y => k * x - y, k = 1",
+        ),
+        ("(f : Nat → Nat) (h : f = fun n => n * n) : f 1 = 0", "f = fun n => n * n"),
+        ("(f : Nat → Nat) : f 0 = f 1", "f = fun x => x"),
+        ("(n : Nat) (o : Option Nat) (h : o = some n) : n = 0", "n = 1, o = Option.some n"),
         (": 2 + 2 = 5", "the statement is false as it stands"),
     ],
 )
