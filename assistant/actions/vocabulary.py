@@ -24,7 +24,7 @@ class Vocabulary:
 
     def look_up(self, names: Iterable[str]) -> None:
         """Fetches many constants in one request."""
-        if unknown := [name for name in set(names) if name not in self._constants]:
+        if unknown := sorted({name for name in names if name not in self._constants}):
             self._constants.update(zip(unknown, self._root.describe(unknown), strict=True))
 
     def constant(self, name: str) -> Constant | None:

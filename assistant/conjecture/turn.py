@@ -10,6 +10,7 @@ from lean_bridge.state import State
 
 _HEAD_START, _SHARE = 0.1, 0.6  # of the budget: for tree search alone, and then for helpers
 _LONGEST_HEAD_START = 2.0
+_RESERVE = 0.1  # of the budget, for checking the proof that helpers make
 
 
 def with_helpers(
@@ -18,12 +19,15 @@ def with_helpers(
     """A proof by induction with its helpers. The tree keeps its work, and any proof of its own."""
     if root.graph is None or not _is_about_recursion(goal := Goal(root.graph, vocabulary)):
         return None
-    tree.prove(root, min(_HEAD_START * seconds, _LONGEST_HEAD_START))
-    if tree.is_settled(root):
+    deadline = world.clock() + seconds
+    # The head start ends only when `omega`, `grind` and `exact?` have had their turns.
+    tree.prove(root, seconds, pause=min(_HEAD_START * seconds, _LONGEST_HEAD_START))
+    share = min(_SHARE * seconds, deadline - world.clock() - _RESERVE * seconds)
+    if tree.is_settled(root) or share <= 0:
         return None
     with root.worker.warming_up():
         from assistant.conjecture.helpers import prove_with_helpers
-    block = prove_with_helpers(root, goal, world.meter, _SHARE * seconds)
+    block = prove_with_helpers(root, goal, world.meter, share)
     step = world.attempt(root, block, seconds) if block else None
     return Proof(root, step) if step and not step.states else None
 

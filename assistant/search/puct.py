@@ -11,7 +11,7 @@ proposed twice runs once, with both weights.
 from bisect import insort
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from math import prod, sqrt
+from math import inf, prod, sqrt
 from typing import Generic
 
 from assistant.search.meter import Meter
@@ -45,6 +45,10 @@ def _appeal(weight: float, seconds: float) -> float:
 
 def _rank(choice: Proposal[A] | Deferred[A]) -> tuple[bool, float]:
     return choice.first, _appeal(choice.weight, choice.cost)
+
+
+def _is_owed(choice: Proposal[A] | Deferred[A]) -> bool:
+    return choice.first or (isinstance(choice, Proposal) and choice.limit <= choice.assured)
 
 
 def _retry(choice: Proposal[A]) -> Proposal[A]:
@@ -81,15 +85,27 @@ class Puct(Generic[S, A]):
         self._value = value
         self._nodes: dict[Hashable, Node[S, A]] = {}
 
-    def prove(self, state: S, seconds: float) -> Proof[S] | None:
-        """Called again, it goes on where it stopped."""
+    def prove(self, state: S, seconds: float, pause: float = inf) -> Proof[S] | None:
+        """Called again, it goes on where it stopped.
+
+        It stops early after `pause` seconds, but not before the state's first and assured actions
+        have had their whole turns.
+        """
         clock = self._meter.now
-        deadline = clock() + seconds
+        deadline, stop = clock() + seconds, clock() + min(seconds, pause)
         root = self._node(state)
         while root.proof is None and not root.dead and (started := clock()) < deadline:
-            path, leaf = self._select(root)
+            if started < stop or root.untried is None:
+                path, leaf = self._select(root)
+            elif owed := [choice for choice in root.untried if _is_owed(choice)]:
+                path, leaf = [], root
+                root.untried.remove(owed[-1])
+                root.untried.append(owed[-1])
+            else:
+                break
             typical = leaf.untried[-1].cost if leaf.untried else SECONDS_PER_VISIT
-            value = self._work(leaf, len(path), deadline - started)
+            end = deadline if leaf.untried and _is_owed(leaf.untried[-1]) else stop
+            value = self._work(leaf, len(path), end - started)
             settle(leaf)
             self._back_up(path, leaf, value, self._meter.charge(started, typical))
         return extract(root)

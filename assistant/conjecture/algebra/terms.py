@@ -1,6 +1,6 @@
 """First-order terms and laws: the part of Lean in which conjectures are made."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, KeysView, Mapping
 from typing import Any, NamedTuple
 
 from assistant.srk.models.sorts import Sort
@@ -87,8 +87,9 @@ class Law(NamedTuple):
     def variables(self) -> list[Term]:
         return list(dict.fromkeys(term for term in self.subterms() if term.is_variable))
 
-    def heads(self) -> set[str]:
-        return {term.head for term in self.subterms() if not term.is_variable}
+    def heads(self) -> KeysView[str]:
+        """A set that keeps the order in which they occur."""
+        return dict.fromkeys(t.head for t in self.subterms() if not t.is_variable).keys()
 
     def mapped(self, change: Callable[[Term], Term]) -> "Law":
         return Law(change(self.conclusion), tuple(map(change, self.premises)), self.classes)

@@ -1,6 +1,7 @@
 """The operations and variables that terms are built from, for a few definitions."""
 
 import contextlib
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -70,7 +71,7 @@ def groups(theory: Theory, names: Sequence[str]) -> list[list[str]]:
 
 def _distance(theory: Theory, one: str, other: str, names: Sequence[str]) -> tuple[float, int]:
     mine, theirs = (_type_names(theory, name) for name in (one, other))
-    shared = sum(
+    shared = math.fsum(
         3 if theory.environment.is_own(n) else 1 if n == "List" else 0.2 for n in mine & theirs
     )
     return -shared - 2 * (one in theory.calls(other)), abs(names.index(one) - names.index(other))

@@ -20,5 +20,10 @@ class Fingerprints(Evaluator):
             return lambda _: hash((entity,)) % _RANGE
         if form is Form.CALL:
             parts = [*map(self._compile, self._graph.arguments(entity))]
-            return lambda point: hash(tuple(part(point) for part in parts)) % _RANGE
+            return lambda point: _mixed([part(point) for part in parts])
         return super()._structure(entity)
+
+
+def _mixed(values: list[Number | None]) -> int:
+    """The hash of None is its address, which differs in each process."""
+    return hash(tuple(() if value is None else value for value in values)) % _RANGE

@@ -4,6 +4,7 @@ Numbers are `int`, `Fraction` or `Surd`; truth values are `bool`; a list is a tu
 frozenset. The rest are below.
 """
 
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -25,6 +26,9 @@ class Data:
     fields: tuple[Value, ...] = ()
     text: str = field(default="", compare=False)
 
+    def __hash__(self) -> int:
+        return hash((_steady_hash(self.constructor), self.fields))
+
 
 @dataclass(frozen=True)
 class Function:
@@ -33,6 +37,14 @@ class Function:
 
     def __call__(self, argument: Value) -> Value:
         return self.apply(argument)
+
+    def __hash__(self) -> int:
+        return _steady_hash(self.text)
+
+
+def _steady_hash(text: str) -> int:
+    """Python's own differs in each process, and so would the order of a set's members."""
+    return zlib.crc32(text.encode())
 
 
 def value_text(value: Value, sort: Sort) -> str:
