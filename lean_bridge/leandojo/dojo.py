@@ -103,7 +103,7 @@ class Dojo:
     def _open(self, request: Request) -> None:
         folder = request[0]
         project = find_project(folder, None)
-        toolchain = find_toolchain(project, _quietly)
+        toolchain = find_toolchain(project or folder, _quietly)
         path = _locate(toolchain, project, folder, self.file_path)
         source = as_read = Source.read(path)
         is_leans_own = path.is_relative_to(toolchain.prefix)

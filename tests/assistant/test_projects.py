@@ -1,7 +1,5 @@
 """Lake projects, reached through a shim that behaves as elan's does."""
 
-import os
-
 import pytest
 
 from assistant import MathesisError, Prover, Status
@@ -47,7 +45,7 @@ def garden(unbuilt, build, toolchain, tmp_path, monkeypatch):
     for name in ("lean", "lake"):
         (shims / name).write_text(SHIM.format(real=toolchain.program(name)))
         (shims / name).chmod(0o755)
-    monkeypatch.setenv("PATH", f"{shims}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("ELAN_HOME", str(shims.parent))
     return unbuilt
 
 
