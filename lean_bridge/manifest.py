@@ -53,6 +53,12 @@ def dependencies(project: Path) -> list[Package] | None:
     return list(found.values())
 
 
+def holds_as_dependency(project: Path, package: Path) -> bool:
+    """Whether `package` is in a folder that Lake manages for `project`."""
+    clones = (listed.clone for listed in dependencies(project) or () if listed.clone)
+    return any(map(package.is_relative_to, [project / ".lake", *clones]))
+
+
 def package_folders(project: Path) -> list[Path]:
     """The project's own folder comes last, as it does in Lake's `LEAN_PATH`."""
     return [*(package.folder.resolve() for package in dependencies(project) or ()), project]

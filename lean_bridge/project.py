@@ -11,12 +11,23 @@ from typing import Any
 
 from lean_bridge import system
 from lean_bridge.errors import MathesisError
+from lean_bridge.foreign_build import explain, foreign_builder
 from lean_bridge.header import Header, parse_header
-from lean_bridge.manifest import LAKEFILES, configuration_files, dependencies, package_folders
+from lean_bridge.manifest import (
+    LAKEFILES,
+    MANIFEST,
+    configuration_files,
+    dependencies,
+    holds_as_dependency,
+    package_folders,
+)
+from lean_bridge.repository import head_of
 from lean_bridge.stamps import ImportedFiles, SearchPaths, stamp_of
-from lean_bridge.toolchain import Toolchain, choice_stamp
+from lean_bridge.toolchain import Toolchain, choice_stamp, release_of
 
 _OUT_OF_DATE = 3  # Lake's exit code under `--no-build`
+_MODULE_OPTION = "experimental.module"
+_MODULES_ARE_STANDARD = (4, 27)
 
 _search_paths: dict[Path, tuple[tuple[Toolchain, int], SearchPaths]] = {}
 
@@ -31,9 +42,16 @@ class Setup:
     lake_json: str
     build: int = 0  # Differs once an import has been rebuilt.
     file: Path | None = field(default=None, compare=False)  # the saved file that Lake was told of
+    search_path: tuple[Path, ...] = ()
+
+    def environment(self) -> dict[str, str]:
+        """Lean looks on the search path for any file that Lake did not list, as older ones omit."""
+        search_path = os.pathsep.join(map(str, self.search_path))
+        return self.toolchain.environment() | ({"LEAN_PATH": search_path} if search_path else {})
 
     def stamp(self) -> int:
-        return imports_stamp(self.project, self.project, self.header)
+        folder = self.project or (self.file and self.file.parent)
+        return imports_stamp(folder, self.project, self.header)
 
     def replaces(self, other: "Setup") -> bool:
         """Whether `other` has the same imports from another build."""
@@ -65,13 +83,17 @@ def _is_project(directory: Path) -> bool:
 
 
 def find_project(start: Path, given: Path | None) -> Path | None:
-    """The given project, or else the nearest one at or above `start`."""
+    """The given project, or else the nearest one at or above `start` that is no dependency."""
     if given is not None:
         if not _is_project(given):
             raise MathesisError(f"{given} is not a Lake project: it has no lakefile")
         return given.resolve()
-    start = start.resolve()
-    return next(filter(_is_project, [start, *start.parents]), None)
+    as_written = Path(os.path.abspath(start))  # noqa: PTH100 (the packages may be behind a link)
+    for path in (as_written, start.resolve()):
+        projects = list(filter(_is_project, [path, *path.parents]))
+        if owners := [outer for outer in projects[1:] if holds_as_dependency(outer, projects[0])]:
+            return owners[-1].resolve()
+    return projects[0] if projects else None
 
 
 def set_up(
@@ -80,17 +102,34 @@ def set_up(
     """The set-up for `file`, or for a file that has only `header`, and its module's name."""
     report: dict[str, Any] = {"name": "_stdin", "isModule": False, "importArts": {}}
     report |= {"dynlibs": [], "plugins": [], "options": {}}
-    build = 0
+    build, built = 0, tuple[Path, ...]()
     if project is not None:
-        search_paths(toolchain, project)
+        built = search_paths(toolchain, project).built
         with tempfile.TemporaryDirectory() as scratch:
             unsaved = Path(scratch, "Header.lean")
             unsaved.write_text(header, encoding="utf-8")
             asked = (file or unsaved).resolve()
             report = _ask_lake(toolchain, project, asked, parse_header(header))
         build = _imported(project, header).stamp().built
+    is_leans_own = file is not None and file.is_relative_to(toolchain.prefix)
+    if "module" in parse_header(header).lines and not is_leans_own:
+        _require_module_system(toolchain, project, file)
     shared = json.dumps(report | {"name": "_stdin"}, sort_keys=True)
-    return Setup(toolchain, project, header, shared, build, file), str(report["name"])
+    return Setup(toolchain, project, header, shared, build, file, built), str(report["name"])
+
+
+def _require_module_system(toolchain: Toolchain, project: Path | None, file: Path | None) -> None:
+    """An older Lean rejects `module` unless an option allows it. The worker would not notice."""
+    if (release_of(toolchain.version()) or _MODULES_ARE_STANDARD) >= _MODULES_ARE_STANDARD:
+        return
+    packages = package_folders(project) if project else []
+    own = [folder for folder in packages if folder == project or (file and folder in file.parents)]
+    lakefiles = filter(Path.is_file, (folder / name for folder in own for name in LAKEFILES))
+    if not any(_MODULE_OPTION.encode() in lakefile.read_bytes() for lakefile in lakefiles):
+        raise MathesisError(
+            f"Lean {toolchain.version()} accepts `module` only in a project whose lakefile sets "
+            f"the option {_MODULE_OPTION}"
+        )
 
 
 def _unbuilt(project: Path, detail: str) -> MathesisError:
@@ -98,12 +137,21 @@ def _unbuilt(project: Path, detail: str) -> MathesisError:
 
 
 def require_dependencies(project: Path) -> None:
-    """Lake would download whatever is missing as soon as it loaded the project."""
+    """On loading a project, Lake would clone what is missing and replace what has moved."""
     if (packages := dependencies(project)) is None:
         raise _unbuilt(project, "It has no readable lake-manifest.json.")
     for package in packages:
-        if package.clone and not package.clone.is_dir():
+        if package.clone is None:
+            continue
+        if not package.clone.is_dir():
             raise _unbuilt(project, f"Its dependency {package.name} is missing.")
+        if (head := head_of(package.clone)) != package.revision:
+            found = f"is at commit {head[:10]}" if head else "is not a checkout that git can read"
+            raise MathesisError(
+                f"the dependency {package.name} in {package.clone} {found}, but {MANIFEST} asks "
+                f"for {(package.revision or '')[:10]}. To move it there, run `lake exe cache get` "
+                f"in {project} if it uses Mathlib, then `lake build`."
+            )
 
 
 def run_lake(
@@ -121,7 +169,8 @@ def search_paths(toolchain: Toolchain, project: Path) -> SearchPaths:
         return known[1]
     result = run_lake(toolchain, project, "env")
     if result.returncode != 0:
-        raise MathesisError(f"Lake cannot load {project}:\n{result.stderr.strip()}")
+        cause = "\n".join(filter(None, [result.stderr.strip(), toolchain.mismatch()]))
+        raise MathesisError(f"Lake cannot load {project}:\n{cause}")
     variables = dict(line.partition("=")[::2] for line in result.stdout.splitlines())
 
     def folders(variable: str) -> tuple[Path, ...]:
@@ -141,8 +190,13 @@ def _ask_lake(toolchain: Toolchain, project: Path, file: Path, header: Header) -
     if result.returncode == 0:
         return dict(json.loads(result.stdout.splitlines()[-1]))
     lines = result.stderr.splitlines()
+    stale = [line[2:] for line in lines if line.startswith("- ")][:5]
+    roots = search_paths(toolchain, project).built
+    if builder := foreign_builder(toolchain, roots, [*stale, *header.modules]):
+        raise MathesisError(explain(toolchain, project, builder))
     if result.returncode == _OUT_OF_DATE:
-        stale = [line[2:] for line in lines if line.startswith("- ")]
-        raise _unbuilt(project, f"Out of date: {', '.join(stale[:5]) or 'its imports'}.")
+        if mismatch := toolchain.mismatch():
+            raise MathesisError(f"the project {project} is not built. {mismatch}")
+        raise _unbuilt(project, f"Out of date: {', '.join(stale) or 'its imports'}.")
     errors = [line for line in lines if line.startswith("error")] or lines
     raise MathesisError(f"Lake cannot set up the imports in {project}:\n" + "\n".join(errors[:8]))

@@ -20,7 +20,11 @@ class Checkout(NamedTuple):
 def checkout_of(folder: Path) -> Checkout:
     url = _ask_git(folder, "remote", "get-url", "origin")
     without_secrets = url and re.sub(r"(?<=://)[^/]*@", "", url)
-    return Checkout(without_secrets, _ask_git(folder, "rev-parse", "HEAD"))
+    return Checkout(without_secrets, head_of(folder))
+
+
+def head_of(folder: Path) -> str | None:
+    return _ask_git(folder, "rev-parse", "--verify", "HEAD")
 
 
 def _ask_git(folder: Path, *arguments: str) -> str | None:
