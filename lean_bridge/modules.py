@@ -1,6 +1,7 @@
 """The modules that a project can see: its own, its dependencies' and Lean's."""
 
 import hashlib
+import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -31,7 +32,7 @@ class Module:
     name: str
     root: Path  # the folder that its name is relative to
     source: Path
-    olean: Path | None  # None if it is not built
+    is_built: bool
     is_leans_own: bool
 
 
@@ -42,13 +43,13 @@ class _Reference(BaseModel):
 class Imports(BaseModel):
     """The part of a module's `.ilean` file that names what it imports."""
 
-    direct: list[tuple[str, bool, bool, bool]] = Field(alias="directImports")
+    direct: list[list[str | bool]] = Field(alias="directImports")
 
 
 class Places(BaseModel):
     """The part that says where its constants are: lines from 0, and UTF-16 columns."""
 
-    decls: dict[str, tuple[int, ...]]
+    decls: dict[str, tuple[int, ...]] = {}  # Older Leans write none.
     references: dict[str, _Reference]
 
 
@@ -58,7 +59,7 @@ class Modules:
         own = toolchain.prefix / "src" / "lean"
         sources, built = search_paths(toolchain, project) if project else ((), ())
         self._source_roots = [*sources, own, own / "lake"]
-        self._olean_roots = [*built, toolchain.prefix / "lib" / "lean"]
+        self._built_roots = [*built, toolchain.prefix / "lib" / "lean"]
         self._imports: dict[str, list[str]] = {}
         self._digests: dict[str, bytes] = {}
 
@@ -80,7 +81,7 @@ class Modules:
         where = f"the project {self.project}" if self.project else "Lean's own library"
         if not found:
             raise MathesisError(f"unknown module {prefix!r}: it is not in {where}")
-        if not any(module.olean for module in found.values()):
+        if not any(module.is_built for module in found.values()):
             raise MathesisError(f"{prefix} is not built; run `lake build {prefix}` in {where}")
         return [found[name] for name in sorted(found)]
 
@@ -89,7 +90,9 @@ class Modules:
             listed = Imports.model_validate_json(self._ilean(name)).direct
             module = self.find(name)
             implied = [] if module and module.is_leans_own else ["Init"]
-            self._imports[name] = list(dict.fromkeys([*implied, *(entry[0] for entry in listed)]))
+            self._imports[name] = list(
+                dict.fromkeys([*implied, *(str(entry[0]) for entry in listed)])
+            )
         return self._imports[name]
 
     def places(self, name: str) -> Places:
@@ -115,16 +118,16 @@ class Modules:
     def _built_digest(self, name: str) -> bytes:
         pending = [name]
         while pending:
-            olean = self._olean(_relative_path(current := pending[-1]))
-            if olean is None or olean.is_relative_to(self.toolchain.prefix):
+            ilean = self._find_ilean(_relative_path(current := pending[-1]))
+            if ilean is None or ilean.is_relative_to(self.toolchain.prefix):
                 self._digests[current] = self.toolchain.githash.encode()
             if current in self._digests:
                 pending.pop()
             elif missing := [i for i in self._imports_or_refuse(current) if i not in self._digests]:
                 pending += missing
-            elif olean is not None:
+            elif ilean is not None:
                 imported = b"".join(self._digests[i] for i in self.imports(current))
-                self._digests[current] = hashlib.sha256(imported + olean.read_bytes()).digest()
+                self._digests[current] = hashlib.sha256(imported + _build_of(ilean)).digest()
         return self._digests[name]
 
     def _imports_or_refuse(self, name: str) -> list[str]:
@@ -134,10 +137,9 @@ class Modules:
             raise MathesisError(f"the .ilean file of {name} is damaged; build it again") from error
 
     def _ilean(self, name: str) -> bytes:
-        olean = self._olean(_relative_path(name))
-        if olean is None or not olean.with_suffix(".ilean").is_file():
+        if (ilean := self._find_ilean(_relative_path(name))) is None:
             raise MathesisError(f"{name} is not built: it has no .ilean file")
-        return olean.with_suffix(".ilean").read_bytes()
+        return ilean.read_bytes()
 
     def _beneath(self, prefix: str) -> Iterator[Module]:
         if (relative := _relative_path(prefix)) is not None:
@@ -154,13 +156,25 @@ class Modules:
             p if is_plain else f"«{p}»" for p, is_plain in zip(relative.parts, plain, strict=True)
         )
         is_leans_own = root.is_relative_to(self.toolchain.prefix)
-        return Module(".".join(parts), root, source, self._olean(relative), is_leans_own)
+        is_built = self._find_ilean(relative) is not None
+        return Module(".".join(parts), root, source, is_built, is_leans_own)
 
-    def _olean(self, relative: Path | None) -> Path | None:
+    def _find_ilean(self, relative: Path | None) -> Path | None:
+        """It stays in the build folder when Lake keeps the `.olean` in its artifact cache."""
         candidates = (
-            _with_suffix(root / relative, ".olean") for root in self._olean_roots if relative
+            _with_suffix(root / relative, ".ilean") for root in self._built_roots if relative
         )
         return next(filter(Path.is_file, candidates), None)
+
+
+def _build_of(ilean: Path) -> bytes:
+    """The `.olean`, or else Lake's hash of all that went into it."""
+    if (olean := ilean.with_suffix(".olean")).is_file():
+        return olean.read_bytes()
+    try:
+        return str(json.loads(ilean.with_suffix(".trace").read_bytes())["depHash"]).encode()
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise MathesisError(f"{olean} is missing; run `lake build`") from error
 
 
 def _with_suffix(path: Path, suffix: str) -> Path:

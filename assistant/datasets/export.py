@@ -91,7 +91,7 @@ class Export:
 
     def _fingerprint(self, module: Module) -> str:
         """A new tracer or operator table makes other rows from the same text."""
-        if module.olean is None:
+        if not module.is_built:
             raise MathesisError(NOT_BUILT)
         parts = (self.modules.fingerprint(module), self._exporter.executable.parent.name)
         table = (f"{operator.name} {operator.probe}" for operator in OPERATORS.values())

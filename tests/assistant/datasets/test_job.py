@@ -35,6 +35,20 @@ def test_only_what_changed_is_redone(export, project, out, build):
     assert not list(out.rglob("Orchard.Fallen*"))
 
 
+def test_modules_in_lakes_artifact_cache_are_built(
+    export, project, dataset, rows_of, build, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("LAKE_ARTIFACT_CACHE", "true")
+    monkeypatch.setenv("LAKE_CACHE_DIR", str(tmp_path / "artifacts"))
+    build(project)
+    shutil.rmtree(project / ".lake" / "build")
+    build(project)
+    assert not list(project.rglob("*.olean"))
+    assert export(project, tmp_path / "out", "Orchard").returncode == 0
+    assert rows_of(tmp_path / "out" / "steps") == rows_of(dataset / "steps")
+    assert exported(export(project, tmp_path / "out", "Orchard")) == set()
+
+
 def test_a_module_that_fails_is_named_and_the_rest_go_on(export, project, tmp_path):
     (project / "Orchard/Fallen.lean").write_text("theorem fallen : 1 < 0 := by\n  omega\n")
     (project / "Orchard/Unbuilt.lean").write_text("")
