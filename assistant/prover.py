@@ -116,5 +116,8 @@ class Prover:
         """Errors and results in the order of the file."""
         settings = self._settings if seed is None else replace(self._settings, seed=seed)
         with self._pool.open(source) as document:
-            imports = self._imports[document.worker.setup]
+            setup = document.worker.setup
+            for outdated in filter(setup.replaces, list(self._imports)):
+                self._imports.pop(outdated, None)
+            imports = self._imports[setup]
             yield from fill_all(document, imports, settings, self._write_conditional)
