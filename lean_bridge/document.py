@@ -42,6 +42,12 @@ class Hole:
     unfocused: bool
     states: tuple[State, ...]
     following: tuple[int, ...] = ()  # where the next few steps of its block end, and the last
+    message: str | None = None  # for a broken hole, the error that stands in its way
+    is_whole: bool = False  # its goal is the declaration's statement, perhaps after `intro`s
+    is_tentative: bool = False  # Lean would try another way if it failed
+    guesses: tuple[tuple[State, ...], ...] = ()  # its goals for each termination measure of Lean's
+    hidden: tuple[protocol.Variable, ...] = ()  # in scope at the hole, but not in its states
+    left_out: tuple[protocol.Variable, ...] = ()  # binding on a counterexample, not for a proof
 
 
 @dataclass(frozen=True)
@@ -172,9 +178,12 @@ class Document:
         return Diagnostic(self.source.name, line, column, found.message)
 
     def _hole(self, hole: protocol.Hole, index: int) -> Hole:
-        states = tuple(
-            State(self.worker, self.revive, branch, partial(self._root, index, visit))
-            for visit, branch in enumerate(hole.branches)
+        states, *guesses = (
+            tuple(
+                State(self.worker, self.revive, branch, partial(self._root, index, group, visit))
+                for visit, branch in enumerate(branches)
+            )
+            for group, branches in enumerate((hole.branches, *hole.guesses))
         )
         start, stop, *ends = map(
             self.source.index_of_byte, (hole.start, hole.stop, *hole.following)
@@ -188,8 +197,15 @@ class Document:
             hole.unfocused,
             states,
             tuple(ends),
+            hole.message,
+            hole.is_whole,
+            hole.is_tentative,
+            tuple(guesses),
+            hole.hidden,
+            hole.left_out,
         )
 
-    def _root(self, hole: int, visit: int) -> protocol.Branch:
+    def _root(self, index: int, group: int, visit: int) -> protocol.Branch:
         assert self._report is not None
-        return self._report.holes[hole].branches[visit]
+        hole = self._report.holes[index]
+        return (hole.branches, *hole.guesses)[group][visit]

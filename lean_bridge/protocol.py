@@ -62,6 +62,12 @@ class Diagnostic(Message):
     message: str
 
 
+class Variable(Message):
+    name: str  # empty if it cannot be written
+    type: str  # empty for a declaration's handle on itself
+    is_fact: bool
+
+
 class Hole(Message):
     start: int
     stop: int
@@ -71,6 +77,12 @@ class Hole(Message):
     kind: HoleKind
     unfocused: bool
     branches: tuple[Branch, ...]
+    message: str | None = None
+    is_whole: bool
+    is_tentative: bool
+    guesses: tuple[tuple[Branch, ...], ...]
+    hidden: tuple[Variable, ...]
+    left_out: tuple[Variable, ...]
 
 
 class CommandReport(Message):

@@ -85,6 +85,14 @@ structure Diagnostic where
   message : String
   deriving ToJson, Inhabited
 
+structure Variable where
+  /-- Empty if it cannot be written. -/
+  name : String
+  type : String
+  isFact : Bool
+  deriving ToJson
+
+/-- `Mathesis.Source.Scope` explains `isWhole`, `hidden` and `leftOut`. -/
 structure Hole where
   start : Nat
   stop : Nat
@@ -98,6 +106,15 @@ structure Hole where
   unfocused : Bool := false
   /-- One per time that Lean reached the hole: `all_goals sorry` has many. -/
   branches : Array Branch := #[]
+  /-- For a `broken` hole, the error that stands in its way. -/
+  message : Option String := none
+  isWhole : Bool := false
+  /-- Whether Lean would try another way if the hole failed. -/
+  isTentative : Bool := false
+  /-- If Lean guesses a termination measure, the goals that would come here for each guess. -/
+  guesses : Array (Array Branch) := #[]
+  hidden : Array Variable := #[]
+  leftOut : Array Variable := #[]
   deriving ToJson
 
 structure CommandReport where

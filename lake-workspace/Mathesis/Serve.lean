@@ -46,8 +46,9 @@ public def store (session : IO.Ref Session) (entry : Branch × ProofState) : IO 
 
 /-- A counterexample in the lowest universe refutes a statement about all universes. -/
 def negationGoal (goal : MVarId) : MetaM MVarId := do
-  let closed ← closedStatement goal
-  unless closed.numMVars == 0 do throwError "a goal with metavariables has no negation"
+  let closed ← claimOf goal
+  if closed.numMVars > 0 || closed.expr.hasExprMVar then throwError "a goal with metavariables has no negation"
+  if closed.expr.isConstOf ``True then throwError "the goal cannot be called false"
   let levels := (collectLevelParams {} closed.expr).params
   let statement := closed.expr.instantiateLevelParamsArray levels (levels.map fun _ => .zero)
   withLCtx {} {} do return (← mkFreshExprSyntheticOpaqueMVar (mkNot statement)).mvarId!

@@ -56,8 +56,11 @@ def execute (auditor : Auditor) (state : ProofState) (attempt : Attempt) (stx : 
   if unsolved.any fun mvar => isOurs mvar && !goals.contains mvar then
     throwError "the tactic leaves metavariables that are not goals"
   if attempt.certify && !goals.isEmpty then throwError "the proof leaves goals"
-  let assumptions ← if attempt.certify then auditor.certify (← state.goal.getType) (.mvar state.goal)
-    else if attempt.audit then auditor.assumptions terms else pure #[]
+  let statement ← instantiateMVars (← state.goal.getType)
+  -- A goal may mention an earlier hole. No proof of it avoids that, so search need not look for one.
+  let avoidable (found : Array String) := if statement.hasSorry then found.erase (axiomName ``sorryAx) else found
+  let assumptions ← if attempt.certify then auditor.certify statement (.mvar state.goal)
+    else if attempt.audit then avoidable <$> auditor.assumptions terms else pure #[]
   return { goals, assumptions, suggestions := ← collectSuggestions, snapshot := ← Snapshot.take }
 
 /-- Also gives the microseconds that the tactic itself took. `store` saves a state. -/

@@ -3,9 +3,11 @@ public import Mathesis.Protocol
 public import Mathesis.Compat
 public import Mathesis.Proof.Audit
 public import Mathesis.Proof.State
+public import Mathesis.Source.Scope
 import Mathesis.Deadline
 import Mathesis.Proof.Branch
 import Mathesis.Source.Capture
+import Mathesis.Source.Unparsed
 
 /-!
 A file, elaborated one command at a time. Only the states around the current command are kept.
@@ -27,6 +29,9 @@ public structure Document where
   errors : Nat := 0
   /-- The declarations that its holes are in. -/
   declarations : List Name := []
+  /-- What it declares, and its last syntax error. Text that the parser skips next is put down to these. -/
+  name : Name := .anonymous
+  syntaxError : Option String := none
   verdicts : IO.Ref (NameMap NameSet)
 
 public def Document.auditor (document : Document) : Auditor :=
@@ -64,19 +69,6 @@ public def endsFile (stx : Syntax) : Bool :=
 public def withoutLogs (state : Command.State) : Command.State :=
   { state with messages := {}, infoState := {}, traceState := {}, snapshotTasks := #[] }
 
-/-- The `sorry`s in the text that the parser passes over after a syntax error. -/
-def unparsedSites (input : Parser.InputContext) (cursor : Cursor) : Array Site := Id.run do
-  let (next, _, _) := Compat.parseCommand input cursor.state cursor.parser
-  let stop := ((Compat.span? next).map (·.1)).getD input.fileMap.source.utf8ByteSize
-  let mut sites := #[]
-  let mut position := Compat.offset cursor.parser.pos
-  while position < stop do
-    let (token, following) := Compat.tokenAt cursor.state.env input position
-    if let some (start, stop) := (token.filter (·.isToken "sorry")).bind Compat.span? then
-      sites := sites.push { start, stop, place := "term" }
-    position := following
-  return sites
-
 public def displayName (name : Name) : String :=
   match privateToUserName name with
   | .anonymous | .str _ "_example" => "example"
@@ -94,39 +86,65 @@ def signatureHasError (stx : Syntax) (errors : Array Diagnostic) : Bool :=
   let signature := stx.find? fun s => s.isOfKind ``Parser.Command.declSig || s.isOfKind ``Parser.Command.optDeclSig
   (signature.bind Compat.span?).any fun (start, stop) => errors.any fun e => start ≤ e.start && e.start < stop
 
-/-- A definition takes each section variable that its body uses as one more argument. -/
-def sectionVariablesOutside (declared : Option ConstantVal) : TermElabM (List Expr) := do
-  let some declared := declared | return []
-  let (arguments, locals) := (declared.type.getForallBinderNames, ← getLCtx)
-  -- Only the local context has a name for an instance that was declared without one.
-  return (← read).sectionFVars.values.filter fun x =>
-    (locals.findFVar? x).any (!arguments.contains ·.userName)
+/-- What the holes of one command share. -/
+structure Elaborated where
+  env : Environment
+  name : Name
+  captures : Array Capture
+  guesses : Array (Array Capture)
+  contexts : Array LocalContext
+  /-- The command's first error. -/
+  error : Option String
+  badSignature : Bool
 
-/-- Drops the declaration's handle on itself, facts that failed to elaborate, and outside variables. -/
-public def withoutSelf (declared : Option ConstantVal) (state : ProofState) :
-    IO (Option ProofState) := state.runIO do
-  let mut goal := state.goal
-  let outside ← sectionVariablesOutside declared
-  if (← instantiateMVars (← goal.getType)).hasSyntheticSorry then return none
-  for id in (← getLCtx).getFVarIds.reverse do
-    let isBroken := (← instantiateMVars (← id.getType)).hasSyntheticSorry
-    if (← id.getDecl).isAuxDecl || isBroken || outside.contains (.fvar id) then
-      goal ← goal.tryClear id
-  return some { snapshot := ← Snapshot.take, goal }
+def contextsIn (trees : PersistentArray InfoTree) : Array LocalContext :=
+  trees.foldl (init := #[]) fun found tree => tree.foldInfo (init := found) fun _ info found =>
+    match info with
+    | .ofTermInfo term => found.push term.lctx
+    | _ => found
 
-def rootBranch (declared : Option ConstantVal) (state : ProofState) : IO (Option (Branch × ProofState)) := do
-  (← withoutSelf declared state).mapM fun root => root.runIO (mkBranch root.goal)
+def holeAt (store : Branch × ProofState → IO Branch) (command : Elaborated) (site : Site) : IO Hole := do
+  let captures := command.captures.filter (·.start == site.start)
+  let name := (captures[0]?.map (·.declaration)).getD command.name
+  let hole : Hole := { site with declaration := displayName name, kind := "broken", message := command.error }
+  if command.badSignature || (captures.isEmpty && command.error.isSome) then return hole
+  if captures.isEmpty then return { hole with kind := "unreached" }
+  let some states := captures.mapM (·.state) | return { hole with kind := "data", message := none }
+  let roots ← states.mapM (rootOf (command.env.findConstVal? name) · command.contexts site.isTentative)
+  let some roots := roots.mapM id | return hole
+  let some first := roots[0]? | return hole
+  let guesses ← command.guesses.mapM fun guess =>
+    (guess.filter (·.start == site.start)).filterMapM (·.state.bindM (withoutSelf none))
+  let save (state : ProofState) := do store (← state.runIO (mkBranch state.goal))
+  return { hole with
+    kind := "goal", message := none, unfocused := captures.any (·.unfocused)
+    isWhole := roots.all (·.isWhole), hidden := first.hidden, leftOut := first.leftOut
+    branches := ← roots.mapM (save ·.state), guesses := ← (guesses.filter (!·.isEmpty)).mapM (·.mapM save) }
 
-def holeAt (store : Branch × ProofState → IO Branch) (after : Environment) (captures : Array Capture)
-    (fallback : Name) (hasErrors badSignature : Bool) (site : Site) : IO Hole := do
-  let captures := captures.filter (·.start == site.start)
-  let name := (captures[0]?.map (·.declaration)).getD fallback
-  let hole : Hole := { site with declaration := displayName name, kind := "broken" }
-  if badSignature then return hole
-  if captures.isEmpty then return if hasErrors then hole else { hole with kind := "unreached" }
-  let some states := captures.mapM (·.state) | return { hole with kind := "data" }
-  let some roots := (← states.mapM (rootBranch (after.findConstVal? name))).mapM id | return hole
-  return { hole with kind := "goal", unfocused := captures.any (·.unfocused), branches := ← roots.mapM store }
+def maxGuesses := 8
+
+/--
+With a `sorry` for its proof, Lean settles for the first measure that it tries. So it is run again
+with one more measure declined each time. It asks two things of a measure: `<`, and then `≤`.
+-/
+def guessesOf (input : Parser.InputContext) (state : Command.State) (stx : Syntax) (millis : Nat) :
+    IO (Array (Array Capture)) := do
+  let marked := ((markHoles stx (steers := true)).run' #[]).run
+  let mut guesses := #[]
+  for declined in [:maxGuesses] do
+    steering.set { toDecline := 2 * declined }
+    discard <| elabWithin input state marked millis
+    let { accepted, .. } ← steering.modifyGet (·, {})
+    if accepted.isEmpty then break
+    guesses := guesses.push accepted
+  return guesses
+
+/-- The holes from `start` to `stop`, which the parser has passed over. -/
+def unparsedHoles (document : Document) (parseErrors : Array Diagnostic) (name : Name) (start stop : Nat) :
+    Array Hole :=
+  (holeTokens document.after.state.env document.input start stop).map fun (start, stop) =>
+    let message := (parseErrors.findRev? (·.start ≤ start)).map (·.message) <|> document.syntaxError
+    { start, stop, place := "term", following := #[], declaration := displayName name, kind := "broken", message }
 
 /-- Moves to the next command. `skip` passes over one that has brought a worker down before. -/
 public def Document.next (document : Document) (store : Branch × ProofState → IO Branch)
@@ -135,19 +153,31 @@ public def Document.next (document : Document) (store : Branch × ProofState →
   let before := document.after
   let (stx, parser, parseLog) := Compat.parseCommand input before.state before.parser
   let (marked, sites) := (markHoles stx).run #[]
-  let start := ((Compat.span? stx).map (·.1)).getD 0
+  let (left, right) := (Compat.offset before.parser.pos, Compat.offset parser.pos)
+  let (start, stop) := (Compat.span? stx).getD (right, right)
   let (state, stopped) ← if skip
     then pure (before.state, #[{ start, isError := true, message := "Lean crashed or hung on this command" }])
     else elabWithin input before.state marked millis
-  let errors := stopped ++ (← diagnosticsOf input state.messages .error)
-  let diagnostics := (← diagnosticsOf input parseLog .error) ++ errors
-  let after := { parser, state := withoutLogs state }
-  let sites := if parser.recovering then sites ++ unparsedSites input after else sites
-  let captures := capturesIn state.infoState.trees
-  let holes ← sites.mapM <| holeAt store state.env captures (declaredName stx before.state)
-    (!diagnostics.isEmpty) (signatureHasError stx diagnostics)
+  let parseErrors ← diagnosticsOf input parseLog .error
+  let diagnostics := parseErrors ++ stopped ++ (← diagnosticsOf input state.messages .error)
+  let trees := state.infoState.trees
+  let captures := capturesIn trees
+  let isGuessed := sites.any fun site => site.isGuessed && captures.any (·.start == site.start)
+  let name := declaredName stx before.state
+  let command : Elaborated := {
+    env := state.env, name, captures
+    guesses := ← if isGuessed then guessesOf input before.state stx millis else pure #[]
+    contexts := if captures.isEmpty then #[] else contextsIn trees
+    error := (diagnostics.find? (start ≤ ·.start)).map (·.message)
+    badSignature := signatureHasError stx diagnostics }
+  let mut holes ← sites.mapM (holeAt store command)
+  if before.parser.recovering || !parseErrors.isEmpty then
+    holes := unparsedHoles document parseErrors document.name left start ++ holes
+      ++ unparsedHoles document parseErrors name stop right
   let declarations := (captures.toList.map (·.declaration)).eraseDups
-  return ({ document with before, after, errors := diagnostics.size, declarations },
+  return ({ document with
+      before, after := { parser, state := withoutLogs state }, errors := diagnostics.size, declarations, name
+      syntaxError := parseErrors.back?.map (·.message) <|> document.syntaxError },
     { last := endsFile stx, diagnostics, holes })
 
 end Mathesis

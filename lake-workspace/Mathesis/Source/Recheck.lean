@@ -1,5 +1,6 @@
 module
 public import Mathesis.Source.Document
+import Mathesis.Source.Capture
 
 /-! Elaborates the current command afresh with proofs written into it, and judges each of them. -/
 
@@ -24,7 +25,8 @@ partial def nodesWithin (span : Nat × Nat) (context : Option ContextInfo) :
   | .context inner tree => nodesWithin span (inner.mergeIntoOuter? context) tree
   | .hole _ => #[]
   | .node info children =>
-    let inside := (Compat.span? info.stx).any fun (start, stop) => span.1 ≤ start && stop ≤ span.2
+    let inside := !info.stx.isOfKind inContext &&
+      (Compat.span? info.stx).any fun (start, stop) => span.1 ≤ start && stop ≤ span.2
     match context, inside && info matches .ofTacticInfo _ | .ofTermInfo _ with
     | some context, true => #[(context, info)]
     | _, _ => children.toArray.flatMap (nodesWithin span (info.updateContext? context))
@@ -51,7 +53,7 @@ public def Document.check (document : Document) (edits : Array Edit) (millis : N
   let input := Parser.mkInputContext text document.input.fileName
   let before := document.before
   let (stx, parser, parseLog) := Compat.parseCommand input before.state before.parser
-  let (state, stopped) ← elabWithin input before.state stx millis
+  let (state, stopped) ← elabWithin input before.state (keepingLemmas stx) millis
   let diagnostics := stopped ++ (← diagnosticsOf input (parseLog ++ state.messages) .warning)
   let errors := diagnostics.filter (·.isError)
   let endsInPlace :=
