@@ -5,10 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from assistant.writing.brackets import is_atomic
-from assistant.writing.script import Script, bullet, indented
+from assistant.writing.script import Case, Script, bullet, indented
 from assistant.writing.wrapping import LEADER, MAX_WIDTH, wrapped
 from lean_bridge.document import Hole
 from lean_bridge.source import Edit
+
+_NEXT_LINE = re.compile(r"\s*\n( *)\S")
+_FIELDS = re.compile(r"[ ·(⟨]*\{ *")
 
 
 @dataclass(frozen=True)
@@ -21,15 +24,28 @@ def placements(script: Script, hole: Hole, text: str, earlier: Sequence[Edit]) -
     """`earlier` holds the edits already made above and to the left of the hole."""
     site = _Site(hole, text, earlier)
     write = _as_term if hole.place in ("term", "argument") else _as_tactic
-    spellings = (script, _unshadowed(script, hole.declaration.rpartition(".")[2]))
+    spellings = _spellings(script, hole)
     return list(dict.fromkeys(found for each in spellings for found in write(each, site)))
 
 
-def _unshadowed(script: Script, name: str) -> Script:
-    """In its own proof, a theorem's last name hides a lemma of that name at the root."""
-    tactic = re.sub(rf"(?<=[ \[(⟨])(?={re.escape(name)}(?![\w']))", "_root_.", script.tactic)
-    cases = tuple(replace(case, script=_unshadowed(case.script, name)) for case in script.cases)
-    return replace(script, tactic=tactic, cases=cases) if name else script
+def _spellings(script: Script, hole: Hole) -> Iterator[Script]:
+    """Search did not see the hole's hidden variables, but the text in its place does."""
+    yield script
+    if names := [re.escape(variable.name) for variable in hole.hidden if variable.name]:
+        script = _unshadowed(script, "|".join(names))
+    yield (script := _unshadowed(script, re.escape(hole.declaration.rpartition(".")[2])))
+    variables = [variable for variable in hole.hidden if variable.type]
+    for unwanted in ([variable for variable in variables if variable.is_fact], variables):
+        if unwanted:
+            terms = (variable.name or f"‹{variable.type}›" for variable in unwanted)
+            yield Script(f"clear {' '.join(terms)}", (Case("", (), script),))
+
+
+def _unshadowed(script: Script, names: str) -> Script:
+    """A local name, such as the theorem's own, hides a lemma of that name at the root."""
+    tactic = re.sub(rf"(?<=[ \[(⟨←@])(?=(?:{names})(?![\w']))", "_root_.", script.tactic)
+    cases = tuple(replace(case, script=_unshadowed(case.script, names)) for case in script.cases)
+    return replace(script, tactic=tactic, cases=cases) if names else script
 
 
 class _Site:
@@ -46,6 +62,11 @@ class _Site:
         leader = LEADER.match(self.before)
         self.indent = leader.end() if leader else 0
         self.starts_line = self.indent == len(self.before)
+        # A block must end where the next field or `calc` step starts, however deep that is.
+        below = _NEXT_LINE.match(text, line_stop) if line_stop >= 0 else None
+        self.indent = max(self.indent, len(below[1]) if below else 0)
+        if field := _FIELDS.match(self.before):
+            self.indent = max(self.indent, field.end())
 
     def fits(self, line: str) -> bool:
         return len(self.before + line + self.after) <= MAX_WIDTH

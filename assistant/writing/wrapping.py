@@ -42,7 +42,7 @@ def _by_structure(tactic: str) -> list[str] | None:
         starts = [bar.start() for bar in re.finditer(r" \| [\w @]+ =>", outside[cases.end() - 3 :])]
         cuts = [-1, *(start + cases.end() - 3 for start in starts), len(tactic)]
         return [tactic[a + 1 : b] for a, b in pairwise(cuts)] if starts else None
-    if outside.startswith("first | "):
+    if outside.startswith(("first | ", "solve | ")):
         bars = [bar.start() for bar in re.finditer(r" \| ", outside)]
         return [tactic[a + 1 : b] for a, b in pairwise([-1, *bars, len(tactic)])]
     if (chain := outside.find(" <;> first | ")) > 0:
