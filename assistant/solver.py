@@ -1,7 +1,8 @@
 """From one hole to a tidy script for it."""
 
 import random
-from collections.abc import Callable, Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache, partial
@@ -33,9 +34,13 @@ from assistant.writing.script import Script
 from assistant.writing.tidy import Tidier, UntidyError
 from lean_bridge.document import Hole
 from lean_bridge.errors import RequestError, WorkerLostError
-from lean_bridge.state import State
+from lean_bridge.protocol import Attempt
+from lean_bridge.state import Progress, State
 
-_LEAST_TIDY_SECONDS = 5.0
+_TIDY_SECONDS = 5.0  # or a third of the timeout, if that is more
+_LATE_TIDY_SECONDS = 0.5  # for a proof that comes as time runs out
+_TIDY_STEPS = 200
+_REUSE_SECONDS = 1.0
 
 Tree = Puct[State, Action]
 
@@ -95,6 +100,14 @@ class _Mind:
         return Evolution(Tools(world, vocabulary, self.policy, value, energy, rng))
 
 
+def _why_not_refuted(hole: Hole) -> str:
+    """For a goal that looks false as a proof sees it."""
+    if hole.is_tentative or not hole.left_out:
+        return "this goal looks false, but Lean only tries it, and has another way if it fails"
+    needed = " or ".join(f"`{variable.type}`" for variable in hole.left_out)
+    return f"a proof needs {needed}, which would change the type of `{hole.declaration}`"
+
+
 class Solver:
     """Each call of `next_scripts` searches anew, without the closing steps of earlier proofs."""
 
@@ -111,30 +124,63 @@ class Solver:
         self._text = text
         self._imports = imports
         self._settings = settings
-        self._remaining = dict.fromkeys(hole.states, settings.timeout)
-        self._banned: dict[State, set[tuple[Hashable, str]]] = {s: set() for s in hole.states}
+        self._banned: dict[State, set[tuple[Hashable, str]]] = defaultdict(set)
+        self._remaining = settings.timeout * len(hole.states)
+        self._proofs = self._for_guesses() if hole.guesses else self._for_goals(hole.states)
 
     def next_scripts(self) -> list[Script]:
         """Ways to write one more proof, or none if no more is found."""
-        scripts, self.crossover = [], False
-        for state in self._hole.states:
-            if (script := self._solve(state)) is None:
-                return []
-            scripts.append(script)
-        distinct = list(dict.fromkeys(scripts))
-        if len(distinct) == 1:
-            return distinct
-        # Lean runs this hole on several goals. One script may do for all of them.
-        alternatives = "".join(f" | ({script.one_line()})" for script in distinct)
-        return [*distinct[::-1][:3], Script(f"solve{alternatives}")]
+        self.crossover = False
+        return next(self._proofs, [])
+
+    def _for_guesses(self) -> Iterator[list[Script]]:
+        """Lean takes the first measure for which the script works, so any guess will do."""
+        is_false = self._adviser().is_false
+        hopeful = [goals for goals in self._hole.guesses if not any(map(is_false, goals))]
+        for done, goals in enumerate(hopeful):
+            kept = self._remaining * (1 - 1 / (len(hopeful) - done))
+            self._remaining -= kept
+            yield from self._for_goals(goals)
+            self._remaining += kept
+            self.counterexample = None
+
+    def _for_goals(self, goals: Sequence[State]) -> Iterator[list[Script]]:
+        """Lean may run a hole on several goals, and one text must do for all of them."""
+        while True:
+            scripts: list[Script] = []
+            for goal in goals:
+                if not any(self._closes(goal, script) for script in scripts):
+                    if (script := self._solve(goal)) is None:
+                        return
+                    scripts.append(script)
+            *others, last = dict.fromkeys(scripts)
+            alternatives = "".join(f" | ({script.one_line()})" for script in (*others, last))
+            yield [last, Script(f"solve{alternatives}")] if others else [last]
+
+    def _closes(self, goal: State, script: Script) -> bool:
+        meter = self._meter(goal)
+        started = meter.now()
+        millis, heartbeats = meter.tactic_limits(min(_REUSE_SECONDS, max(0.0, self._remaining)))
+        result = goal.run(Attempt(tactic=script.text(), millis=millis, heartbeats=heartbeats))
+        self._remaining -= meter.now() - started
+        if not isinstance(result, Progress):
+            return False
+        goal.free(result.states)
+        return not result.states and not result.assumptions
 
     def is_vacuous(self) -> bool:
         return self._adviser().is_vacuous(self._hole.states[0])
 
     def advice(self) -> str | None:
         """What may be wrong with a statement that was not proved."""
+        hole, adviser = self._hole, self._adviser()
+        if hole.guesses:
+            return "no measure that Lean guesses was shown to decrease; add a `termination_by`"
         try:
-            condition = self._adviser().missing_condition(self._hole.states[0])
+            if (hole.left_out or hole.is_tentative) and self.counterexample is None:
+                if any(map(adviser.is_false, hole.states)):
+                    return _why_not_refuted(hole)
+            condition = adviser.missing_condition(hole.states[0])
         except (RequestError, WorkerLostError):
             return None
         return condition and f"the figure may be degenerate; the statement follows if {condition}"
@@ -146,7 +192,7 @@ class Solver:
         )
 
     def _solve(self, root: State) -> Script | None:
-        while self._remaining[root] > 0:
+        while self._remaining > 0:
             world = None
             try:
                 vocabulary = self._imports.vocabulary(root)
@@ -158,7 +204,7 @@ class Solver:
                     for part in proof.parts()
                     if not part.children
                 }
-                return Tidier(proof, max(_LEAST_TIDY_SECONDS, self._settings.timeout / 3)).tidy()
+                return self._tidied(root, proof)
             except UntidyError as error:
                 self.objection = f"`{error}` could not be turned into `simp only`"
             except (RequestError, WorkerLostError) as error:
@@ -169,18 +215,29 @@ class Solver:
                     root.free(world.created)
         return None
 
+    def _tidied(self, root: State, proof: Proof[State]) -> Script:
+        """Tidying has what search has left of the timeout, or a count of its own."""
+        seconds = max(_TIDY_SECONDS, self._settings.timeout / 3)
+        if self._settings.steps:
+            return Tidier(proof, seconds, StepMeter(seconds, _TIDY_STEPS)).tidy()
+        started = root.worker.clock()
+        try:
+            return Tidier(proof, min(seconds, max(self._remaining, _LATE_TIDY_SECONDS))).tidy()
+        finally:
+            self._remaining -= root.worker.clock() - started
+
     def _meter(self, root: State) -> Meter:
         steps = self._settings.steps
         return StepMeter(self._settings.timeout, steps) if steps else Meter(root.worker.clock)
 
     def _find(self, root: State, world: LeanWorld, vocabulary: Vocabulary) -> Proof[State] | None:
-        worker, seconds = root.worker, self._remaining[root]
+        worker, seconds = root.worker, self._remaining
         started, metered, tactic_seconds = worker.clock(), world.clock(), worker.tactic_seconds
         if self._settings.search is Search.PORTFOLIO:
             proof = prove_by_portfolio(world, root, seconds)
         else:
             proof = self._search(root, world, vocabulary, seconds)
-        self._remaining[root] -= world.clock() - metered
+        self._remaining -= world.clock() - metered
         self.steps += world.meter.steps
         self.search_seconds += worker.clock() - started
         self.tactic_seconds += worker.tactic_seconds - tactic_seconds

@@ -7,6 +7,7 @@ from assistant.writing.brackets import depths, join_list, split_list
 
 _OPTIONAL_ARGUMENTS = re.compile(r"simp|norm_num|n?linarith|grind")
 _FACT = re.compile(r"have (\S+) ")
+_BINDERS = re.compile(r"(?<=\bfun )[\w' ]+(?= (?:=>|↦))")
 
 
 def without_idle_parts(tactic: str, works: Callable[[str], bool]) -> str:
@@ -16,6 +17,16 @@ def without_idle_parts(tactic: str, works: Callable[[str], bool]) -> str:
 
 def pruned(tactic: str, works: Callable[[str], bool]) -> str:
     return _shrunk(tactic, works, _fewer_arguments, _fewer_facts)
+
+
+def without_unused_names(tactic: str, whole: str) -> str:
+    """Blanks each variable of a `fun` that `whole`, which includes `tactic`, names only there."""
+
+    def blanked(name: str) -> str:
+        uses = re.findall(rf"(?<![\w'.]){re.escape(name)}(?![\w'])", whole)
+        return name if len(uses) > 1 else "_"
+
+    return _BINDERS.sub(lambda binders: " ".join(map(blanked, binders[0].split())), tactic)
 
 
 def _shrunk(

@@ -2,6 +2,8 @@
 
 The proof is rewritten from its leaves up. Each change is kept only if Lean still accepts the
 changed part from the goal at that point, so tidying can shorten a proof but never break one.
+
+Polish stops when time is up. What a linter would object to is still mended, for a tactic's grace.
 """
 
 import re
@@ -9,12 +11,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
+from assistant.search.meter import Meter
 from assistant.search.proof import Proof
 from assistant.writing.brackets import join_list, split_list
-from assistant.writing.pruning import pruned, without_idle_parts
+from assistant.writing.pruning import pruned, without_idle_parts, without_unused_names
 from assistant.writing.script import Case, Script, renaming
 from lean_bridge.protocol import Attempt
-from lean_bridge.state import Progress, State
+from lean_bridge.state import GRACE_SECONDS, Progress, State
 
 BARE_SIMP = re.compile(r"(simp|simp_all)(?![\w?]| only)")
 HAS_ALTERNATIVES = re.compile(r"(fun_)?(induction|cases) ")
@@ -33,11 +36,10 @@ def _script(proof: Proof[State], below: list[Script]) -> Script:
 
 
 class Tidier:
-    def __init__(self, proof: Proof[State], seconds: float) -> None:
+    def __init__(self, proof: Proof[State], seconds: float, meter: Meter | None = None) -> None:
         self._proof = proof
-        self._clock = proof.state.worker.clock
-        self._seconds = seconds
-        self._deadline = self._clock() + seconds
+        self._meter = meter or Meter(proof.state.worker.clock)
+        self._deadline = self._meter.now() + seconds
         self._allowed = {name for part in proof.parts() for name in part.step.assumptions}
 
     def tidy(self) -> Script:
@@ -49,7 +51,7 @@ class Tidier:
         script = self._tidy(self._proof)
         if not self._proof.children:
             return script
-        return _with_simps_pruned(script, partial(self._works, self._proof.state))
+        return _with_simps_pruned(script, partial(self._mends, self._proof.state))
 
     def _tidy(self, proof: Proof[State]) -> Script:
         state = proof.state
@@ -60,6 +62,7 @@ class Tidier:
         script = self._pruned(state, script)
         if "\n" not in script.tactic:
             script = self._polished(state, script)
+        script = replace(script, tactic=without_unused_names(script.tactic, script.text()))
         return self._first_that_works(state, _stylings(script), script)
 
     def _polished(self, state: State, script: Script) -> Script:
@@ -73,30 +76,47 @@ class Tidier:
         return next((option for option in options if self._works(state, option)), default)
 
     def _closes(self, state: State, script: Script, seconds: float) -> bool:
-        result = state.run(Attempt(tactic=script.text(), millis=int(seconds * 1000)))
+        if seconds <= 0:
+            return False
+        millis, heartbeats = self._meter.tactic_limits(seconds)
+        started = self._meter.now()
+        result = state.run(Attempt(tactic=script.text(), millis=millis, heartbeats=heartbeats))
+        self._meter.charge(started, 0.0)
         if not isinstance(result, Progress):
             return False
         state.free(result.states)
         return not result.states and self._allowed.issuperset(result.assumptions)
 
+    def _left(self) -> float:
+        return self._deadline - self._meter.now()
+
     def _works(self, state: State, script: Script) -> bool:
-        remaining = self._deadline - self._clock()
-        seconds = max(_LEAST_TRIAL_SECONDS, remaining / 3)
-        return remaining > 0 and self._closes(state, script, seconds)
+        """For a change that is only polish."""
+        left = self._left()
+        return self._closes(state, script, min(left, max(_LEAST_TRIAL_SECONDS, left / 3)))
+
+    def _mends(self, state: State, script: Script) -> bool:
+        """For a change that a linter asks for."""
+        left = self._left() + GRACE_SECONDS
+        return self._closes(state, script, min(left, max(_LEAST_TRIAL_SECONDS, left / 2)))
 
     def _pruned(self, state: State, script: Script) -> Script:
         def works(tactic: str) -> bool:
             return self._works(state, replace(script, tactic=tactic))
 
-        def closes(tactic: str) -> bool:  # This part is a promise, so it goes on when time is up.
-            return self._closes(state, replace(script, tactic=tactic), self._seconds / 2)
+        def mends(tactic: str) -> bool:
+            return self._mends(state, replace(script, tactic=tactic))
 
-        return replace(script, tactic=pruned(without_idle_parts(script.tactic, closes), works))
+        tactic = without_idle_parts(script.tactic, mends)
+        return replace(script, tactic=pruned(tactic, mends if "simp" in tactic else works))
 
     def _squeezed(self, state: State, script: Script) -> Script:
-        """This is a promise and not a polish, so it is done even when time is up."""
-        for tactic in squeezings(state, script.tactic, self._seconds):
-            if self._closes(state, squeezed := replace(script, tactic=tactic), self._seconds):
+        """With no time left to try Lean's suggestion, the check in the proof's place judges it."""
+        millis, _ = self._meter.tactic_limits(max(0.0, self._left()) + GRACE_SECONDS)
+        for tactic in squeezings(state, script.tactic, millis / 1000):
+            squeezed = replace(script, tactic=tactic)
+            works = self._closes(state, squeezed, self._left() + GRACE_SECONDS)
+            if works or self._left() + GRACE_SECONDS <= 0:
                 return squeezed
         raise UntidyError(script.tactic)
 
