@@ -1,11 +1,13 @@
 """Fills the holes of one command, and has Lean check each proof in its place.
 
 A check elaborates the whole command again. So that a declaration with hundreds of holes does not
-take quadratic time, proofs wait to be checked together until finding them has cost as much as a
-check does. If a joint check fails, its proofs are checked one by one.
+take quadratic time, proofs wait to be checked together, but for no longer than a check takes. A
+search that would keep them waiting is cancelled, and starts again once they are reported. If a
+joint check fails, its proofs are checked one by one.
 """
 
-import re
+import contextlib
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -14,10 +16,11 @@ from assistant.solver import Imports, Settings, Solver
 from assistant.writing.placement import Placement, placements
 from assistant.writing.script import Script
 from lean_bridge.document import Command, Diagnostic, Document, Hole
+from lean_bridge.errors import CancelledError
 from lean_bridge.protocol import Verdict
 from lean_bridge.source import Edit
 
-_OPENS_A_PROOF = re.compile(r":=\s*(by\s*)?$")
+_ONLY_A_SUBGOAL = "only this subgoal is shown false, not the whole statement"
 _SKIPPED = {
     "data": "the hole is data, not a proposition",
     "unreached": "Lean never reaches this hole",
@@ -62,18 +65,34 @@ class Filling:
     def results(self) -> Iterator[Result]:
         waiting: list[_Job] = []
         for hole in self._command.holes:
-            job = _Job(
-                hole, Solver(hole, self._document.source.text, self._imports, self._settings)
-            )
-            if hole.kind == "goal":
-                started = self._clock()
-                job.scripts = job.solver.next_scripts()
-                job.seconds = self._clock() - started
-            waiting.append(job)
-            if sum(job.seconds for job in waiting) >= self._check_seconds:
+            patience = self._check_seconds - sum(job.seconds for job in waiting)
+            is_pending = patience > 0 and any(job.scripts for job in waiting)
+            job = self._searched_within(hole, patience) if is_pending else None
+            if job is None:
                 yield from self._settle(waiting)
-                waiting = []
+                waiting, job = [], self._searched(hole)
+            waiting.append(job)
         yield from self._settle(waiting)
+
+    def _searched(self, hole: Hole) -> _Job:
+        job = _Job(hole, Solver(hole, self._document.source.text, self._imports, self._settings))
+        if hole.kind == "goal":
+            started = self._clock()
+            job.scripts = job.solver.next_scripts()
+            job.seconds = self._clock() - started
+        return job
+
+    def _searched_within(self, hole: Hole, seconds: float) -> _Job | None:
+        worker, due, job = self._document.worker, time.monotonic() + seconds, None
+        outer = worker.is_cancelled
+        worker.is_cancelled = lambda: time.monotonic() > due or bool(outer and outer())
+        try:
+            with contextlib.suppress(CancelledError):
+                job = self._searched(hole)
+        finally:
+            worker.is_cancelled = outer
+        worker.check_cancelled()
+        return job if time.monotonic() <= due else None  # Its last tactic may have been cut short.
 
     def _settle(self, jobs: list[_Job]) -> Iterator[Result]:
         together = self._check_together([job for job in jobs if job.scripts])
@@ -100,8 +119,7 @@ class Filling:
 
     def _check_alone(self, job: _Job) -> Result:
         if job.hole.kind == "broken":
-            errors = self._command.errors
-            message = errors[0].message if errors else "the statement rests on an earlier error"
+            message = job.hole.message or "the statement rests on an earlier error"
             return self._result(job, Status.ERROR, message)
         if job.hole.kind != "goal":
             return self._result(job, Status.SKIPPED, _SKIPPED[job.hole.kind])
@@ -121,7 +139,9 @@ class Filling:
         advice = job.solver.advice()
         job.seconds += self._clock() - started
         if (counterexample := job.solver.counterexample) is not None:
-            return replace(self._result(job, Status.REFUTED, advice), counterexample=counterexample)
+            notes = (None if job.hole.is_whole else _ONLY_A_SUBGOAL, advice)
+            result = self._result(job, Status.REFUTED, "; ".join(filter(None, notes)) or None)
+            return replace(result, counterexample=counterexample)
         return self._result(job, Status.UNPROVED, job.solver.objection or advice)
 
     def _placements(self, job: _Job, pending: list[Edit]) -> list[Placement]:
@@ -143,8 +163,7 @@ class Filling:
 
     def _success(self, job: _Job, placement: Placement, assumptions: tuple[str, ...]) -> Result:
         # Inside a case split, hypotheses that clash are nothing to warn of.
-        before = self._document.source.text[max(0, job.hole.start - 200) : job.hole.start]
-        is_vacuous = _OPENS_A_PROOF.search(before) and job.solver.is_vacuous()
+        is_vacuous = job.hole.is_whole and job.solver.is_vacuous()
         warning = "the hypotheses contradict each other" if is_vacuous else None
         result = self._result(job, Status.CONDITIONAL if assumptions else Status.PROVED, warning)
         edit = placement.edit if self._write_conditional or not assumptions else None
@@ -164,7 +183,7 @@ class Filling:
             message=message,
             search_seconds=job.solver.search_seconds,
             tactic_seconds=job.solver.tactic_seconds,
-            _beside_error=bool(self._command.errors),
+            _is_whole=job.hole.is_whole,
             srk_seconds=job.solver.srk_seconds,
             proposer_seconds=job.solver.proposer_seconds,
             steps=job.solver.steps,

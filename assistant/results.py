@@ -36,7 +36,7 @@ class Result:
     proposer_seconds: float = 0.0
     steps: int = 0
     crossover: bool = False
-    _beside_error: bool = field(default=False, repr=False)  # in the same declaration
+    _is_whole: bool = field(default=False, repr=False)  # the goal is the declaration's statement
     _edit: Edit | None = field(default=None, repr=False)  # set if the proof is to be written
 
     def to_dict(self) -> dict[str, Any]:

@@ -176,10 +176,10 @@ class Solver:
         hole, adviser = self._hole, self._adviser()
         if hole.guesses:
             return "no measure that Lean guesses was shown to decrease; add a `termination_by`"
+        is_excused = (hole.left_out or hole.is_tentative) and self.counterexample is None
         try:
-            if (hole.left_out or hole.is_tentative) and self.counterexample is None:
-                if any(map(adviser.is_false, hole.states)):
-                    return _why_not_refuted(hole)
+            if is_excused and any(map(adviser.is_false, hole.states)):
+                return _why_not_refuted(hole)
             condition = adviser.missing_condition(hole.states[0])
         except (RequestError, WorkerLostError):
             return None

@@ -33,3 +33,15 @@ def dataset(export, orchard, tmp_path_factory):
 @pytest.fixture(scope="session")
 def rows_of():
     return lambda folder: pyarrow.dataset.dataset(folder).to_table().to_pylist()
+
+
+@pytest.fixture
+def lean_says(toolchain, tmp_path):
+    """What plain Lean prints for a text."""
+
+    def run(text):
+        (tmp_path / "Out.lean").write_text(text)
+        lean = [toolchain.program("lean"), tmp_path / "Out.lean"]
+        return subprocess.run(lean, capture_output=True, text=True).stdout
+
+    return run

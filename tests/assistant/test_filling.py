@@ -1,0 +1,70 @@
+"""Each hole gets a row, and a right proof is accepted in its place."""
+
+import pytest
+
+from assistant import Prover, Status
+
+TOWER = """def tower : Nat → Nat → Nat
+  | 0, n => n + 1
+  | m + 1, 0 => tower m 1
+  | m + 1, n + 1 => tower m (tower (m + 1) n)
+termination_by m n => (m, n)
+"""
+CLOSED = """structure Closed (family : (Nat → Prop) → Prop) : Prop where
+  wider : ∀ {p q : Nat → Prop}, family p → (∀ n, p n → q n) → family q
+"""
+OFTEN = CLOSED + "theorem often : Closed fun p => ∀ a, ∃ b, a ≤ b ∧ p b"
+
+
+def test_a_hole_that_the_parser_passes_over_has_a_row_with_the_error(hasty_prover):
+    report = hasty_prover.prove_text("""theorem misplaced (a b : Nat) : a + b = b + a := by
+    have same : a = a := rfl
+  sorry
+
+/-- No sorry here. -/
+theorem misspelt (a : Nat) : a ≤ a + 1 := by
+  intors -- nor a sorry here
+  admit
+theorem fine : 1 < 2 := sorry
+theorem last : True := ) sorry""")
+    assert [(r.name, r.line, r.status.value) for r in report.results] == [
+        ("misplaced", 3, "error"),
+        ("misspelt", 8, "error"),
+        ("fine", 9, "proved"),
+        ("last", 10, "error"),
+    ]
+    messages = [result.message for result in report.results]
+    assert "unexpected token" in messages[0] and "unknown tactic" in messages[1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TOWER + "decreasing_by\n  · sorry\n  · sorry\n  · sorry",
+        TOWER + "decreasing_by all_goals sorry",
+        OFTEN + " :=\n  { wider := sorry }",
+        OFTEN + " where\n  wider := sorry",
+        "example : {i : Fin 3 // i = ⟨1, sorry⟩} := ⟨1, sorry⟩",
+    ],
+    ids=["auxiliary lemma", "one hole for three goals", "braces", "implicit", "earlier hole"],
+)
+def test_a_proof_that_is_found_is_accepted(prover, lean_says, text):
+    report = prover.prove_text(text + "\n")
+    assert [(r.status, r.message) for r in report.results if r.status is not Status.PROVED] == []
+    assert lean_says(report.text) == ""
+
+
+def test_proofs_do_not_wait_for_a_long_search_in_their_declaration():
+    class HeardError(Exception):
+        pass
+
+    def listen(result):
+        heard.append(result.status)
+        if len(heard) == 3:
+            raise HeardError
+
+    heard, easy = [], "  have _h : n ≤ n + 1 := sorry\n"
+    text = f"example (f : Nat → Nat) (n : Nat) : ∃ k, Hard (f k) := by\n  sleep 1000\n{easy * 3}"
+    with Prover(timeout=3600, srk="off") as prover, pytest.raises(HeardError):
+        prover.prove_text(f"opaque Hard : Nat → Prop\n{text}  sorry\n", on_result=listen)
+    assert heard == [Status.PROVED] * 3
