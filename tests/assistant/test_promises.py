@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from assistant import Prover
+from assistant.search.meter import StepMeter
 from assistant.search.proposal import Proposal
 from assistant.search.puct import Puct
 from tests.assistant.test_search import Maze, tactics
@@ -53,6 +54,15 @@ def test_helpers_that_use_all_their_time_do_not_starve_library_search(monkeypatc
     goal = "example (a b : List Nat) : total a ∣ Nat.lcm (total a) (total b) := sorry"
     with Prover(steps=30, timeout=60, model="none", srk="off") as prover:
         assert "Nat.dvd_lcm_left" in prover.prove_text(TOTALS + goal).text
+
+
+def test_with_steps_an_engines_checks_use_up_its_time(monkeypatch):
+    monkeypatch.setattr("time.monotonic", lambda: 0.0)
+    meter = StepMeter(10, 100)
+    clock = meter.engine_clock()
+    for _ in range(100):
+        meter.tactic_limits(0.25)
+    assert clock() > 0.3
 
 
 RECORDER = """
