@@ -42,8 +42,8 @@ def export(
 ) -> None:
     """Export the proof steps of built modules. Run it again to resume."""
     from assistant.datasets.export import Export
-    from assistant.datasets.folder import DatasetFolder, require_empty
-    from assistant.datasets.leandojo import Benchmark, withdraw_splits
+    from assistant.datasets.folder import MANIFEST, DatasetFolder, require_empty
+    from assistant.datasets.leandojo import Benchmark, require_own_layout, withdraw_splits
     from assistant.datasets.splits import read_hold_out
 
     if not 0 < memory < math.inf:
@@ -56,8 +56,10 @@ def export(
         if not job.modules.exists(name):
             say(f"warning: {hold_out} names {name}, which is no module here")
     folder = DatasetFolder(out / "parquet" if layout is Format.LEANDOJO else out)
-    if not folder.path.exists():
-        require_empty(out)
+    if not (folder.path / MANIFEST).exists():
+        require_empty(out, but_for=folder.path)
+    if layout is Format.LEANDOJO:
+        require_own_layout(out)
     with exclusive_folder(folder.path):
         earlier = folder.manifest()
         if layout is Format.LEANDOJO and earlier and held not in (None, earlier.hold_out):

@@ -1,5 +1,7 @@
 """The dataset card. Its front matter tells Hugging Face `datasets` where the shards are."""
 
+import re
+
 from assistant.datasets.folder import SPLITS, DatasetFolder, Manifest
 from assistant.datasets.schema import SCHEMAS
 from lean_bridge.files import write_atomically
@@ -29,8 +31,18 @@ The statements, proofs and docstrings are the work of the exported modules' auth
 under those modules' licences.
 """
 
+_WRITTEN = re.compile(
+    r"---\npretty_name: Lean 4 proof steps\nconfigs:\n"
+    r"(?:(?:- config_name|  default|  data_files|  - split|    path):.*\n)*---\n"
+    + ".*".join(map(re.escape, re.split(r"\{\w+\}", _TEXT)))
+)
+
 
 def write_card(folder: DatasetFolder, manifest: Manifest) -> None:
+    """A card that the user has written or edited stays."""
+    card = folder.path / "README.md"
+    if card.exists() and not _WRITTEN.fullmatch(card.read_bytes().decode(errors="replace")):
+        return
     lines = ["---", "pretty_name: Lean 4 proof steps", "configs:"]
     for table in SCHEMAS:
         directories = {split: folder.directory(table, split) for split in SPLITS}
@@ -47,4 +59,4 @@ def write_card(folder: DatasetFolder, manifest: Manifest) -> None:
         source += f" at commit {project['commit']}"
     lean = manifest.toolchain["version"]
     text = _TEXT.format(version=manifest.version, source=source, lean=lean, **manifest.counts)
-    write_atomically(folder.path / "README.md", "\n".join([*lines, "---", text]).encode())
+    write_atomically(card, "\n".join([*lines, "---", text]).encode())

@@ -18,7 +18,7 @@ from pydantic import BaseModel, ValidationError
 from assistant.datasets.schema import FORMAT_VERSION, SCHEMAS, Row
 from assistant.datasets.splits import HELD_OUT, TEST, TRAIN, VALIDATION
 from lean_bridge.errors import MathesisError
-from lean_bridge.files import make_folder, replacing, write_atomically
+from lean_bridge.files import make_folder, replacing, require_own, write_atomically
 
 MANIFEST = "manifest.json"
 SPLITS = (TRAIN, VALIDATION, TEST, HELD_OUT)
@@ -105,6 +105,7 @@ class DatasetFolder:
     ) -> None:
         self.remove(module)
         for table, rows in tables.items():
+            require_own(self.shard(table, split, module), lambda _: False)
             if rows:
                 self._write_shard(self.shard(table, split, module), SCHEMAS[table], rows)
         steps = tables["steps"]
@@ -124,9 +125,11 @@ class DatasetFolder:
         write_atomically(self._record(module), record.model_dump_json().encode())
 
     def remove(self, module: str) -> None:
-        shards = (self.shard(table, split, module) for table in SCHEMAS for split in SPLITS)
-        for file in (self._record(module), *shards):
-            file.unlink(missing_ok=True)
+        is_recorded = self._record(module).exists()
+        self._record(module).unlink(missing_ok=True)
+        for shard in (self.shard(table, split, module) for table in SCHEMAS for split in SPLITS):
+            if is_recorded or _is_shard(shard):
+                shard.unlink(missing_ok=True)
 
     def sweep(self) -> None:
         """Removes what a killed job left half written."""
@@ -135,7 +138,7 @@ class DatasetFolder:
             draft.unlink()
         for directory in (self.directory(table, split) for table in SCHEMAS for split in SPLITS):
             for shard in directory.glob("*.parquet"):
-                if shard.stem not in whole:
+                if shard.stem not in whole and _is_shard(shard):
                     shard.unlink()
 
     def read(self, table: str, record: Record, columns: list[str]) -> Iterator[Row]:
@@ -159,6 +162,18 @@ class DatasetFolder:
                 writer.write_table(pa.Table.from_pylist(group, schema))
 
 
-def require_empty(path: Path) -> None:
-    if path.is_dir() and any(not entry.name.startswith(".") for entry in path.iterdir()):
+def _is_shard(path: Path) -> bool:
+    """One of ours has our metadata, and is named for the module of its rows."""
+    try:
+        with pq.ParquetFile(path) as file:
+            if all(file.schema_arrow.metadata != schema.metadata for schema in SCHEMAS.values()):
+                return False
+            return set(file.read(["module"])["module"].to_pylist()) == {path.stem}
+    except (OSError, KeyError, pa.ArrowException):
+        return False
+
+
+def require_empty(path: Path, but_for: Path | None = None) -> None:
+    entries = path.iterdir() if path.is_dir() else ()
+    if any(not entry.name.startswith(".") and entry != but_for for entry in entries):
         raise MathesisError(f"{path} holds something other than this dataset; give another --out")

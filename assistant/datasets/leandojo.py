@@ -12,7 +12,8 @@ from typing import BinaryIO
 from assistant.datasets.folder import DatasetFolder, Manifest, Record
 from assistant.datasets.schema import FORMAT_VERSION, Row
 from assistant.datasets.splits import HELD_OUT, TEST, TRAIN, VALIDATION, novel_premise_splits
-from lean_bridge.files import make_folder, replacing, write_atomically
+from lean_bridge.errors import MathesisError
+from lean_bridge.files import make_folder, replacing, require_own, write_atomically
 from lean_bridge.leandojo.corpus import Corpus, position
 from lean_bridge.modules import Module, Modules
 from lean_bridge.source import Source
@@ -39,6 +40,19 @@ class _JsonList:
     def append(self, row: Row) -> None:
         self._stream.write(self._separator + json.dumps(row).encode())
         self._separator = b",\n"
+
+
+def require_own_layout(out: Path) -> None:
+    """Raises if a file that the layout would replace is not from an earlier export."""
+    require_own(out / "metadata.json", lambda data: b'"mathesis_format": ' in data)
+    lists = [out / strategy / file for strategy in _STRATEGIES for file in _FILES.values()]
+    openings = dict.fromkeys([*lists, out / "held_out.json"], (b"[]\n", b'[{"url": '))
+    for path, opening in [*openings.items(), (out / "corpus.jsonl", (b'{"path": ',))]:
+        if path.is_file():
+            with path.open("rb") as stream:  # It may have gigabytes.
+                start = stream.read(16)
+            if start and not start.startswith(opening):
+                raise MathesisError(f"{path} is not from an export; move it or give another --out")
 
 
 def withdraw_splits(out: Path) -> None:
@@ -100,7 +114,8 @@ class Benchmark:
         for root in roots:
             if (licence := root / "LICENSE").is_file():
                 name = "lean4" if root == self._modules.toolchain.prefix else root.name
-                write_atomically(out / "licenses" / name, licence.read_bytes())
+                if not (out / "licenses" / name).exists():
+                    write_atomically(out / "licenses" / name, licence.read_bytes())
 
     def _novel_splits(self) -> dict[str, str]:
         users, count = defaultdict[str, set[str]](set), 0

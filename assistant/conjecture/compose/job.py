@@ -8,15 +8,13 @@ from assistant.conjecture.compose.pretrained import require_extra
 from assistant.conjecture.compose.settings import Settings
 from assistant.conjecture.compose.sources import Sources
 from assistant.conjecture.compose.stored import STAGES
+from assistant.training.folder import claimed, require_usable
 from lean_bridge.errors import MathesisError
-from lean_bridge.files import exclusive_folder, make_folder
 
 
 def train_compose(sources: Sources, settings: Settings, out: Path, device: str) -> Path:
     require_extra()
-    is_ours = (out / STAGES[1]).is_dir()
-    if not is_ours and out.is_dir() and any(entry.name[0] != "." for entry in out.iterdir()):
-        raise MathesisError(f"{out} holds something else; give another --out")
+    require_usable(out, STAGES[1])
     library, corpus = sources.read_library(settings.variant), sources.read_corpus(say)
     examples = split(corpus, settings.future, settings.seed)
     say(
@@ -32,6 +30,5 @@ def train_compose(sources: Sources, settings: Settings, out: Path, device: str) 
     from assistant.conjecture.compose.training import train
 
     device = find_device(device)
-    with exclusive_folder(out):
-        make_folder(out / STAGES[1])
+    with claimed(out, STAGES[1]):
         return train(out, sources, corpus, library, examples, settings, device)
