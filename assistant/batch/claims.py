@@ -2,25 +2,27 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from assistant.batch.entries import DECLARED, NAME_FIELDS, lean_files
-from assistant.batch.problems import Problem, with_new_syntax
+from assistant.batch.examples import with_examples_named
+from assistant.batch.file_names import derived_stem, names_by_stem
+from assistant.batch.problems import Problem, around_theorem, with_new_syntax
 from assistant.batch.records import read_records
-from assistant.batch.stored import PROOFS, StoredRun
 from lean_bridge.errors import MathesisError
 from lean_bridge.header import parse_header
-from lean_bridge.lean_text import aligned, commands, is_command, masked, split_proof
+from lean_bridge.lean_text import aligned, commands, has_hole, is_command, masked, split_proof
 from lean_bridge.pool import Pool
 from lean_bridge.source import Source
 from lean_bridge.verification import objection_to
 
+AUDIT_SECONDS = 300.0
+
 _PROOF_FIELDS = AliasChoices("full_code", "formal_proof", "proof", "code")
-_EXAMPLE = re.compile(r"(?<![\w.'])example(?![\w.'])")
 
 
 class _Row(BaseModel):
@@ -36,16 +38,13 @@ class Claim:
     proof: Path | str
 
 
-def claims_of(run: StoredRun) -> list[Claim]:
-    proved = (name for name, row in run.rows.items() if row.is_proved)
-    return [Claim(name, run.path / PROOFS / f"{name}.lean") for name in proved]
-
-
-def read_claims(path: Path) -> Iterator[Claim]:
+def read_claims(path: Path, names: Collection[str]) -> list[Claim]:
+    """`names` are the problems', which a file's name may have been derived from."""
     if path.is_dir() or path.suffix.lower() == ".lean":
         files = lean_files(path) if path.is_dir() else [path]
-        return (Claim(file.stem, file) for file in files)
-    return (Claim(row.name, row.proof) for _, row in read_records(path, _Row, "proof") if row.proof)
+        owners = names_by_stem((file.stem for file in files), names)
+        return [Claim(owners[file.stem], file) for file in files]
+    return [Claim(row.name, row.proof) for _, row in read_records(path, _Row, "proof") if row.proof]
 
 
 def objection(
@@ -66,8 +65,15 @@ def objection(
 def as_files(proof: Source, problem: Problem) -> tuple[Source, Source]:
     """The claim and the problem, ready to be judged."""
     text = _whole_file(with_new_syntax(proof.text) if problem.updated else proof.text, problem)
-    claimed = Source(_with_example_named(text, problem), proof.name)
-    return claimed, Source(_with_example_named(problem.text, problem), f"{problem.name}.lean")
+    claimed, stated = with_examples_named(text, _with_theorem_open(problem))
+    return Source(claimed, proof.name), Source(stated, f"{derived_stem(problem.name)}.lean")
+
+
+def _with_theorem_open(problem: Problem) -> str:
+    """Only what has a hole is judged, and the theorem's holes may all be in its lemmas."""
+    above, statement, proof, below = around_theorem(problem)
+    is_open = not proof or has_hole(statement + proof)
+    return problem.text if is_open else f"{above}{statement}:= sorry\n{below}"
 
 
 def _whole_file(text: str, problem: Problem) -> str:
@@ -79,18 +85,21 @@ def _whole_file(text: str, problem: Problem) -> str:
         proof = textwrap.indent(aligned(text), "  ")
         opening = ":=" if re.match(r"\s*by\b", masked(text)) else ":= by"
         return f"{''.join(above)}{split_proof(stated[last].text)[0]}{opening}\n{proof}\n"
-    repeats = any(is_command(part) and part.strip() in text for part in above)
-    redefines = _defined("".join(above)) & _defined(text)
-    return text if parse_header(text).lines or repeats or redefines else f"{''.join(above)}\n{text}"
+    is_whole = parse_header(text).lines or _restates(text, "".join(above))
+    return text if is_whole else f"{''.join(above)}\n{text}"
+
+
+def _restates(text: str, above: str) -> bool:
+    """Whether the text has its own copy of what is above the theorem."""
+    declarations = (command.text for command in commands(above) if is_command(command.text))
+    openings = (split_proof(part)[0] + ":=" if has_hole(part) else part for part in declarations)
+    return (
+        text.lstrip().startswith(above.strip())
+        or any(opening.strip() in text for opening in openings)
+        or bool(_defined(above) & _defined(text))
+    )
 
 
 def _defined(text: str) -> set[str]:
-    return set(DECLARED.findall(masked(text)))
-
-
-def _with_example_named(text: str, problem: Problem) -> str:
-    """An `example` leaves nothing behind to judge."""
-    found = list(_EXAMPLE.finditer(masked(text)))
-    if not found or not _EXAMPLE.search(masked(problem.text)):
-        return text
-    return f"{text[: found[-1].start()]}theorem «example»{text[found[-1].end() :]}"
+    theorems = (command.name for command in commands(text) if command.name)
+    return {*DECLARED.findall(masked(text)), *theorems}

@@ -1,26 +1,22 @@
 """One problem's turn on a worker, which keeps its Lean process warm for the next."""
 
-import contextlib
 import time
 import uuid
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from assistant.batch.attempt import Attempt, error
 from assistant.batch.problems import OLD_SYNTAX_ADVICE, Problem, has_old_syntax
 from assistant.proposer.settings import Proposer
-from assistant.prover import DEFAULT_MEMORY_GIB, Prover
-from assistant.report import Report
+from assistant.prover import DEFAULT_MEMORY_GIB, Prover, memory_cap
 from assistant.results import Result, Status
-from lean_bridge.document import Diagnostic
-from lean_bridge.errors import MathesisError, WorkerLostError
-from lean_bridge.source import Source
+from lean_bridge.errors import MathesisError
 from lean_bridge.toolchain import Notify
 
 Row = dict[str, Any]
 Outcome = tuple[Row, str | None]  # and the file with the proof written in, if it was proved
 
-_QUOTED_CHARACTERS = 30
 _SEEDS_APART = 1_000_003  # so that runs with neighbouring seeds share no attempt
 _TOTALS = (
     "seconds",
@@ -57,6 +53,7 @@ class Job:
             srk=self.srk,
             model=self.model,
             memory_gib=self.memory_gib,
+            write_conditional=True,  # The audit of the whole file says what it rests on.
             steps=self.steps,
             seed=self.seed,
             proposer=self.proposer,
@@ -65,18 +62,17 @@ class Job:
 
     def __call__(self, problem: Problem, notify: Notify) -> Outcome:
         started = time.monotonic()
-        prover, source = self._warm_prover(notify), Source(problem.text, f"{problem.name}.lean")
+        prover, cap = self._warm_prover(notify), memory_cap(self.memory_gib)
         spent: list[Result] = []
         for attempt in range(self.attempts):
-            results = _results(prover, source, self.seed + attempt * _SEEDS_APART)
-            decisive = next((r for r in results if r.status is not Status.PROVED), results[-1])
-            spent += results
+            seed = self.seed + attempt * _SEEDS_APART
+            decisive, text = Attempt(problem, prover, seed, cap, spent).run()
             if decisive.status not in (Status.UNPROVED, Status.CONDITIONAL):
                 break
         row = _row(problem, decisive)
         row |= {total: round(sum(getattr(r, total) for r in spent), 3) for total in _TOTALS}
         row |= {"attempt": attempt + 1, "wall_seconds": round(time.monotonic() - started, 3)}
-        return row, Report(source, results).text if decisive.status is Status.PROVED else None
+        return row, text if decisive.status is Status.PROVED else None
 
     def _warm_prover(self, notify: Notify) -> Prover:
         if self not in _warm:
@@ -91,7 +87,7 @@ class Job:
 
 
 def lost_outcome(problem: Problem, cause: str) -> Outcome:
-    return _row(problem, _error(cause)) | {"attempt": 1, "wall_seconds": 0.0}, None
+    return _row(problem, error(cause)) | {"attempt": 1, "wall_seconds": 0.0}, None
 
 
 def _row(problem: Problem, result: Result) -> Row:
@@ -99,22 +95,3 @@ def _row(problem: Problem, result: Result) -> Row:
     if result.status is Status.ERROR and has_old_syntax(problem.text):
         row["message"] += f"\n{OLD_SYNTAX_ADVICE}"
     return {key: value for key, value in row.items() if key not in ("file", "line", "column")}
-
-
-def _error(message: str) -> Result:
-    return Result(name="", status=Status.ERROR, file="", line=0, column=0, message=message)
-
-
-def _results(prover: Prover, source: Source, seed: int) -> list[Result]:
-    results = []
-    try:
-        with contextlib.closing(prover._events(source, seed)) as events:
-            for event in events:
-                if isinstance(event, Diagnostic):
-                    line = source.text.split("\n")[event.line - 1]
-                    place = line[event.column :][:_QUOTED_CHARACTERS]
-                    return [_error(f"{event.message}\n(at {place!r})")]
-                results.append(event)
-    except WorkerLostError as error:
-        return [_error(str(error))]
-    return results or [_error("the problem has no hole to fill")]

@@ -65,6 +65,8 @@ def read_manifest(folder: Path) -> Row:
         raise MathesisError(f"{folder} has no readable run.json") from error
     if stored.get("version") != FORMAT_VERSION:
         raise MathesisError(f"{folder} is in a format that this release does not know")
+    if not {"problems", "timeout"} <= stored.keys():
+        raise MathesisError(f"{folder / 'run.json'} is not that of a `bench` run")
     return _DEFAULTS | stored
 
 

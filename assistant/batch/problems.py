@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,14 +10,12 @@ from pathlib import Path
 from assistant.batch.entries import Entry, read_entries
 from lean_bridge.errors import MathesisError
 from lean_bridge.header import parse_header
-from lean_bridge.lean_text import commands, has_hole, masked
+from lean_bridge.lean_text import Command, commands, has_hole, masked, mentions, split_proof
 from lean_bridge.source import Source
 from lean_bridge.toolchain import Notify
 
 OLD_SYNTAX_ADVICE = "`∑ x in s` is old syntax; --update-syntax rewrites it as `∑ x ∈ s`"
 
-_FIT_FOR_A_FILE = re.compile(r"\w[\w.'!-]*")
-_MAX_NAME_BYTES = 200
 _OLD_BINDER = re.compile(r"[∑∏](?:\([^()]*\)|[^,∈(∑∏]){1,200}?(?<![\w'.])(in)(?![\w'])")
 _FAMILY = re.compile(r"[a-z]+_[a-z]+(?=_\d+$)|[A-Z]?[a-z]+|[A-Z]+")
 
@@ -41,8 +40,7 @@ def read_problems(
     problems = []
     firsts: dict[str, Entry] = {}
     for entry in entries:
-        # Names become file names, and some file systems ignore case.
-        _check(entry, firsts.setdefault(entry.name.casefold(), entry))
+        _check(entry, firsts.setdefault(entry.name, entry))
         place = f"{entry.place.prefix}: the problem's text"
         given = Source(_lean_text(entry, import_lines), place).text
         text = with_new_syntax(given) if update_syntax else given
@@ -62,6 +60,23 @@ def digest(problems: Sequence[Problem]) -> str:
     for problem in sorted(problems, key=lambda problem: problem.name):
         hasher.update(f"{problem.name}\0{problem.text}\0".encode())
     return hasher.hexdigest()
+
+
+def around_theorem(problem: Problem) -> tuple[str, str, str, str]:
+    """What is above the problem's theorem, its statement, its proof, and what is below it.
+
+    It is the last one that has a hole, uses a theorem that has, or bears the problem's name.
+    """
+    parts = commands(problem.text)
+    unfinished = [part.name for part in parts if part.name and has_hole(part.text)]
+
+    def is_asked(part: Command) -> bool:
+        uses_one = part.name is not None and any(mentions(part.text, n) for n in unfinished)
+        return has_hole(part.text) or uses_one or part.name == problem.name
+
+    at = max(range(len(parts)), key=lambda i: (is_asked(parts[i]), parts[i].name is not None, i))
+    texts = [part.text for part in parts]
+    return "".join(texts[:at]), *split_proof(texts[at]), "".join(texts[at + 1 :])
 
 
 def category_of(name: str) -> str:
@@ -90,8 +105,8 @@ def _read_imports(path: Path) -> str:
 
 def _check(entry: Entry, first_of_its_name: Entry) -> None:
     place, name = entry.place.prefix, entry.name
-    if not _FIT_FOR_A_FILE.fullmatch(name) or len(name.encode()) > _MAX_NAME_BYTES:
-        raise MathesisError(f"{place}: the name {name!r} cannot be a file's name")
+    if not name.strip() or any(unicodedata.category(c) in ("Cc", "Cs") for c in name):
+        raise MathesisError(f"{place}: the name {name!r} is blank or has a control character")
     if not entry.statement.strip():
         raise MathesisError(f"{place}: malformed problem: formal_statement is empty")
     if first_of_its_name is not entry:

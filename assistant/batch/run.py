@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterable
 
 import psutil
 
+from assistant.batch.claims import AUDIT_SECONDS
 from assistant.batch.job import Job, Outcome, lost_outcome
 from assistant.batch.problems import Problem
 from assistant.parallel.work import Limits, Lost, workers_at
@@ -26,7 +27,8 @@ def attempt_all(
     memory_cap = max(_LEAST_PYTHON_BYTES, int(job.memory_gib * 2**30))
     if job.proposer is not None and not job.proposer._is_endpoint:
         memory_cap = psutil.virtual_memory().total  # The model is in the worker.
-    seconds = WARM_UP_SECONDS + job.attempts * max(job.steps or 0, _HOLES_ALLOWED) * job.timeout
+    searching = max(job.steps or 0, _HOLES_ALLOWED) * job.timeout
+    seconds = WARM_UP_SECONDS + job.attempts * (searching + 2 * AUDIT_SECONDS)
     crew = workers_at(scheduler, workers, Limits(memory_cap, seconds), notify)
     with contextlib.closing(crew.run(job, problems)) as ended:
         for problem, outcome in ended:

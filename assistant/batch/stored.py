@@ -21,7 +21,10 @@ class StoredRow(BaseModel):
     proof: str | None = None
     counterexample: str | None = None
     message: str | None = None
+    proof_file: str | None = None
+    assumptions: tuple[str, ...] = ()
     attempt: int = 1
+    steps: int = 0
     crossover: bool = False
     seconds: float = 0.0
     search_seconds: float = 0.0
@@ -47,6 +50,10 @@ class StoredRun:
         manifest = read_manifest(path)
         rows = {row.name: row for row, _ in stored_rows(path / RESULTS)}
         return cls(path, manifest, rows, _problems(path / PROBLEMS))
+
+    def proof_file(self, name: str) -> Path:
+        recorded = self.rows[name].proof_file
+        return self.path / PROOFS / (Path(recorded).name if recorded else f"{name}.lean")
 
     def category(self, name: str) -> str:
         return self.problems[name].category if name in self.problems else category_of(name)

@@ -9,9 +9,9 @@ from typing import Annotated
 
 import typer
 
-from assistant.batch.claims import Claim, claims_of, objection, read_claims
+from assistant.batch.claims import AUDIT_SECONDS, Claim, objection, read_claims
 from assistant.batch.problems import Problem, digest, read_problems
-from assistant.batch.stored import StoredRun
+from assistant.batch.stored import PROOFS, StoredRun
 from assistant.cli import options
 from assistant.cli.terminal import progress_bar, say, say_status
 from assistant.prover import DEFAULT_MEMORY_GIB, MAX_TIMEOUT
@@ -32,7 +32,9 @@ def verify(
     imports: options.Imports = None,
     split: options.Split = None,
     update_syntax: options.UpdateSyntax = False,
-    timeout: Annotated[float, typer.Option(metavar="S", help="Seconds for each proof.")] = 300.0,
+    timeout: Annotated[
+        float, typer.Option(metavar="S", help="Seconds for each proof.")
+    ] = AUDIT_SECONDS,
     workers: Annotated[int, typer.Option(metavar="N", min=1, help="Proofs at a time.")] = 1,
     memory: options.Memory = DEFAULT_MEMORY_GIB,
     as_json: Annotated[bool, typer.Option("--json", help="Print a row per proof.")] = False,
@@ -40,21 +42,24 @@ def verify(
     """Check proofs in plain Lean, against the original statements and the allowed axioms."""
     if not (0 < timeout <= MAX_TIMEOUT and 0 < memory < math.inf):
         raise MathesisError("--memory must be a positive number, and --timeout at most a day")
-    run = StoredRun.read(proofs) if (proofs / "run.json").exists() else None
-    claims = claims_of(run) if run else list(read_claims(proofs))
-    if not claims and run is None:
-        raise MathesisError(f"{proofs} has no proofs in it")
+    is_run = (proofs / "run.json").exists()
+    run = StoredRun.read(proofs) if is_run else None if problem_file else _run_around(proofs)
     if problem_file is not None:
         problems = read_problems(problem_file, imports, split, update_syntax, say)
     elif imports or split or update_syntax:
         raise MathesisError("--imports, --split and --update-syntax go with --problems")
     else:
         problems = _kept_problems(run, proofs)
+    stated = {problem.name: problem for problem in problems}
+    if run and is_run:
+        claims = [Claim(n, run.proof_file(n)) for n, row in run.rows.items() if row.is_proved]
+    elif not (claims := read_claims(proofs, stated)):
+        raise MathesisError(f"{proofs} has no proofs in it")
     if project is None and run and (recorded := run.manifest.get("project")):
         project = Path(recorded)
-    memory_cap, stated = int(memory * 2**30), {problem.name: problem for problem in problems}
+    memory_cap = int(memory * 2**30)
     pool = Pool(find_project(Path(), project), workers, memory_cap, say)
-    pool.prepare()
+    lean = pool.toolchain().version()
 
     def judge(claim: Claim) -> str | None:
         return objection(claim, stated.get(claim.name), pool, timeout, memory_cap)
@@ -68,16 +73,30 @@ def verify(
         for done, (claim, cause) in enumerate(zip(claims, threads.map(judge, claims), strict=True)):
             accepted += [] if cause else [claim.name]
             bar.move_to(done + 1)
-            say_status("rejected" if cause else "verified", claim.name, cause)
+            say_status("rejected" if cause else "verified", f"{claim.name} (Lean {lean})", cause)
             if as_json:
-                row = {"name": claim.name, "verified": cause is None, "message": cause}
+                row = {
+                    "name": claim.name,
+                    "verified": cause is None,
+                    "message": cause,
+                    "lean": lean,
+                }
                 print(json.dumps(row, ensure_ascii=False), flush=True)
     solved = f"{len(set(accepted))} of {len(problems)} problems"
     (say if as_json else print)(f"{len(accepted)} of {len(claims)} proofs verified, for {solved}")
     raise typer.Exit(0 if len(accepted) == len(claims) else 1)
 
 
+def _run_around(proofs: Path) -> StoredRun | None:
+    """The run whose folder of proofs this is, or is in."""
+    folder = proofs.resolve() if proofs.is_dir() else proofs.resolve().parent
+    is_kept = folder.name == PROOFS and (folder.parent / "run.json").exists()
+    return StoredRun.read(folder.parent) if is_kept else None
+
+
 def _kept_problems(run: StoredRun | None, path: Path) -> list[Problem]:
+    if not path.exists():
+        raise MathesisError(f"{path}: No such file or directory")
     if run is None or not run.problems:
         raise MathesisError(f"{path} does not hold the original statements; give --problems")
     problems = list(run.problems.values())

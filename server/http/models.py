@@ -37,6 +37,11 @@ class Position(BaseModel):
     line: int
     column: int
 
+    @classmethod
+    def of(cls, source: Source, index: int) -> Self:
+        line, column = source.position(index)
+        return cls(line=line, column=column)
+
 
 class Replacement(BaseModel):
     start: Position
@@ -58,10 +63,7 @@ class Suggested(BaseModel):
     @classmethod
     def of(cls, source: Source, suggestion: Suggestion) -> Self:
         edit = suggestion.edit
-        start, end = (
-            Position(line=line, column=column)
-            for line, column in map(source.position, (edit.start, edit.stop))
-        )
+        start, end = Position.of(source, edit.start), Position.of(source, edit.stop)
         placed = Replacement(start=start, end=end, text=source.raw_text(edit))
         return cls.model_validate(asdict(suggestion) | {"edit": placed})
 
@@ -72,16 +74,19 @@ class Advised(BaseModel):
     suggestions: list[Suggested]
     counterexample: str | None
     message: str | None
+    next: Position | None = Field(description="The next open goal, if this one is closed")
 
     @classmethod
     def of(cls, source: Source, advice: Advice) -> Self:
         suggestions = [Suggested.of(source, suggestion) for suggestion in advice.suggestions]
-        return cls.model_validate(vars(advice) | {"suggestions": suggestions})
+        following = None if advice.next is None else Position.of(source, advice.next)
+        return cls.model_validate(vars(advice) | {"suggestions": suggestions, "next": following})
 
 
 class Verdict(BaseModel):
     verified: bool
     message: str | None
+    lean: str = Field(description="The version of the Lean that gave the verdict")
 
 
 class Graph(BaseModel):

@@ -16,19 +16,19 @@ from fastapi.responses import JSONResponse, StreamingResponse
 from fastapi.security import HTTPBearer
 
 from assistant.advice.adviser import Adviser, Job
-from assistant.batch.claims import as_files
+from assistant.batch.claims import AUDIT_SECONDS, as_files
 from assistant.batch.problems import Problem
 from assistant.picture.svg import as_svg
 from lean_bridge.errors import MathesisError
 from lean_bridge.lean_text import has_hole
 from lean_bridge.source import Source
+from lean_bridge.toolchain import find_toolchain
 from server.http import models
 from server.http.guard import OPEN_PATH, RANK_PATH
 from server.http.ranking import Batcher
 from server.jobs import perform
 
 _NDJSON = "application/x-ndjson"
-_VERIFY_SECONDS = 300.0
 _REFUSALS = {
     400: "The body is not JSON",
     401: "No token, or a wrong one",
@@ -118,9 +118,12 @@ async def verify(body: models.Claim, adviser: Served) -> models.Verdict:
     if not has_hole(problem.text):
         raise MathesisError("the problem has no sorry")
     claimed, stated = as_files(Source(body.proof, "proof"), Problem("problem", problem.text))
-    job = Job(stated, body.timeout or _VERIFY_SECONDS)
+    job = Job(stated, body.timeout or AUDIT_SECONDS)
     objection = await perform(partial(adviser.verify, claim=claimed), job)
-    return models.Verdict(verified=objection is None, message=objection)
+    lean = await asyncio.to_thread(
+        lambda: find_toolchain(adviser.desk.project, job.notify).version()
+    )
+    return models.Verdict(verified=objection is None, message=objection, lean=lean)
 
 
 @_lean.post("/graph")

@@ -124,8 +124,8 @@ def test_bench_writes_proofs_and_resumes(mathesis, tmp_path, toolchain):
         ("{oops", "malformed problem"),
         ("[1]", "malformed problem"),
         ('{"name": "b"}', "malformed problem: formal_statement"),
-        ('{"name": "../b", "formal_statement": "x"}', "the name '../b' cannot"),
-        ('{"name": "A", "formal_statement": "x"}', "the name 'A' is also on line 1"),
+        ('{"name": " ", "formal_statement": "x"}', "the name ' ' is blank"),
+        ('{"name": "a", "formal_statement": "x"}', "the name 'a' is also on line 1"),
     ],
 )
 def test_a_malformed_row_is_named_by_its_line(mathesis, tmp_path, line, cause):

@@ -36,6 +36,12 @@ def test_suggest(api):
     assert advice["suggestions"][0]["edit"]["start"] == {"line": 2, "column": 2}
 
 
+def test_suggest_points_from_a_closed_goal_to_the_next(api):
+    text = "example : True ∧ 1 < 2 := by\n  constructor\n  · trivial\n  · sorry\n"
+    advice = api.post("/suggest", json={"text": text, "line": 3, "column": 11}).json()
+    assert (advice["status"], advice["next"]) == ("closed", {"line": 4, "column": 4})
+
+
 def test_prove_streams_each_result_and_then_the_text(api):
     text = f"import Orchard.Roots\n{SWAP}example (n : Nat) : n ≠ 3 := sorry\n"
     proved, refuted, done = events(api, text=text, file="Orchard/Fallen.lean")
@@ -53,6 +59,13 @@ def test_verify(api, proof, verified):
     assert (
         api.post("/verify", json={"problem": SWAP, "proof": proof}).json()["verified"] is verified
     )
+
+
+def test_verify_judges_every_example_and_names_its_lean(api, toolchain):
+    problem = "example : 1 = 2 := sorry\nexample : 2 = 2 := sorry"
+    claim = {"problem": problem, "proof": problem.removesuffix("sorry") + "rfl"}
+    verdict = {"verified": False, "message": "it rests on sorry", "lean": toolchain.version()}
+    assert api.post("/verify", json=claim).json() == verdict
 
 
 def test_graph(api):

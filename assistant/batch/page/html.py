@@ -1,6 +1,7 @@
 """A run as one page, with no script and nothing to fetch."""
 
 import json
+import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
@@ -10,25 +11,35 @@ from assistant.batch.page.chart import proved_against_time
 from assistant.batch.statistics import rate
 from assistant.batch.stored import StoredRow, StoredRun
 from assistant.results import Status
-from lean_bridge.files import replacing
+from lean_bridge.files import is_signed, require_own, signed, write_atomically
 from lean_bridge.header import parse_header
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_OPENING = (
+    '<!doctype html><html lang="en"><meta charset="utf-8">\n'
+    f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+)
 _MAX_CATEGORIES = 20
+_REASON_CHARACTERS = 160
 _RATE = "rate (95% interval)"
 
 
 def write_page(run: StoredRun, path: Path) -> None:
-    with replacing(path) as stream:
-        stream.writelines(f"{part}\n".encode() for part in _parts(run))
+    require_own(path, is_page)
+    write_atomically(path, signed("".join(f"{part}\n" for part in _parts(run))).encode())
+
+
+def is_page(data: bytes) -> bool:
+    """Whether `write_page` wrote this. An unsigned page is known by how it starts and ends."""
+    is_unsigned = data.startswith(_OPENING.encode()) and " · Mathesis</title>".encode() in data
+    return is_signed(data) or (is_unsigned and data.endswith((b"</details>\n", b"</h2>\n")))
 
 
 def _parts(run: StoredRun) -> Iterator[str]:
     rows, title = list(run.rows.values()), escape(run.path.resolve().name)
     total, proved = max(len(rows), len(run.problems)), [row for row in rows if row.is_proved]
     style = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
-    yield '<!doctype html><html lang="en"><meta charset="utf-8">'
-    yield f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+    yield _OPENING
     yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
     yield f"<title>{title} · Mathesis</title><style>{style}</style>"
     yield f"<h1>{title}: {len(proved)} of {total} proved</h1>"
@@ -36,7 +47,10 @@ def _parts(run: StoredRun) -> Iterator[str]:
     tally = ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
     yield f"<p>{rate(len(proved), total)}, with a 95% Wilson interval. {tally}.</p>"
     yield from (f'<p class="notice">{escape(notice)}</p>' for notice in _notices(run))
-    yield "<h2>Proved against time</h2>"
+    yield '<h2>Problems</h2><div class="problems">'
+    order = list(Status).index
+    yield from (_problem(run, row) for row in sorted(rows, key=lambda r: (order(r.status), r.name)))
+    yield "</div><h2>Proved against time</h2>"
     yield proved_against_time([row.seconds for row in proved], total)
     if (attempts := run.manifest["attempts"]) > 1:
         passes = ((k, sum(row.attempt <= k for row in proved)) for k in range(1, attempts + 1))
@@ -48,9 +62,7 @@ def _parts(run: StoredRun) -> Iterator[str]:
     yield _table("Where the time went", ("part", "seconds", "share", ""), _times(rows))
     settings = ((k, v if isinstance(v, str) else json.dumps(v)) for k, v in run.manifest.items())
     yield _table("Set-up", ("setting", "value"), settings)
-    yield "<h2>Problems</h2>"
-    order = list(Status).index
-    yield from (_problem(run, row) for row in sorted(rows, key=lambda r: (order(r.status), r.name)))
+    yield "</html>"
 
 
 def _notices(run: StoredRun) -> Iterator[str]:
@@ -93,7 +105,7 @@ def _times(rows: list[StoredRow]) -> Iterator[Sequence[object]]:
         "The language model": proposer,
         "The rest of search": search - tactics - srk - proposer,
         "Tidying and checking proofs": sum(r.seconds for r in rows) - search,
-        "Importing, indexing and reading statements": sum(r.wall_seconds - r.seconds for r in rows),
+        "Importing, reading statements and auditing": sum(r.wall_seconds - r.seconds for r in rows),
     }
     parts = {part: seconds for part, seconds in parts.items() if seconds > 0}
     for part, seconds in parts.items():
@@ -103,14 +115,35 @@ def _times(rows: list[StoredRow]) -> Iterator[Sequence[object]]:
 
 def _problem(run: StoredRun, row: StoredRow) -> str:
     text = run.problems[row.name].text if row.name in run.problems else ""
+    reason = _reason(run, row)
+    shown = textwrap.shorten(reason, _REASON_CHARACTERS, placeholder=" …")
     sections = {
         "Problem": text[parse_header(text).body_start :].strip(),
         "Proof": row.proof,
         "Counterexample": row.counterexample,
         "Message": row.message,
+        "File": row.proof_file,
     }
     body = "".join(f"<small>{k}</small><pre>{escape(v)}</pre>" for k, v in sections.items() if v)
     return (
         f'<details><summary><b class="{row.status}">{row.status}</b> {escape(row.name)} '
-        f"<small>{row.seconds:.1f} s</small></summary>{body}</details>"
+        f"<small>{row.seconds:.1f} s</small><span>{escape(shown)}</span></summary>{body}</details>"
+    )
+
+
+def _reason(run: StoredRun, row: StoredRow) -> str:
+    """Why the problem is not proved."""
+    if row.is_proved:
+        return ""
+    if row.assumptions:
+        return f"The proof rests on {', '.join(row.assumptions)}."
+    if row.counterexample:
+        return f"False for {row.counterexample}"
+    if row.message or row.status is not Status.UNPROVED:
+        return row.message or ""
+    steps = run.manifest["steps"]
+    budget = f"{steps} steps" if steps else f"{run.manifest['timeout']:g} s"
+    return (
+        f"Search found no proof and no counterexample in {row.steps} steps; "
+        f"its budget was {budget} a hole."
     )

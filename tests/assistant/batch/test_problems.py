@@ -63,7 +63,7 @@ def test_the_text_that_stored_runs_have_hashed_stays_the_same(tmp_path):
         ("p.json", '[{"name": "a"}]', None, "row 1: malformed problem: formal_statement"),
         ("p.parquet", "text", None, "not a readable Parquet file"),
         ("p.lean", "def a := 1", None, "no problems"),
-        ("p.lean", "theorem «a/b» : True := sorry", None, "p.lean:1: the name '«a/b»' cannot"),
+        ("p.json", json.dumps([{"name": " ", "code": "example : True"}]), None, "is blank"),
     ],
 )
 def test_a_bad_file_is_refused_by_place(tmp_path, name, content, split, cause):

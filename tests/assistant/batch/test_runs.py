@@ -1,6 +1,7 @@
 import json
 import resource
 import subprocess
+from functools import partial
 from html.parser import HTMLParser
 
 import psutil
@@ -46,13 +47,13 @@ def test_a_second_run_is_refused_and_a_killed_one_resumes(mathesis, tmp_path):
 
 def test_a_write_that_fails_halfway_loses_nothing(mathesis, tmp_path, prover):
     prover._pool.prepare()
-    write_problems(tmp_path / "p.jsonl", *easy(8))
-    full = mathesis(
-        *BENCH, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1500,) * 2)
-    )
-    assert_refused(full, "cannot write run/results.jsonl")
-    assert mathesis(*BENCH).stdout == "8 of 8 proved\n"
-    assert_each_proved_once(tmp_path, 8)
+    false = [problem(f"false{n}", f": {n} < 0") for n in range(6)]
+    write_problems(tmp_path / "p.jsonl", *false, *easy(1))
+    for size, cause in ((1500, "cannot write run/results.jsonl"), (3500, "Lean cannot write")):
+        limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (size, size))
+        assert_refused(mathesis(*BENCH, preexec_fn=limit), cause)
+    assert mathesis(*BENCH).stdout == "1 of 7 proved, 6 refuted\n"
+    assert len(results(tmp_path)) == 7
 
 
 def test_a_problem_that_takes_a_process_down_costs_only_itself(mathesis, tmp_path):

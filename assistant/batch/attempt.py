@@ -1,0 +1,114 @@
+"""One attempt at a problem. Search fills its holes, but its status is that of the whole theorem.
+
+It is `proved` if `verify` accepts the finished file, and `refuted` if its own statement is false.
+A sketch that leads to neither says nothing of the theorem, so the statement is then tried alone.
+"""
+
+import contextlib
+import re
+from dataclasses import dataclass, replace
+
+from assistant.batch.claims import AUDIT_SECONDS, Claim, objection
+from assistant.batch.file_names import derived_stem
+from assistant.batch.problems import Problem, around_theorem
+from assistant.prover import Prover
+from assistant.report import Report
+from assistant.results import Result, Status
+from lean_bridge.document import Diagnostic
+from lean_bridge.errors import WorkerLostError
+from lean_bridge.lean_text import masked
+from lean_bridge.source import Source
+from lean_bridge.verification import RestsOn
+
+_QUOTED_CHARACTERS = 30
+_FILLED = (Status.PROVED, Status.CONDITIONAL)
+_ONLY_A_HOLE = re.compile(r":=(?:[\s(·]|by\b|exact\b)*(?:sorry|admit)[\s)]*")
+
+
+@dataclass
+class Attempt:
+    problem: Problem
+    prover: Prover
+    seed: int
+    memory_cap: int
+    spent: list[Result]  # gets each hole that is searched
+
+    def run(self) -> tuple[Result, str]:
+        """The problem's result, and its text with the proofs that were found."""
+        result, text = self._search(self.problem.text)
+        above, statement, proof, below = around_theorem(self.problem)
+        is_settled = result.status in (Status.PROVED, Status.REFUTED, Status.ERROR)
+        if is_settled or _ONLY_A_HOLE.fullmatch(masked(proof)):
+            return result, text
+        alone, text = self._search(f"{above}{statement}:= by\n  sorry\n{below}")
+        if alone.status in (result.status, Status.UNPROVED, Status.ERROR):
+            return result, text
+        note = "the proof that the problem came with did not work out, and was set aside"
+        return replace(alone, message="\n".join(filter(None, [note, alone.message]))), text
+
+    def _search(self, text: str) -> tuple[Result, str]:
+        source = Source(text, f"{derived_stem(self.problem.name)}.lean")
+        results, searched = self._results(source), replace(self.problem, text=source.text)
+        self.spent += results
+        filled = Report(source, results).text
+        if failed := [result for result in results if result.status not in _FILLED]:
+            return _failure(failed, searched), filled
+        return self._audited(results, searched, filled), filled
+
+    def _results(self, source: Source) -> list[Result]:
+        results = []
+        try:
+            with contextlib.closing(self.prover._events(source, self.seed)) as events:
+                for event in events:
+                    if isinstance(event, Diagnostic):
+                        line = source.text.split("\n")[event.line - 1]
+                        place = line[event.column :][:_QUOTED_CHARACTERS]
+                        return [error(f"{event.message}\n(at {place!r})")]
+                    results.append(event)
+        except WorkerLostError as lost:
+            return [error(str(lost))]
+        return results or [error("the problem has no hole to fill")]
+
+    def _audited(self, results: list[Result], searched: Problem, filled: str) -> Result:
+        claim, last = Claim(self.problem.name, filled), results[-1]
+        cause = objection(claim, self.problem, self.prover._pool, AUDIT_SECONDS, self.memory_cap)
+        if cause is None:
+            return replace(last, status=Status.PROVED, assumptions=())
+        # A `sorry` that is left in a sketch is no assumption: a part of the proof is missing.
+        if isinstance(cause, RestsOn) and (
+            "sorry" not in cause.assumptions or _is_whole_proof(last, searched)
+        ):
+            named = [name for result in results for name in result.assumptions]
+            found = [name for name in cause.assumptions if name != "sorry" or not named]
+            assumptions = tuple(dict.fromkeys(named + found))
+            return replace(last, status=Status.CONDITIONAL, assumptions=assumptions)
+        message = f"each hole was filled, but the whole proof is refused: {cause}"
+        return replace(last, status=Status.UNPROVED, proof=None, assumptions=(), message=message)
+
+
+def error(message: str) -> Result:
+    return Result(name="", status=Status.ERROR, file="", line=0, column=0, message=message)
+
+
+def _failure(failed: list[Result], problem: Problem) -> Result:
+    """What the holes that are left say of the problem."""
+    refuted = [result for result in failed if result.status is Status.REFUTED]
+    if decisive := next((result for result in refuted if _is_whole_proof(result, problem)), None):
+        return decisive
+    result = [*refuted, *failed][0]
+    if result.status is Status.REFUTED:
+        false_for = f" for {result.counterexample}" if result.counterexample else ""
+        message = f"a goal in `{result.name}`, which is not the problem's statement, is false"
+        return replace(
+            result, status=Status.UNPROVED, counterexample=None, message=message + false_for
+        )
+    if result.message or _is_whole_proof(result, problem):
+        return result
+    return replace(result, message=f"search found no proof of a goal in `{result.name}`")
+
+
+def _is_whole_proof(hole: Result, problem: Problem) -> bool:
+    above, statement, proof, _ = around_theorem(problem)
+    start = Source(problem.text, problem.name).index_of(hole.line, hole.column)
+    offset = start - len(above + statement)
+    return 0 <= offset < len(proof) and bool(_ONLY_A_HOLE.fullmatch(masked(proof)))
