@@ -72,7 +72,7 @@ def _compile(
     write_atomically(options, setup.lake_json.encode(), durable=False)
     command = [setup.toolchain.program("lean"), "--json", "--setup", options, "--root", file.parent]
     command += ["-o", olean, file]
-    process = system.spawn(list(map(str, command)), setup.project, setup.toolchain.environment())
+    process = system.spawn(list(map(str, command)), setup.project, setup.environment())
     deadline = time.monotonic() + seconds
     try:
         while time.monotonic() < deadline and worker.alive:  # Ctrl-C closes the worker.

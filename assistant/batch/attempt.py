@@ -108,6 +108,7 @@ def _failure(failed: list[Result], problem: Problem) -> Result:
 
 
 def _is_whole_proof(hole: Result, problem: Problem) -> bool:
+    """A hole that is only whole for its own declaration may be a lemma's, or one under `where`."""
     above, statement, proof, _ = around_theorem(problem)
     start = Source(problem.text, problem.name).index_of(hole.line, hole.column)
     offset = start - len(above + statement)

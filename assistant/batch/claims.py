@@ -23,6 +23,7 @@ from lean_bridge.verification import objection_to
 AUDIT_SECONDS = 300.0
 
 _PROOF_FIELDS = AliasChoices("full_code", "formal_proof", "proof", "code")
+_LOCAL_LEMMAS = re.compile(r"\b(?:where|let\s+rec)\b")
 
 
 class _Row(BaseModel):
@@ -70,10 +71,11 @@ def as_files(proof: Source, problem: Problem) -> tuple[Source, Source]:
 
 
 def _with_theorem_open(problem: Problem) -> str:
-    """Only what has a hole is judged, and the theorem's holes may all be in its lemmas."""
+    """What has a hole is judged: so the theorem needs one, and lemmas within its proof must go."""
     above, statement, proof, below = around_theorem(problem)
-    is_open = not proof or has_hole(statement + proof)
-    return problem.text if is_open else f"{above}{statement}:= sorry\n{below}"
+    has_lemmas = commands(statement)[-1].name and _LOCAL_LEMMAS.search(masked(proof))
+    is_ready = not proof or (has_hole(statement + proof) and not has_lemmas)
+    return problem.text if is_ready else f"{above}{statement}:= sorry\n{below}"
 
 
 def _whole_file(text: str, problem: Problem) -> str:

@@ -82,7 +82,8 @@ def _is_for_one_command(variable: str) -> bool:
 
 
 def _names(declarations: list[str]) -> tuple[str, ...]:
-    names, depth = [], 0
+    names: list[str] = []
+    depth = 0
     for bracket in _BRACKET.finditer(code := " ".join(declarations)):
         if depth == 0 and (bound := _BOUND_NAMES.match(code, bracket.start())):
             names += (bound[1] or bound[2] or "").split()

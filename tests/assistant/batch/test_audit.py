@@ -102,6 +102,7 @@ def attempted():
         ("theorem t : 0 = 0 ∧ 9 < 10 := ⟨sorry, by native_decide⟩", "proved"),
         ("theorem t (k : Nat) : k ≤ k := by\n  have : k = 0 := sorry\n  omega", "proved"),
         ("theorem t (k : Nat) : k < 4 := by\n  have : k = 0 := sorry\n  omega", "refuted"),
+        ("theorem t : 1 = 1 := step.trans step.symm where step : 1 = 2 := sorry", "proved"),
         ("theorem aside : 1 = 2 := sorry\ntheorem t : 1 = 1 := sorry", "unproved"),
         ("theorem step : 1 = 2 := sorry\ntheorem t : 2 = 2 := step.symm.trans step", "unproved"),
         ("theorem aside : 1 < 2 := sorry\ntheorem t : 1 = 1 := sorry", "proved"),
