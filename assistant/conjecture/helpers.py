@@ -16,7 +16,7 @@ from assistant.conjecture.proving.lemma_prover import LemmaProver, Stage
 from assistant.conjecture.proving.stuck import goal_law
 from assistant.conjecture.testing.points import use_of
 from assistant.conjecture.theory import Theory
-from assistant.search.meter import Meter
+from assistant.search.meter import Meter, StepMeter
 from assistant.search.proof import Proof
 from assistant.srk.engine import DeclinedError
 from assistant.writing.script import indented
@@ -27,11 +27,13 @@ from lean_bridge.state import Progress, State
 
 _MAX_DEFINITIONS = 8
 _LARGE_CAP = 8000
-_TIDY_SECONDS = 5.0
+_TIDY_SECONDS, _TIDY_STEPS = 5.0, 200
 
 
-def prove_with_helpers(root: State, goal: Goal, meter: Meter, seconds: float) -> str | None:
-    """A tactic block that closes the goal."""
+def prove_with_helpers(
+    root: State, goal: Goal, meter: Meter, seconds: float, tidy_by: float
+) -> str | None:
+    """A tactic block that closes the goal. Tidying it may go on until the meter reads `tidy_by`."""
     deadline = meter.now() + seconds  # Where steps are counted, the caps bound all other work.
 
     def poll() -> None:
@@ -44,7 +46,11 @@ def prove_with_helpers(root: State, goal: Goal, meter: Meter, seconds: float) ->
     prover = LemmaProver(theory, meter, haves, _Exploration(theory, goal))
     try:
         proof = prover.search(lambda: haves.state, (), [])
-        return haves.block(proof) if proof else None
+        if proof is None:
+            return None
+        if meter.is_repeatable:  # Tidying has a count of its own, as after any other search.
+            return haves.block(proof, StepMeter(_TIDY_SECONDS, _TIDY_STEPS), _TIDY_SECONDS)
+        return haves.block(proof, Meter(meter.now), min(tidy_by, meter.now() + _TIDY_SECONDS))
     except (OutOfTimeError, DeclinedError, UntidyError, RequestError, WorkerLostError):
         return None
     except MathesisError:
@@ -107,22 +113,25 @@ class _Haves:
         self.known.append(Known(law, None))
         return True
 
-    def block(self, proof: Proof[State]) -> str:
+    def block(self, proof: Proof[State], meter: Meter, deadline: float) -> str:
         """Helpers that turn out not to be needed are left out."""
-        blocks = [[*have.heading, *indented(_tidied(have.proof))] for have in self._haves]
-        blocks.append(_tidied(proof))
+
+        def tidied(part: Proof[State]) -> list[str]:
+            return Tidier(part, max(0.0, deadline - meter.now()), meter).body().lines()
+
+        def closes(blocks: list[list[str]]) -> bool:
+            if (left := deadline - meter.now()) <= 0:
+                return False
+            millis, heartbeats = meter.tactic_limits(left)
+            attempt = Attempt(tactic=_joined(blocks), millis=millis, heartbeats=heartbeats)
+            return isinstance(result := self._root.run(attempt), Progress) and not result.states
+
+        blocks = [[*have.heading, *indented(tidied(have.proof))] for have in self._haves]
+        blocks.append(tidied(proof))
         for idle in blocks[-2::-1] if len(blocks) > 2 else ():
-            if self._closes(fewer := [block for block in blocks if block is not idle]):
+            if closes(fewer := [block for block in blocks if block is not idle]):
                 blocks = fewer
         return _joined(blocks)
-
-    def _closes(self, blocks: list[list[str]]) -> bool:
-        result = self._root.run(Attempt(tactic=_joined(blocks), millis=int(1000 * _TIDY_SECONDS)))
-        return isinstance(result, Progress) and not result.states
-
-
-def _tidied(proof: Proof[State]) -> list[str]:
-    return Tidier(proof, _TIDY_SECONDS).body().lines()
 
 
 def _joined(blocks: list[list[str]]) -> str:

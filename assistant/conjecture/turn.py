@@ -27,7 +27,7 @@ def with_helpers(
         return None
     with root.worker.warming_up():
         from assistant.conjecture.helpers import prove_with_helpers
-    block = prove_with_helpers(root, goal, world.meter, share)
+    block = prove_with_helpers(root, goal, world.meter, share, deadline)
     step = world.attempt(root, block, seconds) if block else None
     return Proof(root, step) if step and not step.states else None
 

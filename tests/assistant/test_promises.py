@@ -11,6 +11,7 @@ from assistant import Prover
 from assistant.search.meter import StepMeter
 from assistant.search.proposal import Proposal
 from assistant.search.puct import Puct
+from lean_bridge.state import State
 from tests.assistant.test_search import Maze, tactics
 
 TOTALS = """
@@ -47,13 +48,29 @@ def test_a_pause_that_is_over_at_once_still_waits():
 
 
 def test_helpers_that_use_all_their_time_do_not_starve_library_search(monkeypatch):
-    def use_up_every_step(root, goal, meter, seconds):
+    def use_up_every_step(root, goal, meter, *_):
         meter.steps += 1000
 
     monkeypatch.setattr("assistant.conjecture.helpers.prove_with_helpers", use_up_every_step)
     goal = "example (a b : List Nat) : total a ∣ Nat.lcm (total a) (total b) := sorry"
     with Prover(steps=30, timeout=60, model="none", srk="off") as prover:
         assert "Nat.dvd_lcm_left" in prover.prove_text(TOTALS + goal).text
+
+
+def test_with_steps_heartbeats_stop_the_tidying_of_helpers(monkeypatch):
+    attempts, run_each = [], State.run_each
+    monkeypatch.setattr(State, "run_each", lambda s, a: (attempts.extend(a), run_each(s, a))[1])
+    text = f"""{TOTALS}
+def totalFrom : List Nat → Nat → Nat
+  | [], n => n
+  | x :: xs, n => totalFrom xs (n + x)
+example (xs : List Nat) : totalFrom xs 0 = total xs := sorry
+"""
+    with Prover(steps=150, timeout=30, model="none", srk="off") as prover:
+        assert "have " in prover.prove_text(text).text
+    inductions = [attempt for attempt in attempts if attempt.tactic.startswith("induction")]
+    assert any("<;>" in attempt.tactic for attempt in inductions)
+    assert all(attempt.heartbeats for attempt in inductions)
 
 
 def test_with_steps_an_engines_checks_use_up_its_time(monkeypatch):
