@@ -26,7 +26,7 @@ Project = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="A built Lake project. By default, the nearest one above."),
 ]
-Timeout = Annotated[float, typer.Option(metavar="S", help="Seconds of search for each goal.")]
+Timeout = Annotated[float, typer.Option(metavar="S", help="Seconds for each goal.")]
 SearchName = Annotated[
     Search | None,
     typer.Option(
