@@ -1,53 +1,33 @@
-"""A model behind an OpenAI-compatible server."""
+"""A model behind an OpenAI-compatible server.
 
-import http.client
-import json
-import os
+Search goes on through a trouble that may pass. One that will not pass stops the run, so that no
+figure is taken for the model's by mistake.
+"""
+
 import time
-import urllib.error
-import urllib.request
-from http import HTTPStatus
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ValidationError
+import httpx2
+from httpx2 import codes
+from pydantic import ValidationError
 
-from assistant.proposer.settings import KEY_VARIABLE
-from lean_bridge.errors import MathesisError
+from assistant.http_client import Client
+from assistant.proposer.replies import without_reasoning
+from assistant.proposer.settings import KEY_VARIABLE, ProposerError
+from assistant.proposer.wire import Completion, Dialect, complaint_in
 from lean_bridge.toolchain import Notify
 
-TEMPERATURE = 0.8
-_MAX_REPLY_BYTES = 4 * 2**20
-_FIRST_PAUSE_SECONDS = 0.5
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.5, 8.0
 _PATIENCE = 3
+_OUTAGE_SECONDS, _OUTAGE_TRIES = 120.0, 6  # Rate limits are mostly by the minute.
+_COMPLAINT_CHARACTERS = 400
 _WRONG_SET_UP = (401, 403, 404, 405)
+_BAD_PARAMETERS = (400, 422)
+_NO_CREDIT = "insufficient_quota"
 
 
-class ProposerError(MathesisError):
-    """The model cannot be used as it is set up, so a run without it would mislead."""
-
-
-class _Message(BaseModel):
-    content: str | None = None
-
-
-class _Choice(BaseModel):
-    message: _Message = _Message()
-    text: str | None = None
-
-
-class _Reply(BaseModel):
-    choices: list[_Choice]
-
-
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """The key and the user's text go to the address that was given, and no other."""
-
-    def redirect_request(self, *_: object, **__: object) -> None:
-        return None
-
-
-def _is_passing(status: int) -> bool:
-    return status == HTTPStatus.TOO_MANY_REQUESTS or status >= HTTPStatus.INTERNAL_SERVER_ERROR
+class _NoReplyError(Exception):
+    """Asking again about this goal would not help."""
 
 
 class Endpoint:
@@ -56,78 +36,116 @@ class Endpoint:
         path = parts.path.rstrip("/") or "/v1"
         path += "" if path.endswith("/completions") else "/chat/completions"
         self._url = parts._replace(path=path).geturl()
-        self._is_chat = path.endswith("/chat/completions")
+        self._client = Client(self._url, KEY_VARIABLE, proxied=True)
+        self._dialect = self._accepted = Dialect(is_chat=path.endswith("/chat/completions"))
         self._model = model
         self._notify = notify
         self._has_answered = False
         self._lasting_failures = 0
+        self._outage: list[float] = []  # when it was busy or away, since it last was not
+        self._next_try = 0.0
         self._troubles: set[str] = set()
 
     def complete(
         self, prompt: str, count: int, tokens: int, seed: int, seconds: float
     ) -> list[str]:
-        """Up to `count` replies. A busy or slow server gives fewer."""
-        deadline, pause = time.monotonic() + seconds, _FIRST_PAUSE_SECONDS
-        body: dict[str, object] = {"model": self._model, "max_tokens": tokens}
-        body["temperature"] = TEMPERATURE
-        chat = [{"role": "user", "content": prompt}]
-        body |= {"messages": chat} if self._is_chat else {"prompt": prompt}
+        """Up to `count` replies, none of them empty. A busy or slow server gives fewer."""
+        deadline = time.monotonic() + seconds
         replies: list[str] = []
-        while len(replies) < count and time.monotonic() < deadline:
-            try:  # Many servers refuse `n`, so each sample is a request of its own.
-                replies.append(self._post(body | {"seed": seed + len(replies)}, deadline))
-            except urllib.error.HTTPError as error:
-                with error:
-                    self._note_refusal(error)
-                asked = error.headers.get("Retry-After", "")
-                wait = float(asked) if asked.isdecimal() else pause
-                if not _is_passing(error.code) or time.monotonic() + wait >= deadline:
-                    break
-                time.sleep(wait)
-                pause *= 2
-            except (OSError, http.client.HTTPException, ValidationError) as error:
-                self._note_failure(error)
+        while len(replies) < count and (start := max(time.monotonic(), self._next_try)) < deadline:
+            time.sleep(max(0.0, start - time.monotonic()))
+            dialect = self._dialect
+            # Many servers refuse `n`, so each sample is a request of its own.
+            request = dialect.request(self._model, prompt, tokens, seed + len(replies))
+            try:
+                response = self._post(request, deadline - start)
+                if response.is_success:
+                    replies += self._read(response, dialect, tokens)
+                else:
+                    self._note_refusal(response, dialect)
+            except _NoReplyError:
                 break
-        return replies
+        return [reply for reply in replies if reply]
 
-    def _post(self, body: dict[str, object], deadline: float) -> str:
-        headers = {"Content-Type": "application/json"}
-        if key := os.environ.get(KEY_VARIABLE, "").strip():
-            headers["Authorization"] = f"Bearer {key}"
-        request = urllib.request.Request(self._url, json.dumps(body).encode(), headers)
-        opener, data = urllib.request.build_opener(_NoRedirects), b""
-        with opener.open(request, timeout=max(0.01, deadline - time.monotonic())) as response:
-            while len(data) < _MAX_REPLY_BYTES and (chunk := response.read1(_MAX_REPLY_BYTES)):
-                data += chunk
-                if time.monotonic() > deadline:
-                    raise TimeoutError
-        choices = _Reply.model_validate_json(data).choices
-        self._has_answered = True
-        return "".join(choice.message.content or choice.text or "" for choice in choices[:1])
+    def _post(self, request: str, seconds: float) -> httpx2.Response:
+        try:
+            return self._client.post(request, seconds)
+        except httpx2.TimeoutException as error:
+            self._warn("did not answer in time", may_pass=isinstance(error, httpx2.ReadTimeout))
+        except httpx2.RequestError as error:
+            trouble = f"cannot be reached: {error}"
+            if not self._has_answered:
+                raise ProposerError(f"{self._url} {trouble}") from error
+            self._wait_out(trouble)
+        raise _NoReplyError
 
-    def _note_refusal(self, error: urllib.error.HTTPError) -> None:
-        if error.code in _WRONG_SET_UP or error.code < HTTPStatus.BAD_REQUEST:
-            raise ProposerError(
-                f"{self._url} answers {error.code} {error.reason}; "
-                f"check the URL, --proposer-model and {KEY_VARIABLE}"
-            )
-        self._warn(f"answers {error.code} {error.reason}", may_pass=_is_passing(error.code))
+    def _read(self, response: httpx2.Response, dialect: Dialect, tokens: int) -> list[str]:
+        """One sample, or none if it is to be asked for again."""
+        try:
+            choice = Completion.model_validate_json(response.content).choices[0]
+        except ValidationError:
+            self._warn("gives no completion", self._complaint(response), may_pass=False)
+            raise _NoReplyError from None
+        self._outage, self._accepted = [], dialect
+        if without_reasoning(choice.content).strip():
+            self._has_answered = True
+            return [choice.content]
+        may_have_reasoned = dialect.is_chat or choice.content.strip()  # A chat API can hide it.
+        if choice.finish_reason != "length" or not may_have_reasoned:
+            self._warn("gives an empty reply")
+            return [""]
+        trouble = f"used its {tokens + dialect.reasoning_tokens} tokens before it answered"
+        if (roomier := dialect.with_room_to_reason()) == dialect:
+            self._warn(trouble, may_pass=False)
+            raise _NoReplyError
+        self._warn(trouble, f"it now gets {tokens + roomier.reasoning_tokens}")
+        self._dialect = roomier
+        return []
 
-    def _note_failure(self, error: Exception) -> None:
-        cause = getattr(error, "reason", error)
-        if isinstance(error, ValidationError):
-            self._warn("gives no completion", may_pass=False)
-        elif isinstance(cause, TimeoutError):  # Only a failure to connect comes wrapped.
-            self._warn("did not answer in time", may_pass=cause is error)
-        elif self._has_answered:
-            self._warn(f"cannot be reached: {cause}", may_pass=True)
+    def _note_refusal(self, response: httpx2.Response, dialect: Dialect) -> None:
+        """Returns if the request is to be made again."""
+        status, complaint = response.status_code, self._complaint(response)
+        trouble = f"answers {status} {response.reason_phrase}".rstrip()
+        if status in _WRONG_SET_UP or status < codes.BAD_REQUEST:
+            advice = f"check the URL, --proposer-model and {KEY_VARIABLE}"
+            raise ProposerError(f"{self._told(trouble, complaint)}; {advice}")
+        if status == codes.PAYMENT_REQUIRED or _NO_CREDIT in response.text:
+            raise ProposerError(self._told(trouble, complaint))
+        if status == codes.TOO_MANY_REQUESTS or response.is_server_error:
+            asked = response.headers.get("Retry-After", "")
+            self._wait_out(trouble, complaint, float(asked) if asked.isdecimal() else 0.0)
+        elif status in _BAD_PARAMETERS and (changed := dialect.heeding(response.text)) != dialect:
+            self._dialect = changed
         else:
-            raise ProposerError(f"{self._url} cannot be reached: {cause}")
+            self._dialect = self._accepted  # The changes were no cure, and may be the cause.
+            self._warn(trouble, complaint, may_pass=False)
+            raise _NoReplyError
 
-    def _warn(self, trouble: str, may_pass: bool) -> None:
+    def _wait_out(self, trouble: str, complaint: str = "", asked_seconds: float = 0.0) -> None:
+        now = time.monotonic()
+        outage = self._outage = [*self._outage, now]
+        if asked_seconds > _OUTAGE_SECONDS:
+            told = self._told(trouble, complaint)
+            raise ProposerError(f"{told}, and asks for a wait of {asked_seconds:.0f} s")
+        if len(outage) >= _OUTAGE_TRIES and now - outage[0] > _OUTAGE_SECONDS:
+            told = self._told(trouble, complaint)
+            raise ProposerError(f"{told}, and has given no reply for {now - outage[0]:.0f} s")
+        pause = min(_FIRST_PAUSE_SECONDS * 2 ** (len(outage) - 1), _LONGEST_PAUSE_SECONDS)
+        self._next_try = now + max(asked_seconds, pause)
+        self._warn(trouble, complaint)
+
+    def _warn(self, trouble: str, detail: str = "", may_pass: bool = True) -> None:
         self._lasting_failures += not may_pass
         if self._lasting_failures >= _PATIENCE and not self._has_answered:
-            raise ProposerError(f"{self._url} {trouble}, and has never given a reply")
+            raise ProposerError(f"{self._told(trouble, detail)}, and has never given a reply")
         if trouble not in self._troubles:
             self._troubles.add(trouble)
-            self._notify(f"warning: {self._url} {trouble}; search goes on")
+            self._notify(f"warning: {self._told(trouble, detail)}; search goes on")
+
+    def _complaint(self, response: httpx2.Response) -> str:
+        """Some servers repeat a key that they refuse, and errors are stored with a run."""
+        complaint, key = complaint_in(response.text), self._client.key
+        return (complaint.replace(key, "…") if key else complaint)[:_COMPLAINT_CHARACTERS]
+
+    def _told(self, trouble: str, detail: str) -> str:
+        return f"{self._url} {trouble}" + (f" ({detail})" if detail else "")

@@ -3,7 +3,7 @@
 import threading
 from typing import Any
 
-from assistant.proposer.endpoint import TEMPERATURE, ProposerError
+from assistant.proposer.settings import TEMPERATURE, ProposerError
 
 _USUAL_CONTEXT = 2048
 

@@ -5,13 +5,19 @@ import re
 from lean_bridge.lean_text import aligned, commands, masked, split_proof
 
 _MAX_REPLY_CHARACTERS = 40_000
-_MARKUP = re.compile(r"(?s:<think>.*?</think>)|</?a>|[\0\r\ud800-\udfff]")
+_MARKUP = re.compile(r"</?a>|[\0\r\ud800-\udfff]")
 _FENCED = re.compile(r"```[\w]*[ \t]*\n(.*?)(?:```|\Z)", re.DOTALL)
+
+
+def without_reasoning(reply: str) -> str:
+    """The prompt may have opened `<think>`, and the limit on tokens may have left it open."""
+    return reply.rpartition("</think>")[2].partition("<think>")[0]
 
 
 def tactics_in(reply: str) -> str:
     """Whether it repeats the theorem, goes on from the prompt or wraps its code in prose."""
-    text = _code_in(_MARKUP.sub("", reply[-_MAX_REPLY_CHARACTERS:]).expandtabs(2))
+    answer = without_reasoning(reply)[-_MAX_REPLY_CHARACTERS:]
+    text = _code_in(_MARKUP.sub("", answer).expandtabs(2))
     first, *others = commands(text)
     theorems = [command for command in (first, *others) if command.name is not None]
     goes_on = first.name is None and first.text[:1].isspace() and masked(first.text).strip()

@@ -9,7 +9,12 @@ from lean_bridge.errors import MathesisError
 
 KEY_VARIABLE = "MATHESIS_PROPOSER_KEY"
 PLACEHOLDER = re.compile(r"\{(goal|source)\}")
+TEMPERATURE = 0.8
 _MAX_SAMPLES = 64
+
+
+class ProposerError(MathesisError):
+    """The model cannot be used as it is set up, so a run without it would mislead."""
 
 
 class Mode(StrEnum):

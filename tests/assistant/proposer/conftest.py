@@ -8,16 +8,26 @@ import pytest
 
 
 class Scripted(BaseHTTPRequestHandler):
-    """A text is a completion, an integer a status, a float a delay, and bytes are the body."""
+    """A text is a completion, an integer a status, a float a delay, and bytes are the body.
+
+    A tuple has a status, a JSON body and perhaps headers. A function makes a reply from a request.
+    """
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append((self.path, self.headers["Authorization"], body))
         replies = self.server.replies
         reply = replies.pop(0) if len(replies) > 1 else replies[0]
+        reply = reply(body) if callable(reply) else reply
         if isinstance(reply, float):
             return time.sleep(reply)
-        self.send_response(reply if isinstance(reply, int) else 200)
+        status, headers = reply if isinstance(reply, int) else 200, []
+        if isinstance(reply, tuple):
+            status, content, *headers = reply
+            reply = json.dumps(content).encode()
+        self.send_response(status)
+        for header in headers:
+            self.send_header(*header)
         self.end_headers()
         if isinstance(reply, str):
             reply = json.dumps({"choices": [{"message": {"content": reply}}]}).encode()

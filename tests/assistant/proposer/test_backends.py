@@ -30,23 +30,6 @@ def require_model(name):
         pytest.skip(f"cannot download {name}: {type(error).__name__}")
 
 
-def test_a_busy_server_is_asked_again_with_the_key(server, monkeypatch):
-    monkeypatch.setenv("MATHESIS_PROPOSER_KEY", "secret")
-    server.replies, notices = [429, "simp", 503, "omega"], []
-    assert Endpoint(server.url, "m", notices.append).complete("p", 2, 9, 0, 30) == ["simp", "omega"]
-    assert {request[:2] for request in server.requests} == {
-        ("/v1/chat/completions", "Bearer secret")
-    }
-    assert len(notices) == 2 and "429" in notices[0]
-
-
-@pytest.mark.parametrize("reply", [429, 400, 60.0, "", b"<html>", b'{"choices": []}'])
-def test_a_slow_or_empty_server_gives_nothing_in_time(server, reply):
-    server.replies, started = [reply], time.monotonic()
-    assert not any(Endpoint(server.url, "m", print).complete("p", 3, 9, 0, 1))
-    assert time.monotonic() - started < 30
-
-
 def test_a_wrong_set_up_stops_the_run(server, mathesis, tmp_path):
     (tmp_path / "T.lean").write_text(STUCK)
     server.replies = [401]
