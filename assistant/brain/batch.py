@@ -4,26 +4,26 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from assistant.brain.grammar import SYMBOLS
 from assistant.brain.observation import Observation
 
+Array = Any  # NumPy's, or a tensor
+
 
 class Batch(NamedTuple):
-    node_words: Tensor  # [nodes, NODE_WORDS]
-    links: Tensor  # [3, links]
-    roots: Tensor  # [goals]: each goal's own node
-    node_goals: Tensor  # [nodes]
-    lemma_words: Tensor  # [candidates, LEMMA_WORDS]
-    traits: Tensor  # [candidates, TRAITS]
-    places: Tensor  # [candidates]
-    candidate_goals: Tensor  # [candidates]
-    menus: Tensor  # [goals, choices]: rows of the symbols, nodes and candidates, in that order
-    admits: Tensor  # [goals, choices]
-    energies: Tensor  # [goals, 2 * engines]
+    node_words: Array  # [nodes, NODE_WORDS]
+    links: Array  # [3, links]
+    roots: Array  # [goals]: each goal's own node
+    node_goals: Array  # [nodes]
+    lemma_words: Array  # [candidates, LEMMA_WORDS]
+    traits: Array  # [candidates, TRAITS]
+    places: Array  # [candidates]
+    candidate_goals: Array  # [candidates]
+    menus: Array  # [goals, choices]: rows of the symbols, nodes and candidates, in that order
+    admits: Array  # [goals, choices]
+    energies: Array  # [goals, 2 * engines]
 
 
 def padded(rows: Sequence[NDArray[Any]], filler: int = 0) -> NDArray[np.int64]:
@@ -33,7 +33,7 @@ def padded(rows: Sequence[NDArray[Any]], filler: int = 0) -> NDArray[np.int64]:
     return table
 
 
-def collate(observations: Sequence[Observation], device: str) -> Batch:
+def collate(observations: Sequence[Observation]) -> Batch:
     fields = Observation(*zip(*observations, strict=True))  # type: ignore[arg-type]
     nodes, candidates = (np.array(list(map(len, f))) for f in (fields.node_words, fields.traits))
     goals, roots = np.arange(len(observations)), np.cumsum(nodes) - nodes
@@ -45,7 +45,7 @@ def collate(observations: Sequence[Observation], device: str) -> Batch:
         np.concatenate([np.arange(symbols), symbols + root + np.arange(n), first + np.arange(c)])
         for root, n, first, c in zip(roots, nodes, firsts, candidates, strict=True)
     ]
-    arrays = (
+    return Batch(
         np.concatenate(fields.node_words).astype(np.int64),
         np.ascontiguousarray(links.T),
         roots,
@@ -58,4 +58,3 @@ def collate(observations: Sequence[Observation], device: str) -> Batch:
         padded(list(fields.admits)),
         np.stack(list(fields.energies)).astype(np.float32),
     )
-    return Batch(*(torch.from_numpy(array).to(device) for array in arrays))

@@ -1,20 +1,18 @@
 """Ranks scenes with a network. Any number of threads may call it."""
 
-import contextlib
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import exp
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
-from torch import Tensor
+from threadpoolctl import ThreadpoolController
 
 from assistant.actions.action import Lemma
 from assistant.brain.batch import collate
 from assistant.brain.decoding import Beam, decode
+from assistant.brain.devices import NUMPY, Backend
 from assistant.brain.grammar import CHOOSABLE, OPERATOR_NAMES, SYMBOLS, Menu, Need
-from assistant.brain.loading import network_from
+from assistant.brain.inference import Floats, Inference, log_softmax, masked
 from assistant.brain.observation import Observation, observe
 from assistant.brain.scene import Ranking, Scene
 from assistant.brain.weights import Weights
@@ -23,29 +21,29 @@ _CACHED_LEMMAS = 50_000
 
 
 class Brain:
-    def __init__(self, weights: Weights, device: str = "cpu") -> None:
-        self._network = network_from(weights).to(device).eval()
-        self._device = device
+    def __init__(self, weights: Weights, backend: Backend = NUMPY) -> None:
+        self._network = Inference(weights, backend)
         self._operators = CHOOSABLE & set(weights.operators)
         self._new_symbols = [i for i, s in enumerate(SYMBOLS) if s.name not in weights.symbols]
-        self._lemmas: dict[bytes, NDArray[np.float32]] = {}
+        self._lemmas: dict[bytes, Floats] = {}
         self._lock = threading.Lock()
+        self._threads = ThreadpoolController().select(user_api="blas")
 
     def rank(self, scenes: Sequence[Scene], width: int) -> list[Ranking]:
         observations, menus = zip(*map(observe, scenes), strict=True)
-        network = self._network
-        with self._lock, _one_thread(), torch.inference_mode():
-            batch = collate(observations, self._device)
+        network, batch = self._network, collate(observations)
+        # Arrays this small gain nothing from more threads, and Lean needs the other cores.
+        with self._lock, self._threads.limit(limits=1):
             encoding = network.encode(batch)
-            values = network.value_logits(encoding).sigmoid().tolist()
+            values = np.exp(-np.logaddexp(0, -network.value_logits(encoding))).tolist()
             if not width:
                 return list(map(Ranking, values))
             batch.admits[:, self._new_symbols] = 0
             choices = network.choices(batch, encoding, self._embed(observations))
-            premises = network.premise_logits(choices).softmax(1).tolist()
-            allowed = torch.tensor(list(map(self._allowed, scenes)), device=self._device)
+            allowed = np.array(list(map(self._allowed, scenes)))
             beams = decode(network, encoding, choices, allowed, width)
-        return list(map(_ranking, menus, values, beams, premises))
+        premises = np.exp(log_softmax(masked(choices.biases, choices.admits, Need.PREMISE)))
+        return list(map(_ranking, menus, values, beams, premises.tolist()))
 
     def _allowed(self, scene: Scene) -> list[bool]:
         names = self._operators & (self._operators if scene.operators is None else scene.operators)
@@ -53,7 +51,7 @@ class Brain:
             name in names and (name != "srk" or bool(scene.witnesses)) for name in OPERATOR_NAMES
         ]
 
-    def _embed(self, observations: Sequence[Observation]) -> Tensor:
+    def _embed(self, observations: Sequence[Observation]) -> Floats:
         rows = [row for observation in observations for row in observation.lemma_words]
         if len(self._lemmas) > _CACHED_LEMMAS:
             self._lemmas.clear()
@@ -61,11 +59,10 @@ class Brain:
         if new := {
             key: row for key, row in zip(keys, rows, strict=True) if key not in self._lemmas
         }:
-            words = torch.from_numpy(np.stack(list(new.values()))).long().to(self._device)
-            vectors = self._network.embed_lemmas(words).cpu().numpy()
+            vectors = self._network.embed_lemmas(np.stack(list(new.values())))
             self._lemmas.update(zip(new, vectors, strict=True))
         table = np.array([self._lemmas[key] for key in keys], np.float32)
-        return torch.from_numpy(table.reshape(-1, self._network.shape.width)).to(self._device)
+        return table.reshape(-1, self._network.shape.width)
 
 
 def _ranking(menu: Menu, value: float, beams: list[Beam], chances: list[float]) -> Ranking:
@@ -76,14 +73,3 @@ def _ranking(menu: Menu, value: float, beams: list[Beam], chances: list[float]) 
         if admits >> Need.PREMISE & 1 and isinstance(operand, Lemma)
     )
     return Ranking(value, tuple(actions), tuple(sorted(premises, key=lambda pair: -pair[1])))
-
-
-@contextlib.contextmanager
-def _one_thread() -> Iterator[None]:
-    """Tensors this small gain nothing from more, and Lean needs the other cores."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)

@@ -18,7 +18,7 @@ RULES = "rules"
 
 
 class LocalBrain:
-    """torch is imported on first use, so cheap closers never wait for it."""
+    """It is loaded on first use, so cheap closers never wait for it."""
 
     def __init__(self, path: Path | None, device: str = "cpu") -> None:
         """With no path, the shipped weights. Any others are checked at once."""
@@ -35,14 +35,12 @@ class LocalBrain:
         with self._loading:
             if self._brain is None:
                 from assistant.brain.brain import Brain
-                from assistant.brain.loading import find_device
+                from assistant.brain.devices import find_backend
 
-                weights, device = (
-                    self._weights or Weights.read(self._path),
-                    find_device(self._device),
-                )
+                weights = self._weights or Weights.read(self._path)
+                backend = find_backend(self._device)
                 try:
-                    self._brain = Brain(weights, device)
+                    self._brain = Brain(weights, backend)
                 except MathesisError as error:
                     raise MathesisError(f"{self._path}: {error}") from error
 

@@ -5,11 +5,11 @@ from math import log
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
+from numpy.typing import NDArray
 
 from assistant.brain.grammar import OPERATOR_NAMES, SYMBOLS, UNKNOWN, Need, following, needs_of
-from assistant.brain.network import MASKED, Choices, Encoding, Network
+from assistant.brain.inference import Choices, Encoding, Floats, Inference, log_softmax
+from assistant.brain.parameters import MASKED
 
 MAX_CHOICES = 6
 _FLOOR = log(3e-3)  # Nothing less likely is worth Lean's time.
@@ -25,42 +25,40 @@ class Beam(NamedTuple):
 
 
 def decode(
-    network: Network, encoding: Encoding, choices: Choices, allowed: Tensor, width: int
+    network: Inference, encoding: Encoding, choices: Choices, allowed: NDArray[np.bool_], width: int
 ) -> list[list[Beam]]:
     """Each goal's likeliest whole actions. `allowed` is [goals, operators]."""
-    device, count = allowed.device, len(allowed)
-    scores = network.operator_logits(encoding).masked_fill(~allowed, MASKED).log_softmax(1)
-    scores, operators = scores.masked_fill(~allowed, MASKED).topk(min(width, len(_NEEDS)))
-    done: list[list[Beam]] = [[] for _ in range(count)]
+    scores = log_softmax(np.where(allowed, network.operator_logits(encoding), MASKED))
+    done: list[list[Beam]] = [[] for _ in allowed]
     beams = [
-        [Beam(score, operator, (), _NEEDS[operator]) for score, operator in zip(*pair, strict=True)]
-        for pair in zip(scores.tolist(), operators.tolist(), strict=True)
+        [Beam(score, operator, (), _NEEDS[operator]) for score, operator in _best(row, width)]
+        for row in np.where(allowed, scores, MASKED)
     ]
-    memory = encoding.goals.unsqueeze(1)
+    memories = None
     for step in range(MAX_CHOICES + 1):
         beams = [_still_open(some, ended, width) for some, ended in zip(beams, done, strict=True)]
         if step == MAX_CHOICES or not (rows := max(map(len, beams))):
             break
-        columns = np.array([_columns(some, rows) for some in beams], np.float32)
-        table = torch.from_numpy(columns).to(device)
-        score, (origin, last, needs) = table[..., 0], table[..., 1:].long().unbind(2)
-        previous = rows_of(choices.keys, last) if step else network.operators(last)
-        memory = network.advance_once(
-            rows_of(memory, origin).flatten(0, 1), previous.flatten(0, 1), needs.flatten()
-        ).view(count, rows, -1)
-        chances = network.pointer_logits(encoding.goals, memory, needs, choices).log_softmax(2)
+        table = np.array([_columns(some, rows) for some in beams], np.float32)
+        origins, last, needs = table[..., 1:].astype(np.int64).transpose(2, 0, 1)
+        if memories is None:
+            memories = network.begin(encoding, last, needs)
+        else:
+            memories = network.extend(memories, origins, choices, last, needs)
+        chances = log_softmax(network.pointer_logits(encoding, memories, needs, choices))
         chances[..., UNKNOWN] = MASKED
-        best, places = (chances + score.unsqueeze(2)).flatten(1).topk(width)
         beams = [
-            _extended(*found, chances.shape[2])
-            for found in zip(beams, best.tolist(), places.tolist(), strict=True)
+            _extended(some, totals, width)
+            for some, totals in zip(beams, chances + table[..., :1], strict=True)
         ]
     return [sorted(ended, reverse=True)[:width] for ended in done]
 
 
-def rows_of(table: Tensor, rows: Tensor) -> Tensor:
-    """[goals, n, width] and [goals, k] to [goals, k, width]."""
-    return table.gather(1, rows.unsqueeze(2).expand(-1, -1, table.shape[2]))
+def _best(scores: Floats, count: int) -> list[tuple[float, int]]:
+    """The highest scores above the floor, with their places."""
+    places = np.flatnonzero(scores > _FLOOR)
+    places = places[np.argsort(-scores[places], kind="stable")[:count]]
+    return list(zip(scores[places].tolist(), places.tolist(), strict=True))
 
 
 def _still_open(beams: list[Beam], done: list[Beam], width: int) -> list[Beam]:
@@ -74,11 +72,11 @@ def _columns(beams: Sequence[Beam], rows: int) -> list[tuple[float, int, int, in
     return own + [(MASKED, 0, 0, 0)] * (rows - len(beams))
 
 
-def _extended(beams: list[Beam], scores: list[float], places: list[int], size: int) -> list[Beam]:
+def _extended(beams: list[Beam], scores: Floats, width: int) -> list[Beam]:
     extended = []
-    for score, place in zip(scores, places, strict=True):
-        row, choice = divmod(place, size)
-        if score > _FLOOR and not _repeats(beam := beams[row], choice):
+    for score, place in _best(scores.ravel(), width):
+        row, choice = divmod(place, scores.shape[1])
+        if not _repeats(beam := beams[row], choice):
             needs = following(beam.needs, choice)
             extended.append(Beam(score, beam.operator, (*beam.choices, choice), needs, row))
     return extended

@@ -3,10 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from assistant.brain.parameters import HEADS, LARGEST_SCORE
 from assistant.brain.view import POSITIONS
-
-HEADS = 4
-_LARGEST_SCORE = 15.0  # Bounded scores need no maximum taken from them before `exp`.
 
 
 def perceptron(inputs: int, hidden: int, outputs: int) -> nn.Module:
@@ -34,7 +32,7 @@ class Phase(nn.Module):  # type: ignore[misc]
         placed = nodes.index_select(0, sources) + self.position.weight.index_select(0, positions)
         keys, values = self.key(placed), self.value(placed)
         scores = (self.query(nodes).index_select(0, readers) * keys).view(split).sum(2)
-        weights = (scores.float() * split[2] ** -0.5).clamp(-_LARGEST_SCORE, _LARGEST_SCORE).exp()
+        weights = (scores.float() * split[2] ** -0.5).clamp(-LARGEST_SCORE, LARGEST_SCORE).exp()
         weights = weights / sums(weights, readers, count).index_select(0, readers)
         read = sums((weights.unsqueeze(2) * values.view(split)).flatten(1), readers, count)
         return self.norm(nodes + self.output(read))

@@ -1,4 +1,7 @@
-"""The Brain's network: the encoder, and its heads for operators, pointers, premises and value."""
+"""The Brain's network: the encoder, and its heads for operators, pointers, premises and value.
+
+This is the form that is trained. A change here needs the same change in `inference.py`.
+"""
 
 from typing import NamedTuple
 
@@ -11,11 +14,11 @@ from assistant.brain.encoder import Layer, perceptron, sums
 from assistant.brain.grammar import OPERATOR_NAMES, SYMBOLS, Need
 from assistant.brain.lemmas import TRAITS
 from assistant.brain.observation import ENGINES
+from assistant.brain.parameters import MASKED
 from assistant.brain.view import IN_TARGET
 from assistant.brain.weights import Shape
 from assistant.brain.words import WORDS
 
-MASKED = -1e9  # A softmax gives it exactly nothing, and a row of it is no NaN.
 _WORD_SCALE = 0.02
 _DROPOUT = 0.1
 
@@ -29,6 +32,15 @@ class Choices(NamedTuple):
     keys: Tensor  # [goals, choices, width]
     biases: Tensor  # [goals, choices]: for a lemma, how likely it is to be used at all
     admits: Tensor  # [goals, choices]
+
+
+def tensors(batch: Batch, device: str) -> Batch:
+    return Batch(*(torch.from_numpy(array).to(device) for array in batch))
+
+
+def rows_of(table: Tensor, rows: Tensor) -> Tensor:
+    """[goals, n, width] and [goals, k] to [goals, k, width]."""
+    return table.gather(1, rows.unsqueeze(2).expand(-1, -1, table.shape[2]))
 
 
 class Network(nn.Module):  # type: ignore[misc]
@@ -109,10 +121,6 @@ class Network(nn.Module):  # type: ignore[misc]
         """[rows, width], [rows, steps, width] and [rows, steps] to the memory after each step."""
         inputs = previous + self.needs(needs)
         return self.decoder(inputs, memory.to(inputs.dtype).unsqueeze(0).contiguous())[0]
-
-    def advance_once(self, memory: Tensor, previous: Tensor, needs: Tensor) -> Tensor:
-        """One step of `advance` for [rows], without the cost of setting up a sequence."""
-        return torch.gru_cell(previous + self.needs(needs), memory, *self.decoder.all_weights[0])
 
     def pointer_logits(
         self, goals: Tensor, memories: Tensor, needs: Tensor, choices: Choices

@@ -1,4 +1,4 @@
-"""What the Brain is shown and what it answers. Nothing here needs torch."""
+"""What the Brain is shown and what it answers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

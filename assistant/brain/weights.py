@@ -1,4 +1,4 @@
-"""A file of weights: safetensors, with a header that says what they fit. Reading needs no torch."""
+"""A file of weights: safetensors, with a header that says what they fit."""
 
 import hashlib
 from dataclasses import dataclass

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from assistant.cli.options import Devices
 from assistant.cli.terminal import progress_bar, say
 from assistant.conjecture.compose.settings import Settings, Variant
+from assistant.extras import require_extra
 from lean_bridge.errors import MathesisError
 
 _USUAL = Settings()
@@ -83,13 +84,12 @@ def claims(
 ) -> None:
     """Write informal claims that could follow from a paper or a result. They are not verified."""
     from assistant.conjecture.compose.examples import View
-    from assistant.conjecture.compose.pretrained import require_extra
     from assistant.conjecture.compose.sources import Sources
     from assistant.conjecture.compose.stored import read_run
 
     if temperature and not _COLDEST <= temperature <= _HOTTEST:
         raise MathesisError(f"--temperature must be 0, or from {_COLDEST} to {_HOTTEST:g}")
-    require_extra()
+    require_extra("compose", "COMPOSE")
     header, arrays = read_run(run)
     sources = Sources(
         corpus=corpus or header.sources.corpus, formal=formal or header.sources.formal
@@ -99,7 +99,7 @@ def claims(
             raise MathesisError(f"{path} does not exist; say where it is with --{option}")
     view, library = View(sources.read_corpus(say)), sources.read_library(header.settings.variant)
     named = [(view.corpus.find(anchor), view) for anchor in anchors]
-    from assistant.brain.loading import find_device
+    from assistant.brain.devices import find_device
     from assistant.conjecture.compose.composer import Composer
 
     composer = Composer(header, arrays, view.corpus, library, find_device(device))

@@ -1,6 +1,5 @@
 """`mathesis train ppo` and `mathesis train q-table`."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -8,9 +7,9 @@ import typer
 
 from assistant.brain.weights import Weights, shipped_weights
 from assistant.cli.terminal import progress_bar, say
+from assistant.extras import require_extra
 from assistant.training.folder import claimed
 from assistant.training.reinforcement.plan import Plan, Reward
-from lean_bridge.errors import MathesisError
 
 _Out = Annotated[Path, typer.Option(metavar="DIR", help="The run's folder.")]
 _USUAL = Plan()
@@ -44,7 +43,7 @@ def ppo(
     ] = 2,
 ) -> None:
     """Learn from the SRK's energy which facts to derive. Run it again to resume."""
-    _require_gymnasium()
+    require_extra("gym", "this")
     plan = Plan(reward, seed, workers, rollout, learning_rate, entropy, pull)
     start = Weights.read(shipped_weights() if init == "shipped" else Path(init))
     with claimed(out, ".ppo"):
@@ -76,7 +75,7 @@ def q_table(
     seed: Annotated[int, typer.Option(metavar="N", min=0, max=2**31 - 1)] = 0,
 ) -> None:
     """Learn the cancellation law of groups by Q-learning, and plot the attempts."""
-    _require_gymnasium()
+    require_extra("gym", "this")
     from assistant.training.reinforcement.cancellation import KINDS, summary, train, write_results
 
     with claimed(out, ".q-table"), progress_bar("Learning", len(KINDS)) as bar:
@@ -86,8 +85,3 @@ def q_table(
             bar.move_to(done)
         write_results(out, results)
     print(summary(results))
-
-
-def _require_gymnasium() -> None:
-    if find_spec("gymnasium") is None:
-        raise MathesisError("this needs: pip install '.[gym]' in the checkout")

@@ -12,6 +12,7 @@ from assistant.cli.compose import compose
 from assistant.cli.reinforcement import ppo, q_table
 from assistant.cli.running import new_app
 from assistant.cli.terminal import say
+from assistant.extras import require_extra
 from assistant.prover import check_timeout
 from assistant.training.recipe import Recipe
 from lean_bridge.errors import MathesisError
@@ -67,6 +68,7 @@ def clone(
     """Learn people's proof steps. Run it again to resume."""
     from assistant.training.sources import sources_in
 
+    require_extra("train", "training")
     if init and size:
         raise MathesisError("--init brings its own size; give no --size")
     start = Weights.read(_path_of(init)) if init else _SHAPES[size or Size.SMALL]
@@ -103,6 +105,7 @@ def expert(
     from assistant.training.expert import Round
     from assistant.training.sources import open_dataset
 
+    require_extra("train", "training")
     check_timeout(timeout)
     folder, project = open_dataset(dataset), find_project(Path(), project)
     weights = _path_of(init or _SHIPPED).absolute()
@@ -128,7 +131,7 @@ def _path_of(init: str) -> Path:
 
 def _run(out: Path, recipe: Recipe, device: str, workers: int) -> "Run":
     """torch is imported only now, so that bad input is refused quickly."""
-    from assistant.brain.loading import find_device
+    from assistant.brain.devices import find_device
     from assistant.training.run import Run
 
     return Run(out.absolute(), recipe, find_device(device), workers)

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from assistant.extras import require_extra
 from assistant.parallel.processes import Slot
 from assistant.parallel.work import Limits, Lost, R, T
 from lean_bridge.errors import MathesisError
@@ -29,12 +30,9 @@ def _on_a_node(function: Callable[[T, Notify], R], limits: Limits, item: T) -> A
 
 class Cluster:
     def __init__(self, address: str, limits: Limits, notify: Notify) -> None:
-        try:
-            import distributed
-        except ImportError as error:
-            raise MathesisError(
-                "--scheduler needs Dask: pip install '.[cluster]' in the checkout"
-            ) from error
+        require_extra("cluster", "--scheduler")
+        import distributed
+
         self._dask = distributed
         self._address = address
         self._limits = limits

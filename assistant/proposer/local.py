@@ -3,6 +3,8 @@
 import threading
 from typing import Any
 
+from assistant.brain.devices import find_device
+from assistant.extras import require_extra
 from assistant.proposer.settings import TEMPERATURE, ProposerError
 
 _USUAL_CONTEXT = 2048
@@ -10,17 +12,13 @@ _USUAL_CONTEXT = 2048
 
 class LocalModel:
     def __init__(self, name: str) -> None:
-        try:
-            import torch
-            import transformers
-        except ImportError as error:
-            raise ProposerError(
-                "--proposer needs: pip install '.[proposer]' in the checkout"
-            ) from error
+        require_extra("proposer", "--proposer")
+        import torch
+        import transformers
+
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        has_mps = torch.backends.mps.is_available()
-        device = "cuda" if torch.cuda.is_available() else "mps" if has_mps else "cpu"
+        device = find_device("auto")
         try:
             config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
             kind = "AutoModelForSeq2SeqLM" if config.is_encoder_decoder else "AutoModelForCausalLM"

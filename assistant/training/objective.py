@@ -7,15 +7,14 @@ from torch import Tensor
 from torch.nn import functional
 
 from assistant.brain.batch import collate, padded
-from assistant.brain.decoding import rows_of
-from assistant.brain.network import Choices, Encoding, Network
+from assistant.brain.network import Choices, Encoding, Network, rows_of, tensors
 from assistant.training.examples import Answer, Example
 
 _ABSENT = -1
 
 
 def losses(network: Network, examples: Sequence[Example], device: str) -> dict[str, Tensor]:
-    batch = collate([example.observation for example in examples], device)
+    batch = tensors(collate([example.observation for example in examples]), device)
     columns = zip(*(example.answer for example in examples), strict=True)
     answers = dict(zip(Answer._fields, columns, strict=True))
     operators, tokens, premises = (

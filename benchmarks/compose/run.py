@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from assistant.brain.loading import find_device
+from assistant.brain.devices import find_device
 from assistant.cli.terminal import progress_bar, say
 from assistant.conjecture.compose.alignment import Aligner
 from assistant.conjecture.compose.composer import Composer

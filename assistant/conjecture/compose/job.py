@@ -4,16 +4,16 @@ from pathlib import Path
 
 from assistant.cli.terminal import say
 from assistant.conjecture.compose.examples import split
-from assistant.conjecture.compose.pretrained import require_extra
 from assistant.conjecture.compose.settings import Settings
 from assistant.conjecture.compose.sources import Sources
 from assistant.conjecture.compose.stored import STAGES
+from assistant.extras import require_extra
 from assistant.training.folder import claimed, require_usable
 from lean_bridge.errors import MathesisError
 
 
 def train_compose(sources: Sources, settings: Settings, out: Path, device: str) -> Path:
-    require_extra()
+    require_extra("compose", "COMPOSE")
     require_usable(out, STAGES[1])
     library, corpus = sources.read_library(settings.variant), sources.read_corpus(say)
     examples = split(corpus, settings.future, settings.seed)
@@ -26,7 +26,7 @@ def train_compose(sources: Sources, settings: Settings, out: Path, device: str) 
             "there is too little to learn from: fewer than two of the results that are not "
             "held out cite an earlier paper or section"
         )
-    from assistant.brain.loading import find_device
+    from assistant.brain.devices import find_device
     from assistant.conjecture.compose.training import train
 
     device = find_device(device)

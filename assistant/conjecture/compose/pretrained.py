@@ -1,11 +1,11 @@
 """Hugging Face models, by name or from a folder."""
 
 import hashlib
-import importlib.util
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from assistant.extras import require_extra
 from lean_bridge.errors import MathesisError
 
 _SAMPLED_VALUES = 256
@@ -18,14 +18,9 @@ class Pretrained:
     fingerprint: str  # A name can come to mean other weights.
 
 
-def require_extra() -> None:
-    if not all(map(importlib.util.find_spec, ("transformers", "peft"))):
-        raise MathesisError("COMPOSE needs: pip install '.[compose]' in the checkout")
-
-
 def load(name: str, auto_class: str, device: str) -> Pretrained:
     """Frozen. No code from the model's repository is run, and nothing is unpickled."""
-    require_extra()
+    require_extra("compose", "COMPOSE")
     import transformers
     from safetensors import SafetensorError
 

@@ -12,11 +12,11 @@ import torch
 from torch import Tensor, nn
 
 from assistant.brain.batch import collate, padded
-from assistant.brain.decoding import rows_of
 from assistant.brain.grammar import UNKNOWN
 from assistant.brain.loading import network_from, weights_of
-from assistant.brain.network import MASKED, Choices, Encoding
+from assistant.brain.network import Choices, Encoding, rows_of, tensors
 from assistant.brain.observation import Observation
+from assistant.brain.parameters import MASKED
 from assistant.brain.weights import Weights
 from assistant.training.reinforcement.spaces import ABSENT, MAX_TOKENS, Arrays, observation_in
 
@@ -70,7 +70,7 @@ class Agent(nn.Module):  # type: ignore[misc]
         return weights_of(self.brain)
 
     def forward(self, sights: Sequence[Sight]) -> Judgement:
-        brain, batch = self.brain, collate([sight.observation for sight in sights], "cpu")
+        brain, batch = self.brain, tensors(collate([sight.observation for sight in sights]), "cpu")
         encoding = brain.encode(batch)
         choices = brain.choices(batch, encoding, brain.embed_lemmas(batch.lemma_words))
         free = self._at_forks(sights, encoding, choices).log_softmax(2)

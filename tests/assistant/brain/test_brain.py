@@ -1,20 +1,24 @@
 """The shipped network, on goals from real Lean."""
 
 import json
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from safetensors.numpy import load_file, save_file
 
 from assistant import Prover
 from assistant.actions.action import Lemma, Pointer, act, applied, backwards, is_well_typed
 from assistant.actions.goal import Goal
 from assistant.actions.naming import named
+from assistant.brain.batch import collate
 from assistant.brain.brain import Brain
-from assistant.brain.grammar import UNKNOWN
+from assistant.brain.devices import NUMPY, torch_backend
+from assistant.brain.grammar import SYMBOLS, UNKNOWN, Need
+from assistant.brain.inference import Inference
+from assistant.brain.loading import network_from, weights_of
+from assistant.brain.network import Network, rows_of, tensors
 from assistant.brain.observation import observe
 from assistant.brain.view import MAX_NODES, View
 from assistant.brain.weights import Shape, Weights, read_arrays, shipped_weights
@@ -167,11 +171,50 @@ def test_the_shipped_weights_are_small():
     assert shipped_weights().stat().st_size < 20_000_000
 
 
-def test_a_cheap_closer_answers_before_torch_is_loaded():
-    script = (
-        "import sys; from assistant import Prover\n"
-        "with Prover() as p: r = p.prove_text('example (n : Nat) : n < n + 1 := sorry')\n"
-        "print(r.all_proved, 'torch' in sys.modules)"
-    )
-    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert run.stdout.split() == ["True", "False"]
+def test_a_cheap_closer_answers_before_the_brain_is_loaded():
+    with Prover() as prover:
+        assert prover.prove_text("example (n : Nat) : n < n + 1 := sorry").all_proved
+        assert not prover._settings.brain.is_loaded
+
+
+@pytest.mark.parametrize("backend", [NUMPY, torch_backend("cpu")], ids=["numpy", "torch"])
+def test_inference_computes_what_was_trained(weights, look, backend):
+    own, bare = look(OWN)[0], replace(look(": True")[0], offers=())
+    batch = collate([observe(scene)[0] for scene in (replace(own, energies={"cone": 0.5}), bare)])
+    operators, chosen = np.array([[3], [5]]), np.array([[len(SYMBOLS) + 2], [1]])
+    needs = np.array([[Need.PREMISE, Need.VARIABLE], [Need.PROPOSITION, Need.PREMISE]])
+    torch.manual_seed(0)
+    untrained = Network(Shape(width=24, layers=2))
+    torch.nn.init.normal_(untrained.energies.weight)
+    for stored in (weights, weights_of(untrained)):
+        ours = Inference(stored, backend)
+        encoding = ours.encode(batch)
+        choices = ours.choices(batch, encoding, ours.embed_lemmas(batch.lemma_words))
+        first = ours.begin(encoding, operators, needs[:, :1])
+        second = ours.extend(first, 0 * chosen, choices, chosen, needs[:, 1:])
+        steps = [
+            ours.pointer_logits(encoding, memory, needs[:, [step]], choices)
+            for step, memory in enumerate([first, second])
+        ]
+        found = ours.value_logits(encoding), ours.operator_logits(encoding), choices.biases
+        expected = trained_outputs(network_from(stored).eval(), batch, operators, chosen, needs)
+        for array, tensor in zip([*found, np.hstack(steps)], expected, strict=True):
+            np.testing.assert_allclose(array, tensor.detach().numpy(), atol=1e-3, rtol=1e-4)
+
+
+def trained_outputs(network, batch, *spelling):
+    batch, (operators, chosen, needs) = tensors(batch, "cpu"), map(torch.from_numpy, spelling)
+    encoding = network.encode(batch)
+    choices = network.choices(batch, encoding, network.embed_lemmas(batch.lemma_words))
+    previous = torch.cat([network.operators(operators), rows_of(choices.keys, chosen)], 1)
+    memories = network.advance(encoding.goals, previous, needs)
+    pointers = network.pointer_logits(encoding.goals, memories, needs, choices)
+    values = network.value_logits(encoding)
+    return values, network.operator_logits(encoding), choices.biases, pointers
+
+
+def test_torch_ranks_as_numpy_does(weights, brain, look):
+    scenes = [look(OWN)[0], replace(look(": True")[0], offers=())]
+    in_torch = Brain(weights, torch_backend("cpu")).rank(scenes, 8)
+    for ours, theirs in zip(brain.rank(scenes, 8), in_torch, strict=True):
+        assert chances(ours) == pytest.approx(chances(theirs), abs=1e-4)
