@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 import pytest
@@ -149,3 +150,13 @@ def test_a_python_worker_is_not_charged_for_its_children():
 def test_a_library_that_touches_standard_input_does_not_block_a_python_worker():
     with contextlib.closing(Slot()) as slot:
         assert slot.call(import_and_read, "numpy", Limits(2**32, 60), print) == ("numpy", b"")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_the_language_server_leaves_libraries_an_empty_standard_input():
+    request = b'{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"capabilities": {}}}'
+    with spawned([sys.executable, "-m", "server.main", "lsp"]) as server:
+        server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(request), request))
+        server.stdin.flush()
+        assert server.stdout.readline().startswith(b"Content-")
+        assert Path(f"/proc/{server.pid}/fd/0").readlink() == Path(os.devnull)
