@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lean_bridge.draft import Draft
+from lean_bridge.drivers import new_worker, worker_if_any
 from lean_bridge.errors import CancelledError, ClosedError
 from lean_bridge.project import find_project
 from lean_bridge.setups import Setups
 from lean_bridge.source import Source
 from lean_bridge.toolchain import Notify
-from lean_bridge.worker import Worker
-from lean_bridge.worker_build import worker_executable
 
 _WAITING_POLL_SECONDS = 0.05
 _PATIENCE_SECONDS = 1.0
@@ -130,7 +129,7 @@ class Desk:
         if seat.draft:
             seat.draft.worker.close()
             seat.draft = None
-        worker = Worker(setup, worker_executable(setup.toolchain, notify), self.memory_cap, notify)
+        worker = new_worker(setup, worker_if_any(setup.toolchain, notify), self.memory_cap, notify)
         seat.draft = Draft(worker, module, source)
         return seat.draft
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lean_bridge.document import Document
+from lean_bridge.drivers import new_worker, worker_if_any
 from lean_bridge.errors import ClosedError, MathesisError
 from lean_bridge.project import Setup
 from lean_bridge.setups import Setups
 from lean_bridge.source import Source
 from lean_bridge.toolchain import Notify, Toolchain
 from lean_bridge.worker import Worker
-from lean_bridge.worker_build import worker_executable
 
 DEFAULT_MEMORY_CAP = 6 * 2**30
 
@@ -42,7 +42,7 @@ class Pool:
             raise ClosedError("the prover was closed")
         try:
             setup, module = self._setups.of(source, self._notify)
-            executable = worker_executable(setup.toolchain, self._notify)
+            executable = worker_if_any(setup.toolchain, self._notify)
         except MathesisError as error:
             raise MathesisError(f"{source.name}: {error}") from error
         worker = self._take(setup, executable)
@@ -56,7 +56,7 @@ class Pool:
 
     def prepare(self, file: Path | None = None) -> Path | None:
         """Finds or installs Lean and builds the worker for `file`'s project, which it gives."""
-        worker_executable(self._setups.toolchain(file, self._notify), self._notify)
+        worker_if_any(self._setups.toolchain(file, self._notify), self._notify)
         return self._setups.project(file)
 
     def toolchain(self) -> Toolchain:
@@ -71,7 +71,7 @@ class Pool:
                 worker.close()
             self._changed.notify_all()
 
-    def _take(self, setup: Setup, executable: Path) -> Worker:
+    def _take(self, setup: Setup, executable: Path | None) -> Worker:
         with self._changed:
             self._changed.wait_for(lambda: self._closed or len(self._busy) < self._size)
             if self._closed:
@@ -79,12 +79,13 @@ class Pool:
             for outdated in [idle for idle in self._idle if setup.replaces(idle.setup)]:
                 self._idle.remove(outdated)
                 outdated.close()
-            worker = next((idle for idle in reversed(self._idle) if idle.setup == setup), None)
+            alike = (w for w in self._idle[::-1] if w.is_fallback == (executable is None))
+            worker = next((idle for idle in alike if idle.setup == setup), None)
             if worker is not None:
                 self._idle.remove(worker)
             else:
                 if len(self._idle) + len(self._busy) >= self._size:
                     self._idle.pop(0).close()
-                worker = Worker(setup, executable, self._memory_cap, self._notify)
+                worker = new_worker(setup, executable, self._memory_cap, self._notify)
             self._busy.add(worker)
             return worker

@@ -1,4 +1,4 @@
-"""One worker process: lines in and out, under a deadline and a memory cap."""
+"""One child process: messages in and out, under a deadline and a memory cap."""
 
 import contextlib
 import queue
@@ -7,7 +7,7 @@ import subprocess
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO
 
@@ -16,10 +16,12 @@ from lean_bridge.errors import WorkerLostError
 
 _POLL_SECONDS = 0.2
 _LEAVING_SECONDS = 3.0
-_ATTENTIVE_SECONDS = 0.02
+ATTENTIVE_SECONDS = 0.02
 
 
-class WorkerProcess:
+class Process:
+    """A subclass says how messages are framed."""
+
     def __init__(
         self,
         command: Sequence[str | Path],
@@ -34,7 +36,6 @@ class WorkerProcess:
         self._process = system.spawn(command, directory, environment)
         self.memory_cap = memory_cap
         self._next_memory_check = 0.0
-        self._secret = secrets.token_hex(16).encode()
         self._replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._last_errors: deque[bytes] = deque(maxlen=4)
         self._killing = threading.Lock()
@@ -44,41 +45,33 @@ class WorkerProcess:
             (self._read_errors, self._process.stderr),
         ):
             threading.Thread(target=reader, args=(stream,), daemon=True).start()
-        self.send(self._secret)
 
     @property
     def pid(self) -> int:
         return self._process.pid
 
-    def send(self, line: bytes) -> None:
+    def send(self, message: bytes) -> None:
         assert self._process.stdin is not None
         try:
-            self._process.stdin.write(line + b"\n")
+            self._process.stdin.write(self._framed(message))
             self._process.stdin.flush()
         except (OSError, ValueError) as error:
-            raise self._lose("it had exited") from error
+            raise self.lose("it had exited") from error
 
-    def receive(
-        self, seconds: float, is_unwanted: Callable[[], bool] | None = None, grace: float = 0.0
-    ) -> bytes:
-        """Once the reply is unwanted, the process is interrupted, and has `grace` seconds left."""
-        deadline = time.monotonic() + seconds
-        while (now := time.monotonic()) < deadline:
-            if is_unwanted and is_unwanted():
-                self.send(b"interrupt")
-                return self.receive(min(grace, deadline - now))
-            if now >= self._next_memory_check:
-                self._next_memory_check = now + _POLL_SECONDS
-                if self._memory_of(self.pid) > self.memory_cap:
-                    raise self._lose(f"it used more than {self.memory_cap >> 20} MiB")
-            with contextlib.suppress(queue.Empty):
-                pause = _ATTENTIVE_SECONDS if is_unwanted else _POLL_SECONDS
-                reply = self._replies.get(timeout=min(pause, deadline - now))
-                if reply is None:
-                    last_words = b"".join(self._last_errors).decode(errors="replace").strip()
-                    raise self._lose(f"it crashed. {last_words}".strip())
-                return reply
-        raise self._lose(f"it gave no answer in {seconds:.0f} s")
+    def poll(self, seconds: float) -> bytes | None:
+        """The next message, if one comes in time."""
+        if (now := time.monotonic()) >= self._next_memory_check:
+            self._next_memory_check = now + _POLL_SECONDS
+            if self._memory_of(self.pid) > self.memory_cap:
+                raise self.lose(f"it used more than {self.memory_cap >> 20} MiB")
+        try:
+            reply = self._replies.get(timeout=seconds)
+        except queue.Empty:
+            return None
+        if reply is None:
+            last_words = b"".join(self._last_errors).decode(errors="replace").strip()
+            raise self.lose(f"it crashed. {last_words}".strip())
+        return reply
 
     def dismiss(self) -> None:
         """Gives it a moment to stop its own children."""
@@ -97,17 +90,61 @@ class WorkerProcess:
                 with contextlib.suppress(OSError):
                     self._process.stdin.close()
 
-    def _lose(self, cause: str) -> WorkerLostError:
+    def lose(self, cause: str) -> WorkerLostError:
         self.kill()
         return WorkerLostError(f"{self._name} was stopped: {cause}")
 
+    def _framed(self, message: bytes) -> bytes:
+        raise NotImplementedError
+
+    def _messages(self, stream: IO[bytes]) -> Iterator[bytes]:
+        raise NotImplementedError
+
     def _read_replies(self, stream: IO[bytes]) -> None:
         with stream:
-            for line in stream:
-                if line.startswith(self._secret):  # Anything else was printed by the user's code.
-                    self._replies.put(line[len(self._secret) :])
+            for message in self._messages(stream):
+                self._replies.put(message)
         self._replies.put(None)
 
     def _read_errors(self, stream: IO[bytes]) -> None:
         with stream:
             self._last_errors.extend(stream)
+
+
+class WorkerProcess(Process):
+    """A message is a line. Each reply starts with a secret, which is the first line sent."""
+
+    def __init__(
+        self,
+        command: Sequence[str | Path],
+        directory: Path | None,
+        environment: Mapping[str, str],
+        memory_cap: int,
+        name: str = "the Lean worker",
+        memory_of: Callable[[int], int] = system.private_memory,
+    ) -> None:
+        self._secret = secrets.token_hex(16).encode()
+        super().__init__(command, directory, environment, memory_cap, name, memory_of)
+        self.send(self._secret)
+
+    def receive(
+        self, seconds: float, is_unwanted: Callable[[], bool] | None = None, grace: float = 0.0
+    ) -> bytes:
+        """Once the reply is unwanted, the process is interrupted, and has `grace` seconds left."""
+        deadline = time.monotonic() + seconds
+        while (now := time.monotonic()) < deadline:
+            if is_unwanted and is_unwanted():
+                self.send(b"interrupt")
+                return self.receive(min(grace, deadline - now))
+            pause = ATTENTIVE_SECONDS if is_unwanted else _POLL_SECONDS
+            if (reply := self.poll(min(pause, deadline - now))) is not None:
+                return reply
+        raise self.lose(f"it gave no answer in {seconds:.0f} s")
+
+    def _framed(self, message: bytes) -> bytes:
+        return message + b"\n"
+
+    def _messages(self, stream: IO[bytes]) -> Iterator[bytes]:
+        for line in stream:
+            if line.startswith(self._secret):  # Anything else was printed by the user's code.
+                yield line[len(self._secret) :]

@@ -78,11 +78,11 @@ class Hole(Message):
     unfocused: bool
     branches: tuple[Branch, ...]
     message: str | None = None
-    is_whole: bool
-    is_tentative: bool
-    guesses: tuple[tuple[Branch, ...], ...]
-    hidden: tuple[Variable, ...]
-    left_out: tuple[Variable, ...]
+    is_whole: bool = False
+    is_tentative: bool = False
+    guesses: tuple[tuple[Branch, ...], ...] = ()
+    hidden: tuple[Variable, ...] = ()
+    left_out: tuple[Variable, ...] = ()
 
 
 class CommandReport(Message):

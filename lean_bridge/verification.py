@@ -1,7 +1,7 @@
 """Checks someone's file against the problem that it claims to solve.
 
 Plain `lean` compiles the file. Then the worker, which has read only the problem, judges what came
-out: see `Mathesis/Source/Judge.lean`.
+out: see `Mathesis/Source/Judge.lean`. Without the worker, `fallback/judge.py` does both.
 """
 
 import contextlib
@@ -52,16 +52,22 @@ def objection_to(claim: Source, problem: Document, seconds: float, memory_cap: i
 
 
 def _judge(claim: Source, problem: Document, seconds: float, memory_cap: int) -> Verdict:
+    blank = "\n" * claim.text.count("\n", 0, claim.header.body_start)  # Lines keep numbers.
+    body = claim.text[claim.header.body_start :]
+    if problem.worker.is_fallback:
+        return _ask(problem.worker, {"claim": blank + body, "seconds": seconds}, seconds)
     with tempfile.TemporaryDirectory() as scratch:
         file, olean = Path(scratch, "Claim.lean"), Path(scratch, "Claim.olean")
-        blank = "\n" * claim.text.count("\n", 0, claim.header.body_start)  # Lines keep numbers.
         imports = " ".join(problem.source.header.lines)
-        body = claim.text[claim.header.body_start :]
         write_atomically(file, f"{imports}{blank} {body}".encode(), durable=False)
         if fault := _compile(problem.worker, file, olean, seconds, memory_cap):
             return Verdict(objection=fault)
-        verdict: Verdict = problem.worker.ask("judge", {"olean": str(olean)}, Verdict, seconds)
-        return verdict
+        return _ask(problem.worker, {"olean": str(olean)}, seconds)
+
+
+def _ask(worker: Worker, fields: dict[str, object], seconds: float) -> Verdict:
+    verdict: Verdict = worker.ask("judge", fields, Verdict, seconds)
+    return verdict
 
 
 def _compile(

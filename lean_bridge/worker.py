@@ -18,7 +18,7 @@ from lean_bridge.errors import (
     RequestError,
     WorkerLostError,
 )
-from lean_bridge.process import WorkerProcess
+from lean_bridge.process import Process, WorkerProcess
 from lean_bridge.project import Setup
 from lean_bridge.toolchain import Notify
 
@@ -30,6 +30,8 @@ _adapter = functools.cache(TypeAdapter)
 
 
 class Worker:
+    is_fallback = False
+
     def __init__(self, setup: Setup, executable: Path, memory_cap: int, notify: Notify) -> None:
         self.setup = setup
         self.executable = executable
@@ -42,7 +44,7 @@ class Worker:
         self.start_seconds = 0.0  # what its last start took
         self._request = ""
         self._memory_cap = memory_cap
-        self._process: WorkerProcess | None = None
+        self._process: Process | None = None
         self._closed = False
         self._lifecycle = threading.Lock()
         self._warm_up_seconds = 0.0
@@ -78,16 +80,10 @@ class Worker:
     def start(self) -> None:
         self.check_cancelled()
         started = time.monotonic()
-        toolchain = self.setup.toolchain
         with self._lifecycle:
             if self._closed:
                 raise ClosedError("the prover was closed")
-            self._process = WorkerProcess(
-                [self.executable, toolchain.prefix],
-                self.setup.project,
-                toolchain.environment(),
-                self._memory_cap,
-            )
+            self._process = self._spawn()
         self.generation += 1
         self.has_library_search = False
         if self.setup.project is not None:
@@ -105,18 +101,14 @@ class Worker:
         if request != "load":  # A process that lives has its imports.
             self.check_cancelled()
         self._request = request
-        message = {request: fields} if fields else request
-        self._write(json.dumps(message, ensure_ascii=False).encode())
+        self._post(request, fields)
 
     def receive(
         self, reply_type: object, seconds: float, is_unwanted: Callable[[], bool] | None = None
     ) -> Any:
         if self._request not in _WARM_UPS:
             is_unwanted = is_unwanted or self.is_cancelled
-        reply = json.loads(self._read(seconds, is_unwanted))
-        if "error" in reply:
-            raise RequestError(reply["error"])
-        return _adapter(reply_type).validate_python(reply["ok"])
+        return _adapter(reply_type).validate_python(self._reply(seconds, is_unwanted))
 
     def ask(self, request: str, fields: dict[str, Any], reply_type: Any, seconds: float) -> Any:
         self.send(request, fields)
@@ -129,12 +121,27 @@ class Worker:
         if self._process is not None:
             self._process.kill()
 
+    def _spawn(self) -> Process:
+        setup = self.setup
+        command = [self.executable, setup.toolchain.prefix]
+        return WorkerProcess(command, setup.project, setup.environment(), self._memory_cap)
+
+    def _post(self, request: str, fields: dict[str, Any]) -> None:
+        message = {request: fields} if fields else request
+        self._write(json.dumps(message, ensure_ascii=False).encode())
+
+    def _reply(self, seconds: float, is_unwanted: Callable[[], bool] | None) -> Any:
+        reply = json.loads(self._read(seconds, is_unwanted))
+        if "error" in reply:
+            raise RequestError(reply["error"])
+        return reply["ok"]
+
     def _write(self, line: bytes) -> None:
         assert self._process is not None
         self._process.send(line)
 
     def _read(self, seconds: float, is_unwanted: Callable[[], bool] | None) -> bytes:
-        assert self._process is not None
+        assert isinstance(self._process, WorkerProcess)
         try:
             return self._process.receive(seconds, is_unwanted, _GRACE)
         except KeyboardInterrupt:

@@ -29,6 +29,30 @@ def mathesis(tmp_path):
     return run
 
 
+@pytest.fixture(scope="module", params=["worker", "fallback"])
+def driver_name(request):
+    """Its scope keeps each way's tests together, so that they share a warm Lean."""
+    return request.param
+
+
+@pytest.fixture
+def both_drivers(driver_name, monkeypatch):
+    """Runs a test once with our worker and once with Lean's language server."""
+    monkeypatch.setenv("MATHESIS_WORKER", "on" if driver_name == "worker" else "off")
+    return driver_name
+
+
+@pytest.fixture
+def draft_name(request):
+    """An editor's file keeps its Lean, so each way of driving Lean gets a file of its own."""
+    is_both = "both_drivers" in request.fixturenames
+    return (
+        "Off.lean"
+        if is_both and request.getfixturevalue("driver_name") != "worker"
+        else "Draft.lean"
+    )
+
+
 @pytest.fixture(scope="session")
 def toolchain():
     return find_toolchain(None, print)

@@ -116,9 +116,9 @@ class Adviser:
                         counterexample = guide.glance(root)
                     draft.worker.check_cancelled()
                     job.emit(Glance(span, counterexample))
-            if root is not None:
+            if root is not None and root.graph:
                 imports.library.index(root)
-        if root is not None and self.settings.brain:
+        if root is not None and root.graph and self.settings.brain:
             self.settings.brain.load()
 
     def prove(self, job: Job) -> Report:

@@ -8,6 +8,7 @@ from pathlib import Path
 from assistant.batch.job import Job, Row
 from assistant.brain.choice import NO_MODEL, RULES, describe_model, is_url
 from assistant.solver import Search
+from lean_bridge.drivers import worker_if_any
 from lean_bridge.errors import MathesisError
 from lean_bridge.repository import checkout_of
 from lean_bridge.toolchain import Toolchain
@@ -16,6 +17,7 @@ FORMAT_VERSION = 1
 
 # What a manifest means by leaving a setting out. Versions that it leaves out are unknown.
 _DEFAULTS: Row = {"steps": None, "seed": 0, "attempts": 1, "model": RULES, "proposer": None}
+_DEFAULTS |= {"driver": "worker"}
 
 
 def settings_of(job: Job, problems_digest: str, toolchain: Toolchain) -> Row:
@@ -31,6 +33,7 @@ def settings_of(job: Job, problems_digest: str, toolchain: Toolchain) -> Row:
         "proposer": job.proposer and asdict(job.proposer),
         "project": job.project and str(job.project),
         "lean": f"{toolchain.version()} ({toolchain.githash[:12]})",
+        "driver": "worker" if worker_if_any(toolchain, lambda _: None) else "fallback",
         "commits": job.project and _commits(job.project),
     }
 

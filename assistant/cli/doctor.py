@@ -6,13 +6,18 @@ from pathlib import Path
 from assistant.cli import options
 from assistant.cli.terminal import say
 from assistant.prover import Prover
-from lean_bridge.errors import MathesisError
+from lean_bridge.drivers import is_worker_off
+from lean_bridge.errors import MathesisError, WorkerBuildError
 from lean_bridge.files import cache_directory
 from lean_bridge.project import find_project, set_up
 from lean_bridge.toolchain import TESTED_VERSION, Toolchain, find_toolchain
 from lean_bridge.worker_build import worker_executable
 
 _SAMPLE = "example (a b : Nat) (h : a < b) : a + 1 ≤ b := by\n  sorry\n"
+_FALLBACK_LACKS = (
+    "It proves less, and has no counterexamples, certificates, Brain, lemma retrieval, proposer, "
+    "`graph` or `conjecture`."
+)
 
 
 def doctor(project: options.Project = None) -> None:
@@ -22,10 +27,9 @@ def doctor(project: options.Project = None) -> None:
     project = find_project(Path(), project)
     _show("project", project or "none: plain Lean")
     toolchain = find_toolchain(project, say)
-    version = toolchain.version()
-    caveat = "" if version == TESTED_VERSION else f" (only {TESTED_VERSION} is tested)"
-    _show("lean", f"{version} in {toolchain.prefix}{caveat}")
-    _show("worker", worker_executable(toolchain, say))
+    caveat = "" if toolchain.version() == TESTED_VERSION else f" (only {TESTED_VERSION} is tested)"
+    _show("lean", toolchain.describe().removeprefix("Lean ") + caveat)
+    _show_driver(toolchain)
     if project is not None:
         _show("mathlib", _mathlib_state(toolchain, project))
     with Prover(project) as prover:
@@ -35,12 +39,24 @@ def doctor(project: options.Project = None) -> None:
     _show("proof", f"a sample goal was proved by `{report.results[0].proof}`")
 
 
+def _show_driver(toolchain: Toolchain) -> None:
+    cause = "MATHESIS_WORKER is off"
+    if not is_worker_off():
+        try:
+            _show("worker", worker_executable(toolchain, say))
+            return
+        except WorkerBuildError as error:
+            cause = str(error)
+    _show("worker", f"not in use: {cause}")
+    _show("fallback", f"Lean's language server is driven in its place. {_FALLBACK_LACKS}")
+
+
 def _mathlib_state(toolchain: Toolchain, project: Path) -> str:
     set_up(toolchain, project, "", None)
     try:
         setup, _ = set_up(toolchain, project, "import Mathlib.Init\n", None)
-    except MathesisError:
-        return "not built"
+    except MathesisError as error:
+        return str(error)
     return "found" if '"Mathlib.Init"' in setup.lake_json else "not a dependency"
 
 

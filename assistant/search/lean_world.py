@@ -10,10 +10,17 @@ from assistant.search.meter import Meter
 from assistant.search.proposal import Miss, Step
 from lean_bridge.errors import RequestError, WorkerLostError
 from lean_bridge.hypergraph.keys import canonical_hash, exact_key
+from lean_bridge.printed_goal import goals_in
 from lean_bridge.protocol import Attempt, Failure
 from lean_bridge.state import State
 
 _MAX_CRASHES_PER_OPERATOR = 1
+_SEARCHES = ("exact?", "try?")  # What they suggest is the step.
+
+
+def _printed_key(state: State) -> Hashable:
+    printed = tuple(goal.untagged for goal in goals_in(state.printed()))
+    return state if any("⋯" in goal for goal in printed) else printed
 
 
 class LeanWorld:
@@ -34,12 +41,12 @@ class LeanWorld:
 
     def key(self, state: State) -> Hashable:
         if state not in self._keys:
-            self._keys[state] = exact_key(state.graphs) if state.graphs else state
+            self._keys[state] = exact_key(state.graphs) if state.graphs else _printed_key(state)
         return self._keys[state]
 
     def likeness(self, state: State) -> Hashable:
         if state not in self._likenesses:
-            self._likenesses[state] = tuple(map(canonical_hash, state.graphs)) or state
+            self._likenesses[state] = tuple(map(canonical_hash, state.graphs)) or self.key(state)
         return self._likenesses[state]
 
     def step(self, state: State, action: Action, seconds: float) -> Step[State] | Miss:
@@ -50,7 +57,7 @@ class LeanWorld:
             self._renderers[state] = Renderer(state, self._vocabulary)
         try:
             tactic = self._renderers[state].tactic(action)
-            if action.name == "library_search":
+            if tactic in _SEARCHES:
                 state.warm_library_search()
             started = self.clock()
             outcome = self.run(state, tactic, seconds, action.name)
@@ -71,7 +78,7 @@ class LeanWorld:
     def run(self, state: State, tactic: str, seconds: float, operator: str) -> Step[State] | Miss:
         if self._banned and (self.key(state), tactic) in self._banned:
             return Miss.FAILED
-        suggest = tactic == "exact?"
+        suggest = tactic in _SEARCHES
         millis, heartbeats = self.meter.tactic_limits(seconds)
         attempt = Attempt(tactic=tactic, millis=millis, heartbeats=heartbeats, suggest=suggest)
         result = state.run(attempt)
@@ -83,5 +90,7 @@ class LeanWorld:
         if suggest:
             if not result.suggestions:
                 return Miss.FAILED
-            return self.run(state, " ".join(result.suggestions[0].split()), seconds, operator)
+            found = result.suggestions[0]
+            found = " ".join(found.split()) if tactic == "exact?" else found
+            return self.run(state, found, seconds, operator)
         return Step(tactic, result.states, result.assumptions)

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import sqrt
 
-from assistant.actions.action import Action, act, is_well_typed
+from assistant.actions.action import Action, Text, act, is_well_typed
 from assistant.actions.goal import Goal
 from assistant.actions.rules import closers, hints, induction, logic, quantifiers, rewriting
 from assistant.actions.rules.idea import Idea, closer
 from assistant.actions.rules.lemmas import lemma_uses
+from assistant.actions.rules.printed import printed_ideas
 from assistant.actions.vocabulary import Vocabulary
 from assistant.premises.hit import Hit
 from assistant.search.costs import Costs, typical_seconds
@@ -17,6 +18,7 @@ from assistant.search.guidance import Guidance
 from assistant.search.proposal import Deferred, Proposal
 from assistant.search.puct import SECONDS_PER_GOAL
 from lean_bridge.errors import RequestError, WorkerLostError
+from lean_bridge.printed_goal import goals_in
 from lean_bridge.state import State
 
 RULES: tuple[Callable[[Goal], Iterator[Idea]], ...] = (
@@ -48,6 +50,7 @@ _SHORTEST_LIMIT = 0.4
 _BESIDE_A_SAFE_STEP = 0.06
 _RETRIEVAL_WEIGHT, _RETRIEVAL_SECONDS = 0.35, 0.15
 _COUNSEL_WEIGHT = 2.0
+_TRY, _TRY_WEIGHT, _TRY_SECONDS = act("proposed", Text("try?")), 1.0, 1.0
 
 
 class RulePolicy:
@@ -71,14 +74,13 @@ class RulePolicy:
         self, state: State, is_root: bool
     ) -> Sequence[Proposal[Action] | Deferred[Action]]:
         if state.graph is None:
-            blind = self._proposals(closers.BLIND_CLOSERS, 1.0)
-            return self._opening(blind) if is_root else blind
+            return self._from_print(state, is_root)
         if not is_root and self._guidance.is_false(state):
             return []
         goal = Goal(state.graph, self._vocabulary)
         ideas = [idea for rule in RULES for idea in rule(goal)]
         ideas = [idea for idea in ideas if is_well_typed(idea.action, goal.graph)]
-        scale = _BESIDE_A_SAFE_STEP if any(idea.safe for idea in ideas) else 1.0
+        scale = _scale_among(ideas)
         proposals = self._proposals(ideas, scale)
 
         # To introduce through a definition hides it from the lemmas about it.
@@ -98,6 +100,15 @@ class RulePolicy:
         if is_root:
             return [*self._opening(proposals), *deferred, *self._guidance.refutations(state, goal)]
         return [*proposals, *deferred]
+
+    def _from_print(self, state: State, is_root: bool) -> list[Proposal[Action]]:
+        ideas = list(printed_ideas(goals_in(state.printed())[0], self._vocabulary))
+        proposals = self._proposals(ideas, _scale_among(ideas))
+        if not is_root:
+            return proposals
+        # These rules are few, so `try?` knows some things that they do not.
+        attempt = Proposal(_TRY, _TRY_WEIGHT, 0.0, _TRY_SECONDS, self._budget / 3)
+        return [*self._opening(proposals), attempt]
 
     def _proposals(self, ideas: Iterable[Idea], scale: float) -> list[Proposal[Action]]:
         found: dict[Action, Proposal[Action]] = {}
@@ -125,6 +136,10 @@ class RulePolicy:
             limit = min(long, _FIRST_TURN) if is_cheap else long
             opening.append(replace(promised, limit=limit, first=is_cheap, assured=long))
         return opening
+
+
+def _scale_among(ideas: Iterable[Idea]) -> float:
+    return _BESIDE_A_SAFE_STEP if any(idea.safe for idea in ideas) else 1.0
 
 
 def rule_value(state: State) -> float:

@@ -28,9 +28,9 @@ def adviser():
 
 
 @pytest.fixture
-def advise(adviser):
+def advise(adviser, draft_name):
     def at_cursor(marked, timeout=10, **job):
-        source = Source(marked.replace("‸", ""), "Draft.lean")
+        source = Source(marked.replace("‸", ""), draft_name)
         return source, adviser.advise(Job(source, timeout, **job), marked.index("‸"))
 
     return at_cursor
@@ -89,6 +89,7 @@ def errors_in(pool):
         ),
     ],
 )
+@pytest.mark.usefixtures("both_drivers")
 def test_a_proof_is_offered_wherever_the_cursor_is(advise, errors_in, marked, target):
     source, advice = advise(marked)
     assert advice.status == "proved"
@@ -109,6 +110,7 @@ def test_a_proof_is_offered_wherever_the_cursor_is(advise, errors_in, marked, ta
         "structure Pair where\n  one : Nat‸\n",
     ],
 )
+@pytest.mark.usefixtures("both_drivers")
 def test_there_is_no_goal(advise, marked):
     assert advise(marked)[1].status == "no_goal"
 
@@ -116,16 +118,19 @@ def test_there_is_no_goal(advise, marked):
 @pytest.mark.parametrize(
     "marked", [f"{SWAP}\n  rw [nothing]\n  ‸sorry\n", "example (n : Nat) : n = nothing n := ‸sorry"]
 )
+@pytest.mark.usefixtures("both_drivers")
 def test_an_error_in_the_way_is_named(advise, marked):
     advice = advise(marked)[1]
     assert (advice.status, "nothing" in advice.message) == ("error", True)
 
 
+@pytest.mark.usefixtures("both_drivers")
 def test_errors_elsewhere_do_not_matter(advise):
     marked = f"def broken := (\n\ntheorem bad : 1 = 2 := rfl\n\n{SWAP}\n  ‸\n\n#check ("
     assert advise(marked)[1].status == "proved"
 
 
+@pytest.mark.usefixtures("both_drivers")
 def test_steps_come_first_and_each_leaves_a_file_that_lean_accepts(advise, errors_in):
     earlier = []
     source, advice = advise(f"{GAUSS}\n  ‸sorry\n", emit=earlier.append)
@@ -207,6 +212,7 @@ def test_a_command_that_brings_lean_down_is_passed_over(advise):
 
 
 @pytest.mark.parametrize("goal", ["  ‸sorry", "example : True := ‸sorry"])
+@pytest.mark.usefixtures("both_drivers")
 def test_cancelling_interrupts_lean_and_keeps_the_worker(advise, tmp_path, goal):
     started, stop = Path(tmp_path, "started"), threading.Event()
     spin = f'IO.FS.writeFile "{started}" ""; repeat do Lean.Core.checkInterrupted; IO.sleep 5'

@@ -5,6 +5,8 @@ import pytest
 from assistant import MathesisError, Prover, Status
 from lean_bridge.source import Edit
 
+pytestmark = pytest.mark.usefixtures("both_drivers")
+
 PLACES = """namespace Places
 section
 variable (a b : Nat) (h : a < b)
@@ -72,6 +74,17 @@ end Places
 
 SEVERAL_STEPS = "∀ y, ∃ x, g (f x) = y"
 SURJECTIONS = "variable (f g : Nat → Nat) (hf : ∀ y, ∃ x, f x = y) (hg : ∀ y, ∃ x, g x = y)\n"
+
+
+@pytest.fixture(scope="module")
+def brief_timeout(driver_name):
+    return 1 if driver_name == "worker" else 6  # The language server takes longer over each step.
+
+
+@pytest.fixture(scope="module")
+def hasty_prover(brief_timeout):
+    with Prover(timeout=brief_timeout) as prover:
+        yield prover
 
 
 def plain_lean_says(toolchain, tmp_path, text):
@@ -150,9 +163,9 @@ def test_search_goes_on_past_a_conditional_proof(prover):
     assert statuses(prover.prove_text(text)) == [Status.PROVED]
 
 
-def test_conditional_proofs_are_written_only_on_request():
+def test_conditional_proofs_are_written_only_on_request(brief_timeout):
     text = "opaque P : Prop\naxiom given : P\nexample : P := sorry\n"
-    with Prover(timeout=1, write_conditional=True) as prover:
+    with Prover(timeout=brief_timeout, write_conditional=True) as prover:
         report = prover.prove_text(text)
     assert statuses(report) == [Status.CONDITIONAL] and not report.all_proved
     assert report.text.endswith("example : P := given\n")

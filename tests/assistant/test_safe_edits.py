@@ -24,19 +24,19 @@ def adviser():
 
 
 @pytest.fixture
-def advise(adviser):
+def advise(adviser, draft_name):
     def at_cursor(marked):
         marked = marked.replace("➤", "")
-        source = Source(marked.replace("‸", ""), "Draft.lean")
+        source = Source(marked.replace("‸", ""), draft_name)
         return source, adviser.advise(Job(source, 10), marked.index("‸"))
 
     return at_cursor
 
 
 @pytest.fixture
-def errors_in(adviser):
+def errors_in(adviser, draft_name):
     def errors(text):
-        with adviser.desk.open(Source(text, "Draft.lean"), 0, lambda: False, print) as draft:
+        with adviser.desk.open(Source(text, draft_name), 0, lambda: False, print) as draft:
             return [error for command in draft.whole().commands() for error in command.errors]
 
     return errors
@@ -71,6 +71,7 @@ def errors_in(adviser):
         ),
     ],
 )
+@pytest.mark.usefixtures("both_drivers")
 def test_a_proof_replaces_only_its_own_goals_steps(advise, marked, expected):
     source, advice = advise(BOTH + marked)
     proof = advice.suggestions[0]
@@ -86,6 +87,7 @@ def test_a_proof_replaces_only_its_own_goals_steps(advise, marked, expected):
         "(skip\n   skip‸\n   skip)\n  exact ⟨hp, hq⟩",
     ],
 )
+@pytest.mark.usefixtures("both_drivers")
 def test_steps_that_may_be_another_goals_are_not_replaced(advise, marked):
     advice = advise(BOTH + marked)[1]
     assert (advice.status, "put a `sorry`" in advice.message) == ("unproved", True)
@@ -116,6 +118,7 @@ def test_a_step_that_splits_a_goal_keeps_the_other_branches_on_theirs(advise, er
         "cases h with\n  | inl a => exact ⟨a, hq⟩‸\n  | inr b => exact ➤ke",
     ],
 )
+@pytest.mark.usefixtures("both_drivers")
 def test_a_closed_goal_gets_no_edit_but_the_way_to_the_next(advise, marked):
     source, advice = advise(BOTH + marked)
     assert (advice.status, advice.suggestions) == ("closed", ())
@@ -128,6 +131,7 @@ def test_a_closed_goal_gets_no_edit_but_the_way_to_the_next(advise, marked):
 
 
 @pytest.mark.parametrize("marked", ["sorry\n  ‸", "refine ⟨?_, ?_⟩ <;>‸\n    sorry"])
+@pytest.mark.usefixtures("both_drivers")
 def test_an_admitted_goal_is_not_called_closed(advise, marked):
     assert advise(BOTH + marked)[1].status != "closed"
 

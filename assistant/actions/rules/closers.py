@@ -28,12 +28,6 @@ _ONE_WORD_PROOFS = frozenset(
     ]
 )
 
-# For a goal that has no graph, because it is too large.
-BLIND_CLOSERS = tuple(
-    closer(act(name), 0.5)
-    for name in ("assumption", "rfl", "omega", "simp", "grind", "decide", "norm_num", "linarith")
-)
-
 
 def is_closed(goal: Goal) -> bool:
     return not any(map(goal.is_variable, goal.in_target))

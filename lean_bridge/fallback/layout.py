@@ -1,0 +1,118 @@
+"""What the worker reads off Lean's syntax trees, guessed from the text. Lean judges the result."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+
+from lean_bridge.lean_text import HOLE, commands, masked
+from lean_bridge.protocol import Place
+from lean_bridge.source import Source
+
+_DECLARED = re.compile(
+    r"\b(?:theorem|lemma|def|abbrev|instance|opaque|structure|class|inductive)\s+"
+    r"((?:«[^»]*»|[\w'!?.])+)"
+)
+_OPENS_A_BLOCK = re.compile(
+    r"(?:(?<![\w.'])(?:(?:decreasing_)?by|all_goals|any_goals|try|repeat'?|focus|next|in)"
+    r"|=>|[·|({]|(?<!\S)\.)\s*$"
+)
+_BEFORE_A_TERM = re.compile(
+    r"(?:(?<![\w.'])(?:exact|refine|apply|from|then|else|using|with|return|use)|[^\w')\]}⟩])\s*$"
+)
+_OPENING, _CLOSING = "([{⟨⦃", ")]}⟩⦄"
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One command, or a `mutual` block, with the comments above it."""
+
+    start: int
+    text: str
+    name: str
+
+    @property
+    def stop(self) -> int:
+        return self.start + len(self.text)
+
+
+def pieces(source: Source) -> list[Piece]:
+    """Up to the end of the file or its `#exit`."""
+    start = source.header.body_start
+    found: list[Piece] = []
+    text = ""
+    for command in commands(source.text[start:]):
+        text += command.text
+        code = masked(text)
+        if code.lstrip().startswith("#exit"):
+            return found or [Piece(start, "", "")]
+        if re.search(r"^\s*mutual\b", code, re.M) and not re.search(r"\bend\s*$", code):
+            continue
+        declared = _DECLARED.search(code)
+        found.append(Piece(start, text, command.name or (declared[1] if declared else "example")))
+        start, text = start + len(text), ""
+    return [*found, Piece(start, text, "example")] if text else found
+
+
+def hole_spans(command: str) -> Iterator[tuple[int, int]]:
+    """Those outside quotations."""
+    code = masked(command)
+    quoted = [(q.start(), _end_of_brackets(code, q.end())) for q in re.finditer(r"`\(", code)]
+    for hole in HOLE.finditer(code):
+        if not any(start < hole.start() < stop for start, stop in quoted):
+            yield hole.span()
+
+
+def term_place(command: str, start: int) -> Place:
+    return "term" if _BEFORE_A_TERM.search(masked(command)[:start].rstrip()[-20:]) else "argument"
+
+
+def tactic_place(command: str, start: int, stop: int) -> tuple[Place, list[int]]:
+    """Also where the next three steps of its block end, and the last."""
+    code = masked(command)
+    before = code[:start].rstrip()[-20:]
+    if before.endswith("<;>") or code[stop:].lstrip().startswith("<;>"):
+        return "operand", []
+    ends = list(_ends_of_steps(code, start, stop))
+    is_block = _OPENS_A_BLOCK.search(before) and not ends
+    return "block" if is_block else "step", ends[:3] + ends[3:][-1:]
+
+
+def looks_like_a_tactic(command: str, start: int) -> bool:
+    before = masked(command)[:start]
+    starts_line = not before.rpartition("\n")[2].strip()
+    before = before.rstrip()[-20:]
+    if before.endswith((":=", "(")):
+        return False
+    return starts_line or before.endswith((";", "<;>")) or bool(_OPENS_A_BLOCK.search(before))
+
+
+def _ends_of_steps(code: str, start: int, stop: int) -> Iterator[int]:
+    column = start - code.rfind("\n", 0, start) - 1
+    lines = code[stop : _end_of_brackets(code, stop)].split("\n")
+    starts = accumulate((len(line) + 1 for line in lines), initial=stop)
+    end = None
+    for row, (line, at) in enumerate(zip(lines, starts, strict=False)):
+        indent = len(line) - len(line.lstrip())
+        if not line.strip() or (row == 0 and not line.lstrip().startswith(";")):
+            continue
+        if row > 0 and indent < column:
+            break
+        if row > 0 and indent == column:
+            if end is None and line[indent] == "|":
+                break
+            if end is not None and line[indent] != "|":
+                yield end
+        end = at + len(line.rstrip())
+    if end is not None:
+        yield end
+
+
+def _end_of_brackets(code: str, start: int) -> int:
+    """Where the brackets around `start` close, or else the end."""
+    depth = 0
+    for index in range(start, len(code)):
+        depth += (code[index] in _OPENING) - (code[index] in _CLOSING)
+        if depth < 0:
+            return index
+    return len(code)

@@ -1,0 +1,100 @@
+"""The commands above a place in a file. Text is elaborated beneath them, and they are reused."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from lean_bridge.errors import CancelledError
+from lean_bridge.fallback.server import ERROR, INFORMATION, LanguageServer
+from lean_bridge.lean_text import masked
+from lean_bridge.source import Source
+from lean_bridge.state import GRACE_SECONDS
+
+_KERNEL_ON = "set_option debug.skipKernelTC false\n"
+_KERNEL_OFF = re.compile(r"«?debug»?\.«?skipKernelTC»?(?=\s+true\b)")
+_ON_BY_DEFAULT = "pp.match"
+# Lean elaborates a command again if the space after it changes, and a broken one may run on.
+_SEPARATOR = "\nsection end\n"
+
+
+class OverdueError(Exception):
+    """Lean did not finish in the time that it was given."""
+
+
+@dataclass(frozen=True)
+class Note:
+    """One of Lean's messages, at an index into the text that it is about."""
+
+    start: int
+    severity: int
+    text: str
+
+    @property
+    def is_error(self) -> bool:
+        return self.severity == ERROR
+
+
+@dataclass(frozen=True)
+class Scope:
+    server: LanguageServer
+    above: str
+
+    @classmethod
+    def after_imports(cls, server: LanguageServer, header: str) -> "Scope":
+        return cls(server, header).followed_by(_KERNEL_ON)
+
+    def followed_by(self, *commands: str) -> "Scope":
+        added = "".join(_before_import(_with_kernel_on(text)) + _SEPARATOR for text in commands)
+        return replace(self, above=self.above + added)
+
+    def elaborate(self, text: str, seconds: float) -> list[Note]:
+        if (notes := self.poll(text, seconds)) is None:
+            self.server.show(self.above)
+            self.server.await_rest(GRACE_SECONDS)
+            raise OverdueError(f"Lean took more than {seconds:.0f} s on this command")
+        return notes
+
+    def poll(self, text: str, seconds: float) -> list[Note] | None:
+        """None if Lean has not finished, in which case it goes on."""
+        try:
+            messages = self.server.elaborate(f"{self.above}{_with_kernel_on(text)}\n", seconds)
+        except CancelledError:
+            self.server.show(self.above)
+            raise
+        if messages is None:
+            return None
+        source, first = Source(text, "the command"), self.above.count("\n")
+        return [
+            Note(source.index_of_utf16(m.line - first, m.column), m.severity, m.text)
+            for m in messages
+            if m.line >= first
+        ]
+
+    def query(self, queries: Sequence[str], seconds: float) -> list[str | None]:
+        """What each command of one line, such as `#print`, says. None if it fails."""
+        answers: list[str | None] = []
+        for notes in self.notes_on_each(queries, seconds):
+            said = [note.text for note in notes if note.severity == INFORMATION]
+            answers.append("\n".join(said) if said and not any(n.is_error for n in notes) else None)
+        return answers
+
+    def notes_on_each(self, lines: Sequence[str], seconds: float) -> list[list[Note]]:
+        text = "".join(f"{line}\n" for line in lines)
+        found: list[list[Note]] = [[] for _ in lines]
+        for note in self.elaborate(text, seconds) if lines else ():
+            found[min(text.count("\n", 0, note.start), len(lines) - 1)].append(note)
+        return found
+
+
+def _before_import(command: str) -> str:
+    """Lean reads nothing after an `import` that is out of place."""
+    found = re.search(r"^import\s", masked(command), re.M) if "import" in command else None
+    return command[: found.start()] if found else command
+
+
+def _with_kernel_on(text: str) -> str:
+    """Another option takes the place of the one that skips the kernel, so that offsets stay."""
+    if "skipKernelTC" in text:
+        for found in _KERNEL_OFF.finditer(masked(text)):
+            text = text[: found.start()] + _ON_BY_DEFAULT.ljust(len(found[0])) + text[found.end() :]
+    return text
