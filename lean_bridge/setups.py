@@ -66,5 +66,5 @@ class Setups:
         return answer.setup, answer.module
 
     def _folder(self, file: Path | None) -> Path | None:
-        """Where the toolchain is chosen. An editor's file may be in a folder that is not there."""
-        return self.project(file) or (file and next(filter(Path.is_dir, file.resolve().parents)))
+        """Where the toolchain is chosen."""
+        return self.project(file) or (file and file.resolve().parent)

@@ -13,7 +13,7 @@ import psutil
 from lean_bridge.errors import CancelledError
 from lean_bridge.files import cache_directory
 from lean_bridge.process import ATTENTIVE_SECONDS, Process
-from lean_bridge.project import Setup
+from lean_bridge.project import Setup, require_dependencies
 
 ERROR, WARNING, INFORMATION = 1, 2, 3
 
@@ -31,6 +31,8 @@ class Message:
 
 class LanguageServer(Process):
     def __init__(self, setup: Setup, memory_cap: int) -> None:
+        if setup.project:
+            require_dependencies(setup.project)  # A restart may come long after the set-up.
         toolchain, nowhere = setup.toolchain, cache_directory("fallback")
         program, *words = ("lake", "serve", "--") if setup.project else ("lean", "--server")
         super().__init__(

@@ -1,5 +1,6 @@
 """A project that has a git dependency, and projects that another Lean has built."""
 
+import contextlib
 import json
 import shutil
 import subprocess
@@ -8,6 +9,8 @@ from dataclasses import replace
 import pytest
 
 from lean_bridge import project as projects
+from lean_bridge.document import Document
+from lean_bridge.drivers import new_worker, worker_if_any
 from lean_bridge.errors import MathesisError
 from lean_bridge.modules import Modules
 from lean_bridge.project import find_project, set_up
@@ -85,7 +88,7 @@ def test_the_outer_project_is_found_wherever_it_keeps_its_packages(farm, clone, 
 
 def test_a_manifest_that_moved_moves_no_dependency(built, farm, clone, toolchain):
     warm, source = Setups(farm), Source(HEADER, "text")
-    warm.of(source, print)
+    setup, _ = warm.of(source, print)
     old, new = git(clone, "rev-parse", "HEAD"), git(built / "well", "rev-parse", "HEAD")
     manifest = farm / "lake-manifest.json"
     manifest.write_text(manifest.read_text().replace(old, new))
@@ -93,6 +96,7 @@ def test_a_manifest_that_moved_moves_no_dependency(built, farm, clone, toolchain
         lambda: warm.of(source, print),
         lambda: set_up(toolchain, farm, HEADER, None),
         lambda: Modules(toolchain, farm),
+        lambda: new_worker(setup, None, 2**32, print).start(),
     ]
     for way in ways:
         with pytest.raises(MathesisError, match=f"well .* {old[:10]}, but .* {new[:10]}"):
@@ -113,6 +117,20 @@ def test_a_missing_dependency_is_not_cloned(farm, clone, toolchain):
     with pytest.raises(MathesisError, match="well is missing"):
         set_up(toolchain, farm, HEADER, None)
     assert not clone.exists()
+
+
+def test_an_import_that_lake_does_not_list_is_found(farm, toolchain):
+    setup, module = set_up(toolchain, farm, HEADER, None)
+    report = json.loads(setup.lake_json)
+    del report["importArts"]["Well.Depth"]
+    setup, executable = (
+        replace(setup, lake_json=json.dumps(report)),
+        worker_if_any(toolchain, print),
+    )
+    source = Source(f"{HEADER}example : depth = 3 := rfl\n", "text")
+    with contextlib.closing(new_worker(setup, executable, 2**32, print)) as worker:
+        errors = [command.errors for command in Document(worker, source, module).commands()]
+    assert errors and not any(errors)
 
 
 def refusal(toolchain, farm):

@@ -66,7 +66,7 @@ def in_pool(pool, source):
         return judged(document)
 
 
-def test_no_answer_comes_from_the_old_imports(shop, bonus, desk, build):
+def test_no_answer_comes_from_the_old_imports(shop, bonus, desk, build, both_drivers):
     text, file = Source(CLAIM, "text"), shop / "Work.lean"
     file.write_text(CLAIM)
     with contextlib.closing(Pool(shop, 2)) as pool:
