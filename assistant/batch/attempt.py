@@ -97,10 +97,10 @@ def _failure(failed: list[Result], problem: Problem) -> Result:
         return decisive
     result = [*refuted, *failed][0]
     if result.status is Status.REFUTED:
-        false_for = f" for {result.counterexample}" if result.counterexample else ""
+        values = f" ({result.counterexample})" if result.counterexample else ""
         message = f"a goal in `{result.name}`, which is not the problem's statement, is false"
         return replace(
-            result, status=Status.UNPROVED, counterexample=None, message=message + false_for
+            result, status=Status.UNPROVED, counterexample=None, message=message + values
         )
     if result.message or _is_whole_proof(result, problem):
         return result

@@ -1,7 +1,6 @@
 """A run as one page, with no script and nothing to fetch."""
 
 import json
-import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
@@ -115,8 +114,8 @@ def _times(rows: list[StoredRow]) -> Iterator[Sequence[object]]:
 
 def _problem(run: StoredRun, row: StoredRow) -> str:
     text = run.problems[row.name].text if row.name in run.problems else ""
-    reason = _reason(run, row)
-    shown = textwrap.shorten(reason, _REASON_CHARACTERS, placeholder=" …")
+    reason = " ".join(_reason(run, row).split())
+    shown = reason[:_REASON_CHARACTERS] + ("…" if len(reason) > _REASON_CHARACTERS else "")
     sections = {
         "Problem": text[parse_header(text).body_start :].strip(),
         "Proof": row.proof,
@@ -138,7 +137,7 @@ def _reason(run: StoredRun, row: StoredRow) -> str:
     if row.assumptions:
         return f"The proof rests on {', '.join(row.assumptions)}."
     if row.counterexample:
-        return f"False for {row.counterexample}"
+        return f"Counterexample: {row.counterexample}"
     if row.message or row.status is not Status.UNPROVED:
         return row.message or ""
     steps = run.manifest["steps"]
