@@ -73,8 +73,9 @@ class Advised(BaseModel):
     goal: str | None
     suggestions: list[Suggested]
     counterexample: str | None
+    refutes: Literal["theorem", "subgoal"] | None = None
     message: str | None
-    next: Position | None = Field(description="The next open goal, if this one is closed")
+    next: Position | None = Field(description="The next open goal, if none is at the cursor")
 
     @classmethod
     def of(cls, source: Source, advice: Advice) -> Self:
