@@ -11,7 +11,7 @@ from lean_bridge.document import Hole
 from lean_bridge.source import Edit
 
 _NEXT_LINE = re.compile(r"\s*\n( *)\S")
-_FIELDS = re.compile(r"[ ·(⟨]*\{ *")
+_FIELDS = re.compile(r"[ ·(⟨]*\{ *(?=\S)")
 
 
 @dataclass(frozen=True)
@@ -125,8 +125,8 @@ def _as_term(script: Script, site: _Site) -> Iterator[Placement]:
         terms = [f"by {lines[0]}"]
         if lines[0].startswith("exact ") and "<;>" not in lines[0]:
             terms.insert(0, lines[0].removeprefix("exact "))
-        for term in terms:
-            term = f"({term})" if needs_parentheses and not is_atomic(term) else term
+        enclosed = [term if is_atomic(term) else f"({term})" for term in terms]
+        for term in enclosed if needs_parentheses else terms + enclosed:
             if site.fits(term):
                 yield site.inline(term)
     if not needs_parentheses:
