@@ -231,7 +231,7 @@ class Solver:
         return StepMeter(self._settings.timeout, steps) if steps else Meter(root.worker.clock)
 
     def _find(self, root: State, world: LeanWorld, vocabulary: Vocabulary) -> Proof[State] | None:
-        worker, seconds = root.worker, self._remaining
+        worker, seconds = root.worker, min(self._remaining, self._settings.timeout)
         started, metered, tactic_seconds = worker.clock(), world.clock(), worker.tactic_seconds
         if self._settings.search is Search.PORTFOLIO:
             proof = prove_by_portfolio(world, root, seconds)

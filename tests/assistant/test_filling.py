@@ -3,6 +3,8 @@
 import pytest
 
 from assistant import Prover, Status
+from assistant.writing.placement import placements
+from assistant.writing.script import Script
 
 TOWER = """def tower : Nat → Nat → Nat
   | 0, n => n + 1
@@ -68,3 +70,38 @@ def test_proofs_do_not_wait_for_a_long_search_in_their_declaration():
     with Prover(timeout=3600, srk="off") as prover, pytest.raises(HeardError):
         prover.prove_text(f"opaque Hard : Nat → Prop\n{text}  sorry\n", on_result=listen)
     assert heard == [Status.PROVED] * 3
+
+
+@pytest.mark.parametrize(
+    ("text", "tactic"),
+    [
+        (
+            "variable (n : Nat) (h : n < 9)\ndef last : Fin (n + 1) := ⟨n, sorry⟩",
+            "revert n; exact Nat.lt_succ_self",
+        ),
+        (
+            "opaque P : Prop\naxiom given : P\nvariable (given : Nat)\n"
+            "def zero : {_n : Nat // P} := ⟨0, sorry⟩",
+            "exact given",
+        ),
+    ],
+    ids=["in the way", "same name"],
+)
+def test_a_script_is_written_around_the_variables_that_search_did_not_see(hole_in, text, tactic):
+    document, hole = hole_in(text)
+    options = placements(Script(tactic), hole, text, [])
+    objections = [document.check([option.edit])[0].objection for option in options]
+    assert objections[0] is not None and None in objections
+
+
+def test_a_hole_for_many_goals_gives_the_first_no_more_than_one_budget():
+    text = "opaque P : Nat → Prop\nexample (n m : Nat) : P n ∧ P m := by constructor <;> sorry"
+    with Prover(steps=3) as prover:
+        (result,) = prover.prove_text(text).results
+    assert result.status is Status.UNPROVED and result.steps == 3
+
+
+def test_a_short_proof_that_needs_parentheses_stays_on_its_line(prover):
+    text = "def both (xs : Array Nat) (h : 2 < xs.size) := xs[0]'sorry + xs[1]'sorry\n"
+    report = prover.prove_text(text)
+    assert report.all_proved and report.text.count("\n") == 1

@@ -87,23 +87,17 @@ def hasty_prover(brief_timeout):
         yield prover
 
 
-def plain_lean_says(toolchain, tmp_path, text):
-    (tmp_path / "Out.lean").write_text(text)
-    lean = [toolchain.program("lean"), tmp_path / "Out.lean"]
-    return subprocess.run(lean, capture_output=True, text=True).stdout
-
-
 def statuses(report):
     return [result.status for result in report.results]
 
 
-def test_holes_are_filled_wherever_they_stand(prover, toolchain, tmp_path):
+def test_holes_are_filled_wherever_they_stand(prover, lean_says):
     report = prover.prove_text(PLACES)
     assert [(r.name, r.message) for r in report.results if r.status is not Status.PROVED] == []
     assert len(report.results) == 18
     names = {result.name for result in report.results}
     assert {"Places.term_hole", "Places.in_where.helper", "Places.fields"} <= names
-    assert plain_lean_says(toolchain, tmp_path, report.text) == ""
+    assert lean_says(report.text) == ""
     kept = [line for line in PLACES.splitlines() if "sorry" not in line and "admit" not in line]
     assert [line for line in report.text.splitlines() if line in kept] == kept
     assert " -- a trailing comment\n" in report.text
@@ -124,10 +118,10 @@ def test_holes_are_filled_wherever_they_stand(prover, toolchain, tmp_path):
         "example : True := by\n  have _k : {} := sorry\n  trivial",
     ],
 )
-def test_a_proof_of_several_lines_fits_its_place(prover, toolchain, tmp_path, frame):
+def test_a_proof_of_several_lines_fits_its_place(prover, lean_says, frame):
     report = prover.prove_text(SURJECTIONS + frame.format(SEVERAL_STEPS) + "\n")
     assert set(statuses(report)) == {Status.PROVED}
-    assert plain_lean_says(toolchain, tmp_path, report.text) == ""
+    assert lean_says(report.text) == ""
     assert all(len(line) <= 100 and line == line.rstrip() for line in report.text.splitlines())
 
 

@@ -1,5 +1,7 @@
 import pytest
 
+from assistant import Prover
+from assistant.search.meter import StepMeter
 from assistant.search.proof import Proof
 from assistant.search.proposal import Step
 from assistant.writing.brackets import is_atomic, split_list
@@ -145,3 +147,31 @@ def test_a_lemma_that_the_theorem_itself_would_shadow_is_named_from_the_root(hol
     options = placements(Script("exact ⟨big_ten, trivial⟩"), hole, document.source.text, [])
     accepted = [p.proof for p in options if document.check([p.edit])[0].objection is None]
     assert accepted[0] == "exact ⟨_root_.big_ten, trivial⟩"
+
+
+def test_a_variable_that_a_fun_does_not_use_loses_its_name(goal_in):
+    state = goal_in("example (p q : Prop) : p → q → p := by sorry")
+    assert Tidier(replay(state, "exact fun a b => a"), 60).tidy().text() == "exact fun a _ => a"
+
+
+def test_counted_tidying_reads_no_clock_and_stops_at_its_count(goal_in, monkeypatch):
+    state = goal_in(f"{DOUBLE}example : double 1 = 2 := by sorry")
+    proof = replay(state, "grind [Nat.mul_comm, Nat.add_comm, double]")
+    monkeypatch.setattr(state.worker, "clock", None)
+    few, many = (Tidier(proof, 60, StepMeter(60, steps)).tidy().text() for steps in (1, 100))
+    assert "comm" in few and many == "grind [double]"
+
+
+@pytest.mark.parametrize("steps", [None, 50])
+def test_tidying_has_what_is_left_of_the_timeout_or_a_count(monkeypatch, steps):
+    budgets = []
+
+    def spy(proof, seconds, meter=None):
+        budgets.append((seconds, meter))
+        return Tidier(proof, seconds, meter)
+
+    monkeypatch.setattr("assistant.solver.Tidier", spy)
+    with Prover(timeout=4, steps=steps, search="portfolio") as prover:
+        assert prover.prove_text("example (n : Nat) : n = n := sorry").all_proved
+    ((seconds, meter),) = budgets
+    assert meter.is_repeatable if steps else seconds < 4
