@@ -15,7 +15,7 @@ termination_by m n => (m, n)
 CLOSED = """structure Closed (family : (Nat → Prop) → Prop) : Prop where
   wider : ∀ {p q : Nat → Prop}, family p → (∀ n, p n → q n) → family q
 """
-OFTEN = CLOSED + "theorem often : Closed fun p => ∀ a, ∃ b, a ≤ b ∧ p b"
+EVENTUALLY = CLOSED + "theorem eventually : Closed fun p => ∃ a, ∀ b, a ≤ b → p b"
 
 
 def test_a_hole_that_the_parser_passes_over_has_a_row_with_the_error(hasty_prover):
@@ -44,11 +44,10 @@ theorem last : True := ) sorry""")
     [
         TOWER + "decreasing_by\n  · sorry\n  · sorry\n  · sorry",
         TOWER + "decreasing_by all_goals sorry",
-        OFTEN + " :=\n  { wider := sorry }",
-        OFTEN + " where\n  wider := sorry",
+        EVENTUALLY + " where\n  wider := sorry",
         "example : {i : Fin 3 // i = ⟨1, sorry⟩} := ⟨1, sorry⟩",
     ],
-    ids=["auxiliary lemma", "one hole for three goals", "braces", "implicit", "earlier hole"],
+    ids=["auxiliary lemma", "one hole for three goals", "implicit", "earlier hole"],
 )
 def test_a_proof_that_is_found_is_accepted(prover, lean_says, text):
     report = prover.prove_text(text + "\n")
@@ -105,3 +104,12 @@ def test_a_short_proof_that_needs_parentheses_stays_on_its_line(prover):
     text = "def both (xs : Array Nat) (h : 2 < xs.size) := xs[0]'sorry + xs[1]'sorry\n"
     report = prover.prove_text(text)
     assert report.all_proved and report.text.count("\n") == 1
+
+
+@pytest.mark.parametrize("hole_text", ["sorry", "by sorry"])
+def test_a_proof_of_several_lines_is_indented_past_its_field(hole_in, hole_text):
+    text = f"{EVENTUALLY} :=\n  {{ wider := {hole_text} }}\n"
+    document, hole = hole_in(text)
+    script = Script("intro p q ⟨a, h⟩ k\nexact ⟨a, fun b le => k b (h b le)⟩")
+    edit = placements(script, hole, text, [])[0].edit
+    assert document.check([edit])[0].objection is None and "\n" in edit.text
