@@ -66,6 +66,8 @@ jobs:
       - run: mathesis doctor
       - name: Prove the examples
         run: mathesis prove examples/*.lean --timeout 60
+      - name: Prove an example without the worker
+        run: MATHESIS_WORKER=off mathesis prove examples/Basics.lean --timeout 60
       - name: Run the tests that depend most on the system and on Lean
         run: >-
           pytest

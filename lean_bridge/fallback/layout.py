@@ -20,6 +20,8 @@ _OPENS_A_BLOCK = re.compile(
 _BEFORE_A_TERM = re.compile(
     r"(?:(?<![\w.'])(?:exact|refine|apply|from|then|else|using|with|return|use)|[^\w')\]}⟩])\s*$"
 )
+_AFTER_THE_PROOF = re.compile(r"(?:where|termination_by|decreasing_by|deriving)\b")
+_BINDERS = "∀∃∑∏⋃⋂⨆⨅∫"
 _OPENING, _CLOSING = "([{⟨⦃", ")]}⟩⦄"
 
 
@@ -89,14 +91,14 @@ def looks_like_a_tactic(command: str, start: int) -> bool:
 
 def _ends_of_steps(code: str, start: int, stop: int) -> Iterator[int]:
     column = start - code.rfind("\n", 0, start) - 1
-    lines = code[stop : _end_of_brackets(code, stop)].split("\n")
+    lines = code[stop : _end_of_item(code, stop)].split("\n")
     starts = accumulate((len(line) + 1 for line in lines), initial=stop)
     end = None
     for row, (line, at) in enumerate(zip(lines, starts, strict=False)):
         indent = len(line) - len(line.lstrip())
         if not line.strip() or (row == 0 and not line.lstrip().startswith(";")):
             continue
-        if row > 0 and indent < column:
+        if row > 0 and (indent < column or _AFTER_THE_PROOF.match(line, indent)):
             break
         if row > 0 and indent == column:
             if end is None and line[indent] == "|":
@@ -106,6 +108,19 @@ def _ends_of_steps(code: str, start: int, stop: int) -> Iterator[int]:
         end = at + len(line.rstrip())
     if end is not None:
         yield end
+
+
+def _end_of_item(code: str, start: int) -> int:
+    """Between brackets, a comma that is no binder's starts the next item."""
+    end = _end_of_brackets(code, start)
+    depth = binders = 0
+    for index in range(start, end) if end < len(code) else ():
+        depth += (code[index] in _OPENING) - (code[index] in _CLOSING)
+        if depth == 0:
+            binders += (code[index] in _BINDERS) - (code[index] == ",")
+            if binders < 0:
+                return index
+    return end
 
 
 def _end_of_brackets(code: str, start: int) -> int:
