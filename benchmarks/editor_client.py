@@ -17,7 +17,13 @@ from pygls.lsp.client import LanguageClient
 
 SERVER = (sys.executable, "-m", "server.main")
 PATIENCE = 600.0
-_HEARD = ("mathesis/advice", "textDocument/publishDiagnostics", "window/showMessage", "$/progress")
+_HEARD = (
+    "mathesis/advice",
+    "textDocument/publishDiagnostics",
+    "window/showMessage",
+    "$/progress",
+    "mathesis/refresh",
+)
 
 
 class Editor:

@@ -8,6 +8,11 @@ from lean_bridge.source import Edit
 Standing = Literal[
     "working", "proved", "conditional", "refuted", "unproved", "closed", "no_goal", "error"
 ]
+Part = Literal["theorem", "subgoal"]
+
+
+def refuted_part(counterexample: str | None, is_whole: bool) -> Part | None:
+    return None if counterexample is None else "theorem" if is_whole else "subgoal"
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,16 @@ class Advice:
     goal: str | None = None
     suggestions: tuple[Suggestion, ...] = ()
     counterexample: str | None = None
+    refutes: Part | None = None
     message: str | None = None
     hole: tuple[int, int] | None = None  # the goal's `sorry`, if the text has one for it
-    next: int | None = None  # a cursor for the next open goal, if this one is closed
+    next: int | None = None  # a cursor for the next open goal, if none is at this one
+
+
+@dataclass(frozen=True)
+class Glance:
+    """Whether the goal of a `sorry` was found false."""
+
+    hole: tuple[int, int]
+    counterexample: str | None = None
+    refutes: Part | None = None

@@ -1,16 +1,20 @@
 """The facade for front ends that work on text while it is being edited."""
 
 import contextlib
+import math
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
 from weakref import WeakKeyDictionary
 
-from assistant.advice.advice import Advice, Standing, Suggestion
+from assistant.actions.goal import Goal
+from assistant.advice.advice import Advice, Glance, Standing, Suggestion, refuted_part
 from assistant.advice.focus import ClosedGoalError, Focus, NoGoalError, find_focus, focus_on
-from assistant.advice.next_goal import next_open_goal
+from assistant.advice.next_goal import next_open_goal, without_a_goal
 from assistant.advice.probes import written
+from assistant.advice.recheck import still_proofs
+from assistant.advice.revision import Span
 from assistant.advice.room import room_at
 from assistant.advice.steps import Steps, lemmas_in
 from assistant.filling import Filling, fill_all
@@ -22,11 +26,14 @@ from lean_bridge.desk import Desk
 from lean_bridge.draft import Draft
 from lean_bridge.errors import ClosedError, MathesisError
 from lean_bridge.hypergraph.graph import Hypergraph
-from lean_bridge.source import Source
+from lean_bridge.source import Edit, Source
+from lean_bridge.state import State
 from lean_bridge.verification import objection_to
 from lean_bridge.worker import Worker
 
 _NO_ROOM = "a whole proof here would break the steps below; put a `sorry` where it should go"
+_NO_WORKER = "Mathesis's own Lean worker is not in use; `mathesis doctor` says why"
+_ENERGY_SECONDS, _LATE_ENERGY_SECONDS = 0.5, 2.0  # before the search for a proof, and after it
 
 
 @dataclass(frozen=True)
@@ -38,12 +45,6 @@ class Job:
     stop: threading.Event = field(default_factory=threading.Event)
     notify: Callable[[str], None] = lambda _: None
     emit: Callable[[Any], None] = lambda _: None  # takes each result on the way
-
-
-@dataclass(frozen=True)
-class Glance:
-    hole: tuple[int, int]
-    counterexample: str | None
 
 
 class Adviser:
@@ -75,19 +76,29 @@ class Adviser:
                     room = room_at(draft, focus)
                 except ClosedGoalError:
                     return Advice("closed", advice.goal, next=next_open_goal(draft, cursor))
+                except NoGoalError:
+                    return without_a_goal(draft, cursor)
                 if hole.following and not focus.probe.is_written:
                     focus = focus_on(draft, focus.probe)
-                for steps in Steps(focus, room.has_steps, *self._means(job, draft)).rounds():
-                    update(suggestions=steps)
+                steps = Steps(focus, room.has_steps, *self._means(job, draft))
+                for best in steps.rounds():
+                    update(suggestions=best)
+                stays = room.probe == focus.probe  # Else the steps' goals are soon gone.
+                if not (stays and steps.is_easy) and steps.add_energies(_ENERGY_SECONDS):
+                    update(suggestions=steps.best())
                 if room.probe is None:
                     return replace(advice, status="unproved", message=_NO_ROOM)
-                if room.probe != focus.probe:
+                if not stays:
                     focus = focus_on(draft, room.probe)
-                return self._conclude(job, draft, focus, advice)
+                final = self._conclude(job, draft, focus, advice)
+                if stays and advice.suggestions and final.counterexample is None:
+                    update(**vars(final))  # The answer does not wait for the energies.
+                    steps.add_energies(_LATE_ENERGY_SECONDS)
+                    proofs = [found for found in final.suggestions if found.kind == "proof"]
+                    return replace(final, suggestions=(*proofs, *steps.best()))
+                return final
         except ClosedError:
             raise
-        except NoGoalError:
-            return Advice("no_goal")
         except MathesisError as error:
             return Advice("error", message=str(error))
 
@@ -96,29 +107,35 @@ class Adviser:
             hole = find_focus(draft, cursor).hole
         assert hole is not None
         if (graph := hole.states[0].graph) is None:
-            raise MathesisError(f"the goal has no graph: {hole.states[0].graph_error}")
+            raise MathesisError(
+                f"the goal has no graph: {hole.states[0].graph_error or _NO_WORKER}"
+            )
         return graph
 
-    def glance(self, job: Job, holes: Sequence[tuple[int, int]]) -> None:
-        """Emits a `Glance` for each `sorry`, and then warms the lemma index and the Brain up."""
+    def glance(self, job: Job, holes: Sequence[Span], suspects: Container[Span] = ()) -> None:
+        """Emits a `Glance` for each `sorry`, and then warms the lemma index and the Brain up.
+
+        `suspects` were false before an edit. They get as long a look as search would give them.
+        """
         pending, root = dict.fromkeys(holes), None
         with self._open(job) as draft:
-            imports, settings = self._means(job, draft)
+            imports, _ = self._means(job, draft)
             while pending:
                 first = next(iter(pending))
                 focus = focus_on(draft, written(*first, job.source.text))
                 found = {(h.start, h.stop): h for h in focus.command.holes if h.kind == "goal"}
                 for span in [span for span in pending if span == first or span in found]:
                     del pending[span]
-                    root, counterexample = found[span].states[0] if span in found else None, None
-                    if root is not None:
-                        guide = Guidance(imports.vocabulary(root), settings.srk, job.timeout)
-                        counterexample = guide.glance(root)
+                    glance, root = Glance(span), None
+                    if (hole := found.get(span)) and hole.states[0].graph is not None:
+                        root = hole.states[0]
+                        values = self._counterexample(job, imports, root, span in suspects)
+                        glance = Glance(span, values, refuted_part(values, hole.is_whole))
                     draft.worker.check_cancelled()
-                    job.emit(Glance(span, counterexample))
-            if root is not None and root.graph:
+                    job.emit(glance)
+            if root is not None:
                 imports.library.index(root)
-        if root is not None and root.graph and self.settings.brain:
+        if root is not None and self.settings.brain:
             self.settings.brain.load()
 
     def prove(self, job: Job) -> Report:
@@ -131,6 +148,11 @@ class Adviser:
                 if isinstance(event, Result):
                     job.emit(event)
         return Report(job.source, events)
+
+    def recheck(self, job: Job, edits: Sequence[Edit]) -> list[Edit]:
+        """Those of the proofs, each written over a `sorry`, that hold in the job's text."""
+        with self._open(job) as draft:
+            return still_proofs(draft.whole(), edits)
 
     def verify(self, job: Job, claim: Source) -> str | None:
         """Why `claim` does not prove the statements of the job's text, if it does not."""
@@ -149,6 +171,19 @@ class Adviser:
         imports = self._imports.setdefault(draft.worker, Imports())
         return imports, replace(self.settings, timeout=job.timeout)
 
+    def _counterexample(
+        self, job: Job, imports: Imports, root: State, is_suspect: bool
+    ) -> str | None:
+        assert root.graph is not None
+        vocabulary = imports.vocabulary(root)
+        guide = Guidance(vocabulary, self.settings.srk, job.timeout)
+        if not is_suspect:
+            return guide.glance(root)
+        for refutation in guide.refutations(root, Goal(root.graph, vocabulary)):
+            if guide.counterexample is None:
+                refutation.find(math.inf)
+        return guide.counterexample
+
     def _conclude(self, job: Job, draft: Draft, focus: Focus, advice: Advice) -> Advice:
         assert focus.hole is not None
         alone = replace(focus.command, holes=(focus.hole,))
@@ -166,7 +201,11 @@ class Adviser:
                 replaces=focus.replaced,
             )
             suggestions = (proof, *suggestions)
-        status = cast(Standing, result.status.value)
-        return Advice(
-            status, advice.goal, suggestions, result.counterexample, result.message, advice.hole
+        return replace(
+            advice,
+            status=cast(Standing, result.status.value),
+            suggestions=suggestions,
+            counterexample=result.counterexample,
+            refutes=refuted_part(result.counterexample, focus.hole.is_whole),
+            message=result.message,
         )

@@ -1,9 +1,23 @@
 """Where to go on once the goal at the cursor is closed."""
 
-from assistant.advice.focus import command_at, is_typo, lacks_a_goal, leaves_goals
+from assistant.advice.advice import Advice
+from assistant.advice.focus import admits, command_at, is_typo, lacks_a_goal, leaves_goals
 from assistant.advice.probes import Layout
 from lean_bridge.draft import Draft
-from lean_bridge.lean_text import hole_spans, masked
+from lean_bridge.lean_text import commands, hole_spans, masked, split_proof
+
+
+def without_a_goal(draft: Draft, cursor: int) -> Advice:
+    """A proof that is a term has no step to ask Lean about, so its theorem is judged as a whole."""
+    start = 0
+    for command in commands(draft.source.text):
+        statement, proof = split_proof(command.text)
+        first = start + len(statement)
+        if command.name is not None and first < cursor <= first + len(masked(proof).rstrip()):
+            is_done = not admits(proof) and not command_at(draft, cursor).command.errors
+            return Advice("closed" if is_done else "no_goal", next=next_open_goal(draft, cursor))
+        start += len(command.text)
+    return Advice("no_goal")
 
 
 def next_open_goal(draft: Draft, cursor: int) -> int | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from assistant.actions.action import Action
 from assistant.advice.advice import Lemma, Suggestion
@@ -20,7 +21,8 @@ from assistant.writing.tidy import BARE_SIMP, HAS_ALTERNATIVES, squeezings, with
 from lean_bridge.state import State
 
 MAX_STEPS = 6
-_ROUND_SECONDS, _TACTIC_SECONDS, _ENERGY_SECONDS = 0.5, 0.25, 0.1
+_ROUND_SECONDS, _TACTIC_SECONDS = 0.5, 0.25
+_ENGINE_SHARE = 0.2  # of the time for all energies, for one engine on one goal
 _EASY_ROUND_SECONDS = 0.2
 _QUICK_COMMAND_SECONDS = 0.3  # A slower one is not elaborated again for each step.
 _TYPICAL_SECONDS = 0.02
@@ -57,7 +59,7 @@ class Steps:
         self._found: list[_Found] = []
         self._outcomes: set[Hashable] = {(self._world.likeness(self._root),)}
         self._total_weight = 0.0
-        self._is_easy = False  # One of the actions closes the goal, so a proof will not be long.
+        self.is_easy = False  # One of the actions closes the goal, so a proof will not be long.
 
     def rounds(self) -> Iterator[tuple[Suggestion, ...]]:
         """The best steps so far, each time that they change."""
@@ -67,13 +69,36 @@ class Steps:
         self._add_weights(rules := [choice for choice in choices if isinstance(choice, Proposal)])
         yield from self._try(rules)
         for choice in choices:
-            if isinstance(choice, Deferred) and self._library.is_loaded and not self._is_easy:
+            if isinstance(choice, Deferred) and self._library.is_loaded and not self.is_easy:
                 proposals = choice.find(_ROUND_SECONDS) or []
                 if self._add_weights(proposals):
-                    yield self._best()
+                    yield self.best()
                 yield from self._try(proposals)
-        if not self._is_easy and self._add_energies():
-            yield self._best()
+
+    def best(self) -> tuple[Suggestion, ...]:
+        best, total = self._found[:MAX_STEPS], self._total_weight
+        return tuple(replace(found.suggestion, confidence=found.weight / total) for found in best)
+
+    def add_energies(self, seconds: float) -> bool:
+        """For the steps that have none yet. Says whether any has gained one.
+
+        A goal's energy is the least that an engine gives it, or 1 if none reads it, as in search.
+        A step is judged by the worst goal that it leaves.
+        """
+        deadline, has_gained = self._clock() + seconds, False
+
+        @cache
+        def energy(state: State) -> float | None:
+            return min(self._guide.energies(state, seconds * _ENGINE_SHARE).values(), default=None)
+
+        for found in self._found[:MAX_STEPS]:
+            if found.suggestion.energy_change is None and self._clock() < deadline:
+                energies = [energy(state) for state in (self._root, *found.states)]
+                if any(known is not None for known in energies):
+                    before, *after = (1.0 if known is None else known for known in energies)
+                    found.suggestion = replace(found.suggestion, energy_change=max(after) - before)
+                    has_gained = True
+        return has_gained
 
     def _add_weights(self, proposals: Sequence[Proposal[Action]]) -> bool:
         """Says whether a step that is already found has gained."""
@@ -88,11 +113,11 @@ class Steps:
     def _try(self, proposals: Sequence[Proposal[Action]]) -> Iterator[tuple[Suggestion, ...]]:
         started = self._clock()
         for proposal in sorted(proposals, key=lambda p: -p.follow / (_TYPICAL_SECONDS + p.cost)):
-            if self._clock() - started > (_EASY_ROUND_SECONDS if self._is_easy else _ROUND_SECONDS):
+            if self._clock() - started > (_EASY_ROUND_SECONDS if self.is_easy else _ROUND_SECONDS):
                 return
             weights = [found.weight for found in self._found[MAX_STEPS - 1 :]]
             if proposal.follow > max(weights, default=0) and self._add(proposal):
-                yield self._best()
+                yield self.best()
 
     def _add(self, proposal: Proposal[Action]) -> bool:
         if any(found.action == proposal.action for found in self._found):
@@ -105,7 +130,7 @@ class Steps:
         if not isinstance(step, Step):
             return False
         if not step.states:
-            self._is_easy |= not step.assumptions
+            self.is_easy |= not step.assumptions
             return False
         if (outcome := tuple(map(self._world.likeness, step.states))) in self._outcomes:
             return False
@@ -150,22 +175,6 @@ class Steps:
         script = Script("\n".join([*lines, *renaming(continued.renamed)]))
         named = with_names(self._root.renamed, script)
         return placements(named, replace(self._hole, unfocused=False), text, [])[0]
-
-    def _add_energies(self) -> bool:
-        deadline = self._clock() + _ROUND_SECONDS
-        before = self._guide.energies(self._root, _ENERGY_SECONDS) if self._found else {}
-        for found in self._found[:MAX_STEPS] if before else ():
-            if self._clock() > deadline:
-                break
-            after = [self._guide.energies(state, _ENERGY_SECONDS) for state in found.states]
-            shared = set(before).intersection(*after)
-            changes = (max(goal[engine] for goal in after) - before[engine] for engine in shared)
-            found.suggestion = replace(found.suggestion, energy_change=min(changes, default=None))
-        return bool(before)
-
-    def _best(self) -> tuple[Suggestion, ...]:
-        best, total = self._found[:MAX_STEPS], self._total_weight
-        return tuple(replace(found.suggestion, confidence=found.weight / total) for found in best)
 
 
 def _scripts(step: Step[State]) -> Iterator[Script]:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from assistant.advice.advice import Advice, Lemma, Standing, Suggestion
+from assistant.advice.advice import Advice, Lemma, Part, Standing, Suggestion
 from lean_bridge.source import Source
 
 MAX_TIMEOUT = 600
@@ -73,7 +73,7 @@ class Advised(BaseModel):
     goal: str | None
     suggestions: list[Suggested]
     counterexample: str | None
-    refutes: Literal["theorem", "subgoal"] | None = None
+    refutes: Part | None = Field(description="What the counterexample shows to be false")
     message: str | None
     next: Position | None = Field(description="The next open goal, if none is at the cursor")
 

@@ -1,35 +1,39 @@
 """An open file as the editor has it, and what is known of this version of it."""
 
-import os
-import re
+import asyncio
+import contextlib
 import threading
+from collections.abc import Hashable
 from functools import cached_property
 from pathlib import Path
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from assistant.advice.advice import Advice
+from assistant.advice.advice import Advice, Part
 from assistant.advice.probes import Probe, probes_at
+from assistant.advice.revision import Revision, Span
 from lean_bridge.errors import MathesisError
 from lean_bridge.lean_text import hole_spans
 from lean_bridge.source import Edit, Source
-
-Span = tuple[int, int]
-_COMMAND_START = re.compile(r"\n[^\s|]")
 
 
 class Buffer:
     def __init__(self, uri: str, version: int, raw: str) -> None:
         self.uri = uri
         self.version = version
-        self.is_stale = False
+        self.retired = asyncio.Event()
+        self.epoch = 0  # Grows when what was found for this version no longer holds.
+        self.imports: Hashable = None  # their stamp, once it has been taken
+        self.imports_changes = 0  # since the file was opened
         self.path = to_fs_path(uri) if uri.startswith("file:") else None
         self.name = self.path or uri
-        self.counterexamples: dict[Span, str] = {}
+        self.warnings: dict[Span, tuple[Part, str]] = {}  # each with its counterexample
+        self.suspects: set[Span] = set()  # goals that were false when last looked at
         self.glanced: set[Span] = set()
         self.advice: tuple[list[Probe], Advice] | None = None  # the latest, with its place
         self.jobs: set[threading.Event] = set()
+        self.commands: set[threading.Event] = set()  # jobs that go on after an edit
         self.cursor_job = threading.Event()  # The next request about the cursor stops it.
         self._raw = raw
 
@@ -45,20 +49,29 @@ class Buffer:
         except MathesisError:
             return []
 
+    @property
+    def is_stale(self) -> bool:
+        return self.retired.is_set()
+
     def retire(self) -> None:
-        self.is_stale = True
-        for stop in self.jobs:
-            stop.set()
+        self.retired.set()
+        self._end_epoch()
+
+    def forget_findings(self) -> None:
+        """The imports have changed."""
+        self._end_epoch()
+        self.imports_changes += 1
+        self.advice, self.warnings, self.glanced = None, {}, set()
 
     def edited(self, version: int, raw: str) -> "Buffer":
-        """A goal stays false while the text up to the end of its command stays the same."""
         self.retire()
         new = Buffer(self.uri, version, raw)
-        if self.counterexamples and new.holes:
-            shared = len(os.path.commonprefix([self.source.text, new.source.text]))  # noqa: RUF071
-            starts = _COMMAND_START.finditer(new.source.text, 0, shared + 1)
-            settled = max((start.start() for start in starts), default=0)
-            new.counterexamples = {s: c for s, c in self.counterexamples.items() if s[1] <= settled}
+        new.commands, new.imports_changes = self.commands, self.imports_changes
+        with contextlib.suppress(MathesisError):
+            if new.source.header.text == self.source.header.text:
+                new.imports = self.imports
+            if self.glanced or self.suspects:
+                self._hand_findings_to(new)
         return new
 
     def place(self, cursor: int) -> list[Probe]:
@@ -80,3 +93,25 @@ class Buffer:
         file = types.OptionalVersionedTextDocumentIdentifier(self.uri, self.version)
         change = types.TextDocumentEdit(file, list(map(self.text_edit, edits)))
         return types.WorkspaceEdit(document_changes=[change])
+
+    def _end_epoch(self) -> None:
+        self.epoch += 1
+        for stop in self.jobs:
+            stop.set()
+
+    def _hand_findings_to(self, new: "Buffer") -> None:
+        """A warning below the edit is checked again, and stays meanwhile if its claim does."""
+        text, holes = self.source.text, set(new.holes)
+        revision = Revision(text, new.source.text)
+        for hole in self.glanced | self.suspects:
+            if (moved := revision.moved(hole)) is None or moved not in holes:
+                continue
+            if hole in self.suspects:
+                new.suspects.add(moved)
+            if not revision.keeps_claim(hole):
+                continue
+            if hole in self.warnings:
+                new.warnings[moved] = self.warnings[hole]
+            is_in_doubt = hole in self.warnings and not new.source.text.startswith(text[: hole[1]])
+            if hole in self.glanced and not is_in_doubt:
+                new.glanced.add(moved)

@@ -1,27 +1,22 @@
 """What the language server answers."""
 
 import asyncio
-import contextlib
 import threading
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 
 from assistant.advice.advice import Advice
-from assistant.advice.adviser import Adviser, Glance, Job
+from assistant.advice.adviser import Adviser, Job
 from assistant.picture.svg import as_svg
 from assistant.prover import check_timeout
-from assistant.results import Result, Status
 from lean_bridge.errors import MathesisError
-from lean_bridge.source import Edit
 from server.lsp import wire
 from server.lsp.buffer import Buffer
 from server.lsp.language_server import Server, failed
-from server.lsp.progress import progress
+from server.lsp.proving import prove_all, prove_hole
 
 _MENU_SECONDS = 3.0  # Someone is waiting for the menu of code actions.
 _MAX_LENSES = 500
@@ -68,19 +63,23 @@ def did_change(server: Server, params: types.DidChangeTextDocumentParams) -> Non
     file = params.text_document
     if (old := server.buffers.get(file.uri)) and params.content_changes:
         server.buffers[file.uri] = new = old.edited(file.version, params.content_changes[-1].text)
-        if old.counterexamples:
+        if old.warnings:
             server.publish(new)
+        server.scan_after_typing(new)
 
 
 def did_save(server: Server, params: types.DidSaveTextDocumentParams) -> None:
     if buffer := server.buffers.get(params.text_document.uri):
+        buffer.glanced.clear()
         server.scan(buffer)
 
 
 def did_close(server: Server, params: types.DidCloseTextDocumentParams) -> None:
     if buffer := server.buffers.pop(params.text_document.uri, None):
         buffer.retire()
-        buffer.counterexamples.clear()
+        for stop in buffer.commands:
+            stop.set()
+        buffer.warnings.clear()
         server.publish(buffer)
         server.adviser.desk.forget(buffer.name)
 
@@ -104,6 +103,8 @@ async def code_actions(
     except MathesisError:
         return []
     place = buffer.place(cursor)
+    if buffer.advice and buffer.advice[0] == place:
+        await server.check_imports(buffer)
     advice = buffer.advice[1] if buffer.advice and buffer.advice[0] == place else Advice()
     is_asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
     if is_asked and advice.status in ("working", "error") and not advice.suggestions:
@@ -117,6 +118,7 @@ async def code_actions(
 
 async def suggest(server: Server, params: wire.CursorParams) -> dict[str, Any]:
     buffer, stop = _take_cursor(server, params)
+    server.has_panel = True
 
     def send(advice: Advice) -> None:
         if params.token is not None:
@@ -140,42 +142,6 @@ async def graph(server: Server, params: wire.CursorParams) -> dict[str, str]:
         raise failed(str(error)) from error
 
 
-async def prove_hole(server: Server, uri: str, position: types.Position) -> None:
-    buffer, stop = server.buffer(uri), threading.Event()
-    with _reported(server):
-        async with progress(server, "Mathesis: proving", stop) as report:
-            job = Job(buffer.source, server.timeout, stop, emit=lambda a: report(a.message or ""))
-            advice = await server.advise(buffer, buffer.index(position), job)
-        if advice.status == "proved":
-            await _apply(server, buffer, [advice.suggestions[0].edit])
-        if (outcome := _outcome(advice)) is not None:
-            _tell(server, outcome)
-
-
-async def prove_all(server: Server, uri: str) -> None:
-    buffer, stop, results = server.buffer(uri), threading.Event(), list[Result]()
-    with _reported(server):
-        async with progress(server, "Mathesis: proving every sorry", stop) as report:
-
-            def note(result: Result) -> None:
-                results.append(result)
-                report(f"{len(results)} of {len(buffer.holes)}")
-                start = buffer.source.index_of(result.line, result.column)
-                for hole in (hole for hole in buffer.holes if hole[0] == start):
-                    server.record(buffer, Glance(hole, result.counterexample))
-
-            try:
-                job = Job(buffer.source, server.timeout, stop, report, note)
-                await server.run(buffer, server.adviser.prove, job)
-            except JsonRpcException as error:  # The proofs that were found before a stop are kept.
-                if error.code != types.LSPErrorCodes.RequestCancelled:
-                    raise
-        await _apply(server, buffer, [result._edit for result in results if result._edit])
-        counts = Counter(result.status for result in results)
-        summary = ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
-        _tell(server, summary or ("stopped" if buffer.holes else "the file has no sorry"))
-
-
 def _take_cursor(server: Server, params: wire.CursorParams) -> tuple[Buffer, threading.Event]:
     buffer = server.buffer(params.text_document.uri, params.text_document.version)
     buffer.cursor_job.set()
@@ -189,37 +155,4 @@ def _apply_settings(server: Server, settings: object) -> None:
             check_timeout(timeout if isinstance(timeout, int | float) else 0)
             server.timeout = timeout
         except MathesisError as error:
-            _tell(server, str(error), types.MessageType.Warning)
-
-
-def _outcome(advice: Advice) -> str | None:
-    if advice.counterexample is not None:
-        return wire.falsity(advice.counterexample)
-    if advice.status == "conditional":
-        return f"the only proof found rests on {', '.join(advice.suggestions[0].assumptions)}"
-    return advice.message or {
-        "unproved": "no proof was found",
-        "no_goal": "no goal is here",
-        "closed": "your steps already close this goal",
-    }.get(advice.status)
-
-
-async def _apply(server: Server, buffer: Buffer, edits: list[Edit]) -> None:
-    if edits:
-        params = types.ApplyWorkspaceEditParams(buffer.workspace_edit(edits), "Mathesis")
-        if buffer.is_stale or not (await server.workspace_apply_edit_async(params)).applied:
-            raise failed("the editor did not take the edit")
-
-
-def _tell(server: Server, text: str, kind: types.MessageType = types.MessageType.Info) -> None:
-    server.window_show_message(types.ShowMessageParams(kind, f"Mathesis: {text}"))
-
-
-@contextlib.contextmanager
-def _reported(server: Server) -> Iterator[None]:
-    """A command has nobody to read its answer, so its failure is a message."""
-    try:
-        yield
-    except (JsonRpcException, MathesisError) as error:
-        if getattr(error, "code", None) != types.LSPErrorCodes.RequestCancelled:
-            _tell(server, f"{error}; nothing was inserted", types.MessageType.Warning)
+            server.tell(str(error), types.MessageType.Warning)

@@ -4,7 +4,9 @@ import asyncio
 import contextlib
 import logging
 import threading
+import time
 from collections.abc import Callable, Generator
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from typing import Any, NamedTuple, TypeVar
@@ -14,8 +16,8 @@ from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcRequ
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
-from assistant.advice.advice import Advice
-from assistant.advice.adviser import Adviser, Glance, Job
+from assistant.advice.advice import Advice, Glance
+from assistant.advice.adviser import Adviser, Job
 from lean_bridge.errors import ClosedError, MathesisError
 from server.jobs import perform
 from server.lsp import wire
@@ -23,6 +25,10 @@ from server.lsp.buffer import Buffer
 from server.lsp.progress import progress
 
 T = TypeVar("T")
+
+_TYPING_PAUSE_SECONDS = 1.0
+_WATCH_SECONDS = 1.0
+_WATCH_SHARE = 0.03  # of the time at most, since a file may import thousands
 
 
 def stale() -> JsonRpcException:
@@ -61,6 +67,9 @@ class Server(LanguageServer):
         self.adviser = adviser
         self.timeout = adviser.settings.timeout
         self.buffers: dict[str, Buffer] = {}
+        self.has_panel = False  # Other clients would complain of a message that they do not know.
+        self._stamping = asyncio.Lock()
+        self._watcher: asyncio.Task[None] | None = None
         self._unscanned: set[Buffer] = set()
         self._scan: _Scan | None = None
         self._requests = 0
@@ -78,7 +87,13 @@ class Server(LanguageServer):
             raise stale()
         return buffer
 
-    async def run(self, buffer: Buffer, work: Callable[[Job], T], job: Job) -> T:
+    def tell(self, text: str, kind: types.MessageType = types.MessageType.Info) -> None:
+        plain = text.replace("](", "] (")  # VS Code would make a link of it.
+        self.window_show_message(types.ShowMessageParams(kind, f"Mathesis: {plain}"))
+
+    async def run(
+        self, buffer: Buffer, work: Callable[[Job], T], job: Job, outlives_edits: bool = False
+    ) -> T:
         """Goes ahead of any scan. Raises the protocol's errors."""
         self._requests += 1
         if job.stop is not buffer.cursor_job and not job.stop.is_set():
@@ -87,57 +102,111 @@ class Server(LanguageServer):
             self._unscanned.add(self._scan.buffer)
             self._scan.stop.set()
         try:
-            return await self._run(buffer, work, job)
+            return await self._run(buffer, work, job, outlives_edits)
         finally:
             self._requests -= 1
             self._resume_scans()
 
-    async def advise(self, buffer: Buffer, cursor: int, job: Job) -> Advice:
-        place = buffer.place(cursor)
+    async def advise(
+        self, buffer: Buffer, cursor: int, job: Job, outlives_edits: bool = False
+    ) -> Advice:
+        place, epoch = buffer.place(cursor), buffer.epoch
 
         def remember(advice: Advice) -> None:
-            buffer.advice = place, advice
+            if buffer.epoch == epoch:
+                buffer.advice = place, advice
+
+        def relay(advice: Advice) -> None:
+            remember(advice)
             job.emit(advice)
 
-        watched = Job(job.source, job.timeout, job.stop, emit=remember)
-        advice = await self.run(buffer, partial(self.adviser.advise, cursor=cursor), watched)
-        buffer.advice = place, advice
+        work, watched = partial(self.adviser.advise, cursor=cursor), replace(job, emit=relay)
+        remember(advice := await self.run(buffer, work, watched, outlives_edits))
         if advice.hole and advice.status in ("proved", "refuted"):
-            self.record(buffer, Glance(advice.hole, advice.counterexample))
+            self.record(buffer, epoch, Glance(advice.hole, advice.counterexample, advice.refutes))
         return advice
 
     def scan(self, buffer: Buffer) -> None:
         """Looks for false goals whenever there is nothing else to do, until the file is edited."""
-        buffer.glanced.clear()
         self._unscanned.add(buffer)
         self._resume_scans()
+
+    def scan_after_typing(self, buffer: Buffer) -> None:
+        def resume() -> None:
+            if not buffer.is_stale and not buffer.glanced.issuperset(buffer.holes):
+                self.scan(buffer)
+
+        asyncio.get_running_loop().call_later(_TYPING_PAUSE_SECONDS, resume)
+
+    def record(self, buffer: Buffer, epoch: int, glance: Glance) -> None:
+        """`epoch` is the buffer's from before the work began."""
+        if buffer.epoch != epoch:
+            return
+        buffer.glanced.add(glance.hole)
+        buffer.suspects.discard(glance.hole)
+        known = buffer.warnings.pop(glance.hole, None)
+        if glance.refutes and glance.counterexample is not None:
+            buffer.warnings[glance.hole] = glance.refutes, glance.counterexample
+            buffer.suspects.add(glance.hole)
+        if buffer.warnings.get(glance.hole) != known:
+            self.publish(buffer)
 
     def publish(self, buffer: Buffer) -> None:
         self.text_document_publish_diagnostics(wire.diagnostics(buffer))
 
-    async def _run(self, buffer: Buffer, work: Callable[[Job], T], job: Job) -> T:
-        buffer.jobs.add(job.stop)
-        try:
+    async def check_imports(self, buffer: Buffer) -> None:
+        """If they have changed on disk, all that was said of the file is withdrawn."""
+        self._watcher = self._watcher or asyncio.create_task(self._watch_imports())
+        async with self._stamping:
             if buffer.is_stale:
+                return
+            try:
+                stamp = await asyncio.to_thread(self.adviser.desk.imports_stamp, buffer.source)
+            except (MathesisError, OSError):  # The next request will say what is wrong.
+                return
+        if buffer.is_stale:
+            return
+        known, buffer.imports = buffer.imports, stamp
+        if known not in (None, stamp):
+            had_warnings = bool(buffer.warnings)
+            buffer.forget_findings()
+            if had_warnings:
+                self.publish(buffer)
+            if self.has_panel:
+                self.protocol.notify(wire.REFRESH, {"uri": buffer.uri})
+            self.scan(buffer)
+
+    async def _watch_imports(self) -> None:
+        """Editors' own watchers leave out `.lake`, and not every editor has one."""
+        while True:
+            started = time.monotonic()
+            for buffer in [b for b in self.buffers.values() if b.imports is not None]:
+                await self.check_imports(buffer)
+            await asyncio.sleep(max(_WATCH_SECONDS, (time.monotonic() - started) / _WATCH_SHARE))
+
+    async def _run(
+        self, buffer: Buffer, work: Callable[[Job], T], job: Job, outlives_edits: bool = False
+    ) -> T:
+        await self.check_imports(buffer)
+        epoch, jobs = buffer.epoch, buffer.commands if outlives_edits else buffer.jobs
+
+        def refuse_if_outdated() -> None:
+            if not outlives_edits and (buffer.is_stale or buffer.epoch != epoch):
                 raise stale()
+
+        refuse_if_outdated()
+        jobs.add(job.stop)
+        try:
             result = await perform(work, job)
         except ClosedError as error:
-            raise stale() if buffer.is_stale else JsonRpcRequestCancelled() from error
+            refuse_if_outdated()
+            raise JsonRpcRequestCancelled from error
         except MathesisError as error:
             raise failed(str(error)) from error
         finally:
-            buffer.jobs.discard(job.stop)
-        if buffer.is_stale:
-            raise stale()
+            jobs.discard(job.stop)
+        refuse_if_outdated()
         return result
-
-    def record(self, buffer: Buffer, glance: Glance) -> None:
-        buffer.glanced.add(glance.hole)
-        known = buffer.counterexamples.pop(glance.hole, None)
-        if glance.counterexample is not None:
-            buffer.counterexamples[glance.hole] = glance.counterexample
-        if glance.counterexample != known:
-            self.publish(buffer)
 
     def _resume_scans(self) -> None:
         self._unscanned = {b for b in self._unscanned if not b.is_stale and b.holes}
@@ -148,13 +217,13 @@ class Server(LanguageServer):
     async def _glance(self, buffer: Buffer, stop: threading.Event) -> None:
         holes = [hole for hole in buffer.holes if hole not in buffer.glanced]
         holes = holes or buffer.holes[-1:]  # The warm-up needs a goal.
+        work = partial(self.adviser.glance, holes=holes, suspects=frozenset(buffer.suspects))
+        record = partial(self.record, buffer, buffer.epoch)
         try:
             with contextlib.suppress(JsonRpcException):  # The next request will say what is wrong.
                 async with progress(self, "Mathesis: checking statements", stop) as report:
-                    job = Job(
-                        buffer.source, self.timeout, stop, report, partial(self.record, buffer)
-                    )
-                    await self._run(buffer, partial(self.adviser.glance, holes=holes), job)
+                    job = Job(buffer.source, self.timeout, stop, report, record)
+                    await self._run(buffer, work, job)
         finally:
             self._scan = None
             self._resume_scans()

@@ -6,10 +6,12 @@ from typing import Any
 import attrs
 from lsprotocol import types
 
-from assistant.advice.advice import Advice, Suggestion
-from server.lsp.buffer import Buffer, Span
+from assistant.advice.advice import Advice, Part, Suggestion
+from assistant.advice.revision import Span
+from server.lsp.buffer import Buffer
 
 SUGGEST, ADVICE, GRAPH = "mathesis/suggest", "mathesis/advice", "mathesis/graph"
+REFRESH = "mathesis/refresh"
 PROVE_HOLE, PROVE_ALL = "mathesis.proveHole", "mathesis.proveAll"
 _TITLE_WIDTH = 80
 
@@ -36,6 +38,7 @@ def advice_json(buffer: Buffer, advice: Advice) -> dict[str, Any]:
         "goal": advice.goal,
         "suggestions": [_suggestion_json(buffer, found) for found in advice.suggestions],
         "counterexample": advice.counterexample,
+        "refutes": advice.refutes,
         "message": advice.message,
         "next": None if advice.next is None else buffer.range(advice.next, advice.next).start,
     }
@@ -65,14 +68,17 @@ def prove_command(buffer: Buffer, hole: Span) -> types.Command:
     return types.Command("Prove with Mathesis", command=PROVE_HOLE, arguments=arguments)
 
 
-def falsity(counterexample: str) -> str:
-    return f"This goal is false: {counterexample}" if counterexample else "This goal is false."
+def falsity(part: Part, counterexample: str) -> str:
+    values = f": {counterexample}" if counterexample else ""
+    if part == "theorem":
+        return f"The theorem is false{values}"
+    return f"This subgoal is false{values}. The theorem may still be true."
 
 
 def diagnostics(buffer: Buffer) -> types.PublishDiagnosticsParams:
     severity = types.DiagnosticSeverity.Warning
     found = [
-        types.Diagnostic(buffer.range(*span), falsity(values), severity, source="Mathesis")
-        for span, values in buffer.counterexamples.items()
+        types.Diagnostic(buffer.range(*span), falsity(*warning), severity, source="Mathesis")
+        for span, warning in sorted(buffer.warnings.items())
     ]
     return types.PublishDiagnosticsParams(buffer.uri, found, buffer.version)

@@ -151,6 +151,25 @@ def test_a_step_to_a_false_goal_is_dropped(advise):
     assert ("n < n + 1" in left, "n = 7" in left) == (True, False)
 
 
+@pytest.mark.parametrize(
+    ("statement", "step"),
+    [
+        ("(a b : Int) : 0 ≤ a → 0 ≤ b → 0 ≤ a * b", "intro"),
+        ("(a b : Int) (h : 0 ≤ a ∨ a = b) (g : 0 ≤ b) : a * b < a * b + 1", ""),
+    ],
+)
+def test_steps_on_polynomials_show_their_change_in_energy(advise, statement, step):
+    earlier = []
+    advice = advise(f"example {statement} := by\n  ‸sorry", emit=earlier.append)[1]
+    steps = [s for s in advice.suggestions if s.kind == "step" and s.text.startswith(step)]
+    assert -1 <= steps[0].energy_change <= (-0.5 if step else 1)
+    assert earlier[-1].status == advice.status == "proved"
+
+
+def test_steps_that_no_engine_reads_show_no_energy(advise):
+    assert {step.energy_change for step in advise(f"{SWAP}\n  ‸")[1].suggestions} == {None}
+
+
 def test_a_false_goal_gets_a_counterexample_and_no_steps(advise):
     advice = advise("example (n : Nat) : n * n ≠ 9 := by\n  ‸")[1]
     assert (advice.status, advice.counterexample, advice.suggestions) == ("refuted", "n = 3", ())

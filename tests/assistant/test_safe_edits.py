@@ -130,6 +130,36 @@ def test_a_closed_goal_gets_no_edit_but_the_way_to_the_next(advise, marked):
         assert there.status == "proved"
 
 
+@pytest.mark.parametrize("steps", [0, 2])
+@pytest.mark.parametrize(
+    "proof",
+    [
+        "by\n  ‸sorry\n",
+        "‸sorry\n",
+        "⟨by ‸sorry, sorry⟩\n",
+        "⟨‸sorry,\n  sorry⟩\n",
+        "by\n  cases h with\n  | inl a => ‸sorry\n  | inr b => sorry -- b\n",
+        "by\n  have k : q := by ‸sorry\n  constructor\n  sorry\n  sorry\n",
+    ],
+)
+def test_following_the_advice_comes_to_an_end(advise, errors_in, proof, steps):
+    """As in the panel: the cursor goes to the edit's first `sorry`, or else to its end."""
+    marked = BOTH.replace("by\n  ", proof)
+    for turn in range(16):
+        source, advice = advise(marked)
+        text, cursor = source.text, advice.next
+        if advice.status not in ("closed", "no_goal"):
+            assert advice.status == "proved", marked
+            edit = advice.suggestions[turn < steps and len(advice.suggestions) > 1].edit
+            assert "sorry" in text, marked
+            text = source.edited([edit])
+            cursor = edit.start + len(edit.text.partition("sorry")[0])
+        if cursor is None:
+            break
+        marked = f"{text[:cursor]}‸{text[cursor:]}"
+    assert (advice.status, "sorry" in text, errors_in(text)) == ("closed", False, []), marked
+
+
 @pytest.mark.parametrize("marked", ["sorry\n  ‸", "refine ⟨?_, ?_⟩ <;>‸\n    sorry"])
 @pytest.mark.usefixtures("both_drivers")
 def test_an_admitted_goal_is_not_called_closed(advise, marked):

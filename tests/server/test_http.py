@@ -42,6 +42,12 @@ def test_suggest_points_from_a_closed_goal_to_the_next(api):
     assert (advice["status"], advice["next"]) == ("closed", {"line": 4, "column": 4})
 
 
+def test_suggest_tells_a_false_subgoal_from_a_false_theorem(api):
+    text = "example (n : Nat) : n ≠ 2 := sorry\nexample (n : Nat) : n = 2 ∨ True := .inl sorry\n"
+    answers = (api.post("/suggest", json={"text": text, "line": line}) for line in (1, 2))
+    assert [answer.json()["refutes"] for answer in answers] == ["theorem", "subgoal"]
+
+
 def test_prove_streams_each_result_and_then_the_text(api):
     text = f"import Orchard.Roots\n{SWAP}example (n : Nat) : n ≠ 3 := sorry\n"
     proved, refuted, done = events(api, text=text, file="Orchard/Fallen.lean")

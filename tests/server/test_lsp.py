@@ -26,6 +26,8 @@ def editor(toolchain):
 @pytest.fixture
 def uri(editor, tmp_path):
     uri = (tmp_path / "my proofs" / "Übung 1.lean").as_uri()
+    for heard in editor.heard.values():
+        heard.queue.clear()
     yield uri
     file = types.TextDocumentIdentifier(uri)
     editor.notify("textDocument/didClose", types.DidCloseTextDocumentParams(file))
@@ -59,6 +61,27 @@ def actions_at(editor, uri, trigger):
 def execute(editor, command, *arguments):
     params = types.ExecuteCommandParams(command, list(arguments))
     return editor.request("workspace/executeCommand", params)
+
+
+def prove_all_until(editor, uri, text, progress):
+    """Gives a function that presses Stop, and gives the message at the end."""
+    editor.write(uri, text)
+    pending = execute(editor, "mathesis.proveAll", uri)
+    token = editor.wait_for("$/progress", lambda p: p.value.get("message") == progress).token
+
+    def stop():
+        editor.notify("window/workDoneProgress/cancel", types.WorkDoneProgressCancelParams(token))
+        pending.result(PATIENCE)
+        return editor.wait_for("window/showMessage").message
+
+    return stop
+
+
+def warnings(editor, uri):
+    """The next that are published for the file's latest version."""
+    now = uri, editor.versions[uri]
+    published = editor.wait_for(DIAGNOSTICS, lambda p: (p.uri, p.version) == now)
+    return [(found.range.start.line + 1, found.message) for found in published.diagnostics]
 
 
 def assert_finished(prover, text):
@@ -109,27 +132,88 @@ def test_every_sorry_of_a_file_is_worked_on(editor, uri):
     execute(editor, "mathesis.proveAll", uri).result(PATIENCE)
     applied = editor.wait_for("applied")
     assert (applied.count("sorry"), FALSE in applied) == (1, True)
-    assert editor.wait_for("window/showMessage").message == "Mathesis: 2 proved, 1 refuted"
+    message = editor.wait_for("window/showMessage").message
+    assert message == "Mathesis: 2 proved. Left: example (line 4, false)"
 
 
-def test_stopping_the_progress_keeps_the_proofs_so_far(editor, uri):
-    editor.write(uri, SWAP + HARD)
-    pending = execute(editor, "mathesis.proveAll", uri)
-    token = editor.wait_for("$/progress", lambda p: p.value.get("message") == "1 of 2").token
-    editor.notify("window/workDoneProgress/cancel", types.WorkDoneProgressCancelParams(token))
-    pending.result(20)
-    assert editor.wait_for("applied").count("sorry") == 1
-    assert editor.wait_for("window/showMessage").message == "Mathesis: 1 proved"
+def test_stopping_keeps_the_proofs_so_far_and_names_what_is_left(editor, uri):
+    linked = "theorem «[a](command:b)» : True := sorry\n"
+    message = prove_all_until(editor, uri, SWAP + HARD + linked, "1 of 3")()
+    assert editor.wait_for("applied").count("sorry") == 2
+    left = "hard (line 4, stopped), «[a] (command:b)» (line 5, stopped)"
+    assert message == f"Mathesis: 1 proved. Left: {left}"
+
+
+def test_typing_during_a_run_loses_only_the_proofs_that_it_breaks(editor, uri, prover):
+    definition, edited = "def k := 4\n", "theorem edited (n : Nat) : n + 0 = n := sorry\n"
+    uses = "theorem uses : k = 4 := by\n  sorry\n"
+    text = definition + SWAP + uses + edited + HARD
+    stop = prove_all_until(editor, uri, text, "3 of 4")
+    editor.write(uri, f"-- 𝔸\n{text}")
+    below = uses + edited.replace("+ 0", "* 1") + HARD
+    editor.write(uri, f"-- 𝔸\ndef k := 5\n{below}{SWAP}".replace("\n", "\r\n"))
+    message = stop()
+    applied = editor.wait_for("applied").replace("\r\n", "\n")
+    assert applied.startswith(f"-- 𝔸\ndef k := 5\n{below}")
+    assert_finished(prover, applied.partition(HARD)[2])
+    assert message.startswith("Mathesis: 1 proved. Left: uses (line 4, changed meanwhile), edited")
+
+
+def test_a_code_lens_outlives_an_edit_elsewhere(editor, uri, prover, tmp_path):
+    started, gate = tmp_path / "started", tmp_path / "gate"
+    wait = f'while !(← System.FilePath.pathExists "{gate}") do IO.sleep 10'
+    text = f'#eval show IO Unit from do\n  IO.FS.writeFile "{started}" ""\n  {wait}\n{SWAP}'
+    editor.write(uri, "")
+    editor.write(uri, text)
+    pending = execute(editor, "mathesis.proveHole", uri, editor.at(uri)["position"])
+    while not started.exists():
+        time.sleep(0.01)
+    editor.write(uri, f"-- typed\n{text}")
+    editor.ask("textDocument/codeLens", types.CodeLensParams(types.TextDocumentIdentifier(uri)))
+    gate.touch()
+    pending.result(PATIENCE)
+    applied = editor.heard["applied"].get_nowait()
+    assert applied.startswith("-- typed\n")
+    assert_finished(prover, applied)
 
 
 def test_a_false_statement_is_flagged_on_opening_until_it_is_edited(editor, uri):
     editor.write(uri, SWAP + FALSE)
-    (found,) = editor.wait_for(DIAGNOSTICS, lambda p: p.uri == uri).diagnostics
-    assert (found.range.start.line, found.message) == (3, "This goal is false: n = 3")
+    assert warnings(editor, uri) == [(4, "The theorem is false: n = 3")]
     editor.write(uri, f"{SWAP}{FALSE}-- below")
-    assert list(editor.wait_for(DIAGNOSTICS).diagnostics) == [found]
+    assert warnings(editor, uri) == [(4, "The theorem is false: n = 3")]
     editor.write(uri, SWAP + FALSE.replace("9", "8"))
-    assert not editor.wait_for(DIAGNOSTICS).diagnostics
+    assert warnings(editor, uri) == []
+
+
+def test_a_warning_outlives_the_edits_above_it_that_leave_it_true(editor, uri):
+    text = "def k := {}\n{}example (n : Nat) : n ≠ k := sorry\n"
+    assert advice_on(editor, uri, text.format(1, SWAP)).status == "refuted"  # A glance misses it.
+    assert warnings(editor, uri) == [(4, "The theorem is false: n = 1")]
+    editor.write(uri, text.format(1, SWAP.replace("sorry", "intro h\n  exa")))
+    assert warnings(editor, uri) == [(5, "The theorem is false: n = 1")]
+    editor.write(uri, text.format(2, SWAP))
+    assert warnings(editor, uri) == []
+    assert warnings(editor, uri) == [(4, "The theorem is false: n = 2")]
+
+
+def test_a_kept_warning_goes_if_the_edited_theorem_mends_its_goal(editor, uri):
+    text = "theorem aid (n : Nat) (h : {}) : n + 0 = n := rfl\n"
+    text += "example (n : Nat) : n + 0 = n := aid n sorry\n"
+    assert advice_on(editor, uri, text.format("n = 0")).status == "refuted"
+    assert warnings(editor, uri)
+    editor.write(uri, text.format("n = n"))
+    while warnings(editor, uri):
+        pass
+
+
+def test_a_false_subgoal_is_told_from_a_false_theorem(editor, uri):
+    detour = "example (n : Nat) : n + 0 = n := by\n  have h : n ≠ 2 := by\n    sorry\n  rfl\n"
+    assert advice_on(editor, uri, detour).refutes == "subgoal"
+    expected = "This subgoal is false: n = 2. The theorem may still be true."
+    assert warnings(editor, uri) == [(3, expected)]
+    assert advice_on(editor, uri, FALSE).refutes == "theorem"
+    assert advice_on(editor, uri, SWAP).refutes is None
 
 
 def test_a_warning_goes_when_an_edit_after_the_sorry_changes_its_goal(editor, uri):
@@ -212,6 +296,28 @@ def test_unsaved_imports_and_rebuilt_ones_are_noticed(editor, uri, orchard, buil
         roots.write_text(f"{original}\n@[expose] public def _root_.height := {height}\n")
         build(project)
         assert advice_on(editor, file.as_uri(), f"import Orchard.Roots\n{goal}").status == status
+
+
+def test_changed_imports_withdraw_the_advice_unasked(editor, build, tmp_path):
+    library, uri = tmp_path / "Bonus.lean", (tmp_path / "Uses.lean").as_uri()
+    lakefile = 'name = "bonus"\ndefaultTargets = ["Bonus"]\n[[lean_lib]]\nname = "Bonus"\n'
+    (tmp_path / "lakefile.toml").write_text(lakefile)
+    library.write_text("def bonus (n : Nat) := n + 2\n")
+    build(tmp_path)
+    text = "import Bonus\nexample : bonus 1 = 4 := sorry\nexample : bonus 1 = 3 := sorry\n"
+    editor.write(uri, text)
+    assert [line for line, _ in warnings(editor, uri)] == [2]
+    assert editor.suggest(uri).result(PATIENCE).status == "proved"
+
+    library.write_text("def bonus (n : Nat) := n + 3\n")
+    editor.wait_for("mathesis/refresh", lambda message: message.uri == uri)
+    assert warnings(editor, uri) == []
+    (offer,) = actions_at(editor, uri, types.CodeActionTriggerKind.Automatic)
+    assert offer.command == "mathesis.proveHole"
+
+    build(tmp_path)
+    editor.wait_for("mathesis/refresh", lambda message: message.uri == uri)
+    assert [line for line, _ in warnings(editor, uri)] == [3]
 
 
 def test_an_idle_worker_is_freed_and_exit_leaves_no_process(toolchain):

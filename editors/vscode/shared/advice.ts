@@ -31,7 +31,7 @@ export interface Advice {
   counterexample: string | null;
   /** What a counterexample shows to be false. */
   refutes: "theorem" | "subgoal" | null;
-  /** Where the next open goal is, if the one at the cursor is closed. */
+  /** Where the next open goal is, if the cursor is in a proof and at none. */
   next: Position | null;
   message: string | null;
 }

@@ -20,7 +20,7 @@ export class VerdictView {
     setText(this.counterexample, advice?.counterexample ?? "");
     this.counterexample.hidden = !advice?.counterexample;
     setText(this.message, verdictText(advice, phase));
-    const next = advice?.status === "closed" ? advice.next : null;
+    const next = advice?.next;
     setText(this.next, next ? `Go to the next goal, on line ${next.line + 1}` : "");
     this.next.hidden = !next;
     this.node.classList.toggle("vacant", Boolean(advice?.goal) && !this.shownProofs && advice?.status !== "refuted");

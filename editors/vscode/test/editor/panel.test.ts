@@ -187,6 +187,12 @@ step("a false subgoal is not called a false theorem", async () => {
   await editor.screenshot("subgoal");
 });
 
+step("a step on polynomials shows its change in energy", async () => {
+  await showsAtSorry("Product.lean", "Proof found");
+  await editor.panel.locator(".card", { hasText: "intro" }).getByText("energy −1").first().waitFor();
+  await editor.screenshot("energy");
+});
+
 step("a closed goal offers the next open one", async () => {
   await editor.openFile("Branches.lean", 3, 17);
   await editor.panelSays("Goal closed", "Branches.lean:3");
@@ -297,12 +303,15 @@ step("after a restart, one command proves every sorry of a file", async () => {
   leanAccepts("Many.lean");
 });
 
-step("proving every sorry has a Stop, which keeps the proofs so far and names what is left", async () => {
+step("proving every sorry outlives typing, and its Stop keeps the proofs so far and names what is left", async () => {
   await openAtSorry("Long.lean");
   await editor.runCommand("Mathesis: Prove every sorry in this file");
   await editor.panel.getByText(/1 of 2/).waitFor();
   await button("Stop").waitFor();
   await editor.screenshot("proving");
+  await editor.page.locator(".view-line").first().click();
+  await editor.page.keyboard.press("ControlOrMeta+Home");
+  await editor.page.keyboard.type("-- typed meanwhile\n");
   await editor.page.locator(".statusbar").getByText("Stop proving").click();
   await editor.page.locator(".notification-toast", { hasText: "collatz" }).waitFor({ timeout: 30_000 });
   await editor.screenshot("stopped");

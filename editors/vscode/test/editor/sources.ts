@@ -45,6 +45,9 @@ theorem lucky : Lucky 7 := by
     sorry
   rfl
 `,
+  "Product.lean": `theorem product (a b : Int) : 0 ≤ a → 0 ≤ b → 0 ≤ a * b := by
+  sorry
+`,
   "Long.lean": `theorem easy (a b : Nat) : a + b = b + a := by
   sorry
 
