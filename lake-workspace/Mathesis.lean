@@ -1,5 +1,4 @@
 module
-public import Mathesis.Proof.Branch
-public import Mathesis.Serve
+public import Mathesis.Tactic
 
 /-! The library's root, by which Lake loads it as native code for the `mathesis` tactic. -/

@@ -15,6 +15,11 @@ def run(*command, **options):
     return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout
 
 
+def lean_files(parent):
+    files = (path.relative_to(parent) for path in parent.glob("lake-workspace/**/*.lean"))
+    return {path for path in files if ".lake" not in path.parts}
+
+
 def wheel(tmp_path):
     run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", ROOT)
     return next((tmp_path / "dist").glob("*.whl"))
@@ -39,6 +44,7 @@ def test_an_installed_copy_proves_a_file(tmp_path, package):
     outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
     where = "import lean_bridge.worker_build as w; print(w._workspace())"
     assert Path(run(sys.executable, "-c", where, **outside).strip()).is_relative_to(site)
+    assert lean_files(site / "lean_bridge") == lean_files(ROOT)
     assert (site / "assistant/brain/models/brain.safetensors").is_file()
     run(site / "bin" / "mathesis", "prove", "T.lean", "--write", **outside)
     assert "sorry" not in (tmp_path / "T.lean").read_text()

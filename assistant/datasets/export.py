@@ -15,7 +15,7 @@ from lean_bridge.errors import MathesisError
 from lean_bridge.modules import Module, Modules
 from lean_bridge.repository import checkout_of
 from lean_bridge.toolchain import Notify, find_toolchain
-from lean_bridge.worker_build import worker_executable
+from lean_bridge.worker_build import TRACER, worker_executable
 
 NOT_BUILT = "it is not built"
 
@@ -33,7 +33,7 @@ class Export:
         toolchain, project = self.modules.toolchain, self.modules.project
         earlier, records = folder.manifest(), folder.records()
         held = self._find_held(folder, [*records, *(earlier.pending if earlier else ())])
-        executable = worker_executable(toolchain, self._notify)
+        executable = worker_executable(toolchain, self._notify, TRACER)
         self._exporter = Exporter(folder, toolchain, project, executable, memory_cap)
         self.manifest = Manifest(
             toolchain={"version": toolchain.version(), "githash": toolchain.githash},

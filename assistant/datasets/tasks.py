@@ -14,7 +14,7 @@ from lean_bridge.protocol import Span
 from lean_bridge.source import Source
 from lean_bridge.toolchain import Notify, Toolchain
 from lean_bridge.worker import Worker
-from lean_bridge.worker_build import worker_executable
+from lean_bridge.worker_build import TRACER, worker_executable
 
 _MAX_CRASHES = 3
 
@@ -40,7 +40,8 @@ class Exporter:
             if not path.exists():
                 raise MathesisError(f"a worker cannot see {path}; every node needs the same paths")
         if not self.executable.exists():  # Nodes may have caches of their own.
-            return replace(self, executable=worker_executable(self.toolchain, notify))(task, notify)
+            executable = worker_executable(self.toolchain, notify, TRACER)
+            return replace(self, executable=executable)(task, notify)
         shunned: set[Span] = set()
         while True:
             try:

@@ -2,21 +2,70 @@ module
 public import Lean
 import Lean.Replay
 
-/-! The calls that change most between Lean versions. A port starts here. -/
+/-!
+Every use of Lean that differs between releases, and the internals that are most likely to.
+
+`by first | exact new | exact old` keeps the first alternative that elaborates, so nothing here asks
+for a version number. The newest comes first, since Lean keeps old names for a while as deprecated.
+An alternative that is right only for old releases must not elaborate on later ones, or must come
+after one that does. See `docs/lean-versions.md`.
+-/
 
 public section
 open Lean Elab
 namespace Mathesis.Compat
 
-def offset (pos : String.Pos.Raw) : Nat := pos.byteIdx
+/-! ## Text. Everywhere else, a position is a `Nat` that counts UTF-8 bytes. -/
+
+abbrev Offset : Type := by
+  first
+  | exact String.Pos.Raw
+  | exact String.Pos -- 4.24
+
+def offset (pos : Offset) : Nat := pos.byteIdx
 
 def span? (stx : Syntax) : Option (Nat × Nat) :=
   stx.getRange?.map fun range => (range.start.byteIdx, range.stop.byteIdx)
 
-def slice (text : String) (start stop : Nat) : String :=
-  String.Pos.Raw.extract text ⟨start⟩ ⟨stop⟩
+def syntaxAt (start stop : Nat) : Syntax := Syntax.ofRange ⟨⟨start⟩, ⟨stop⟩⟩
 
-def exitNow {α : Type} : IO α := IO.Process.forceExit 0
+def slice (text : String) (start stop : Nat) : String := by
+  first
+  | exact String.Pos.Raw.extract text ⟨start⟩ ⟨stop⟩
+  | exact String.extract text ⟨start⟩ ⟨stop⟩ -- 4.24
+
+/-- Where the character after the one at `start` begins. -/
+def nextChar (text : String) (start : Nat) : Nat := by
+  first
+  | exact offset (String.Pos.Raw.next text ⟨start⟩)
+  | exact offset (String.next text ⟨start⟩) -- 4.24
+
+/-! ## `Core.Context`, which inherits most of its fields from 4.35 -/
+
+def coreContext (fileMap : FileMap := default) (options : Options := {})
+    (currNamespace : Name := .anonymous) (openDecls : List OpenDecl := []) : Core.Context :=
+  { fileName := "<mathesis>", fileMap, options, currNamespace, openDecls }
+
+def heartbeatLimit (context : Core.Context) : Nat := context.maxHeartbeats
+
+/-- Zero is no limit. -/
+def withHeartbeatLimit (limit : Nat) (context : Core.Context) : Core.Context :=
+  { context with maxHeartbeats := limit }
+
+/-- For elaborating `stx`, which was parsed from a text of its own. -/
+def withText (fileMap : FileMap) (stx : Syntax) (context : Core.Context) : Core.Context :=
+  { context with fileMap, ref := stx }
+
+/-- Counts heartbeats from now, and stops when `cancel` is set. -/
+def startedNow (cancel : Option IO.CancelToken) (context : Core.Context) : BaseIO Core.Context :=
+  return { context with cancelTk? := cancel, initHeartbeats := ← IO.getNumHeartbeats }
+
+/-! ## The process and its imports -/
+
+def exitNow : IO Unit := by
+  first
+  | exact IO.Process.forceExit 0
+  | exact IO.Process.exit 0 -- 4.24
 
 structure Imported where
   env : Environment
@@ -24,6 +73,12 @@ structure Imported where
   imports : Array Import
   /-- Where Lake said the modules are. Others are on the search path. -/
   oleans : NameMap System.FilePath
+
+/-- The names of a package's native code start with the package's own. -/
+def inPackage (setup : ModuleSetup) (env : Environment) : Environment := by
+  first
+  | exact env.setModulePackage setup.package?
+  | exact env -- 4.26 and older
 
 /-- Imports as `lean --setup` would. A failed import only logs a message, so we throw it. -/
 def importHeader (header : String) (setup : Json) : IO Imported := do
@@ -35,7 +90,8 @@ def importHeader (header : String) (setup : Json) : IO Imported := do
   let options := setup.options.toOptions
   let (env, messages) ← processHeaderCore stx.startPos stx.imports (stx.isModule || setup.isModule)
     options messages input (trustLevel := 1024) (plugins := setup.plugins) (leakEnv := true)
-    (package? := setup.package?) (arts := setup.importArts)
+    (arts := setup.importArts)
+  let env := inPackage setup env
   if let some error := messages.toList.find? (·.severity == .error) then
     throw <| .userError (← error.data.toString)
   let oleans := setup.importArts.foldl (init := {}) fun found name files =>
@@ -44,10 +100,20 @@ def importHeader (header : String) (setup : Json) : IO Imported := do
 
 def headerImports (stx : HeaderSyntax) : Array Import := stx.imports
 
+/-- A `module` file loads some of its imports' imports only for their compiled code. -/
+def showsConstants (entry : EffectiveImport) (_data : ModuleData) : Bool := by
+  first
+  | exact entry.hasData
+  | exact !_data.constants.isEmpty -- 4.30 and older
+
+/-! ## Parsing and elaborating -/
+
 /-- Gives `kind` an elaborator that is compiled into this program and declared in no module. -/
 def withElaborator {γ : Type} (table : KeyedDeclsAttribute γ) (kind : Name) (value : γ)
-    (env : Environment) : Environment :=
-  table.ext.addEntry env { key := kind, declName := kind, isBuiltin := true, value }
+    (env : Environment) : Environment := by
+  first
+  | exact table.ext.addEntry env { key := kind, declName := kind, isBuiltin := true, value }
+  | exact table.ext.addEntry env { key := kind, declName := kind, value } -- 4.24
 
 def parseCommand (input : Parser.InputContext) (state : Command.State)
     (parser : Parser.ModuleParserState) : Syntax × Parser.ModuleParserState × MessageLog :=
@@ -64,8 +130,9 @@ def elabCommandWith (isAsync : Bool) (input : Parser.InputContext) (state : Comm
   let context : Command.Context :=
     { fileName := input.fileName, fileMap := input.fileMap, cmdPos := stx.getPos?.getD 0,
       snap? := none, cancelTk? := cancel }
-  let (_, result) ← IO.FS.withIsolatedStreams <|
-    (Command.elabCommandTopLevel stx #[] context ref).toBaseIO
+  -- The ascription fills in the optional argument that 4.32 added.
+  let elaborate : Command.CommandElabM Unit := Command.elabCommandTopLevel stx
+  let (_, result) ← IO.FS.withIsolatedStreams (elaborate context ref).toBaseIO
   if let .error exception := result then
     discard <| (logError exception.toMessageData |> withRef stx : Command.CommandElabM Unit)
       context ref |>.toBaseIO
@@ -106,8 +173,38 @@ def tokenAt (env : Environment) (input : Parser.InputContext) (start : Nat) : Op
   let state := (Parser.andthenFn Parser.whitespace (Parser.tokenFn [])).run input
     { env, options := {} } (Parser.getTokenTable env)
     ((Parser.mkParserState input.fileMap.source).setPos ⟨start⟩)
-  if state.hasError then (none, (String.Pos.Raw.next input.fileMap.source ⟨start⟩).byteIdx)
+  if state.hasError then (none, nextChar input.fileMap.source start)
   else (state.stxStack.back, state.pos.byteIdx)
+
+/-- The texts that a "Try this" offers. -/
+def suggestedTexts (info : Meta.Tactic.TryThis.TryThisInfo) : Array String := by
+  first
+  | exact #[info.edit.newText]
+  | exact info.suggestionTexts.map (·.1) -- 4.24
+
+def suggestionsIn : Info → Array String
+  | .ofCustomInfo { value, .. } => ((value.get? Meta.Tactic.TryThis.TryThisInfo).map suggestedTexts).getD #[]
+  | _ => #[]
+
+/-! ## Savings, which a release may lack at no cost but time -/
+
+def dropLinters : IO Unit := by
+  first
+  | exact Command.lintersRef.set #[]
+  | exact pure ()
+
+def buildLibrarySearchIndex : MetaM Unit := by
+  first
+  | exact discard (Meta.LibrarySearch.libSearchFindDecls (mkConst ``True))
+  | exact pure ()
+
+/-- Gives `state` the instances that `cache` has found, and nothing else of it. -/
+def withInstancesOf (cache : Meta.Cache) (state : Meta.State) : Meta.State := by
+  first
+  | exact { state with cache.synthInstance := cache.synthInstance }
+  | exact state
+
+/-! ## Constants and the kernel -/
 
 /-- The kernel's objection to `declaration`, at once and whatever the file's options say. -/
 def kernelObjection? (declaration : Declaration) : CoreM (Option MessageData) := do
@@ -117,32 +214,27 @@ def kernelObjection? (declaration : Declaration) : CoreM (Option MessageData) :=
   | .error .interrupted => throwInterruptException
   | .error exception => return exception.toMessageData options
 
-def suggestionIn? (info : Info) : Option String := do
-  let .ofCustomInfo { value, .. } := info | none
-  return (← value.get? Meta.Tactic.TryThis.TryThisInfo).edit.newText
-
 /-- A `module` exports its theorems as axioms, so the constant's own kind will not do. -/
 def isTheorem (env : Environment) (name : Name) : Bool := wasOriginallyTheorem env name
+
+/--
+Before 4.30, a `module` file cannot see what an imported proof rests on, and Lean gives the theorem
+itself as an axiom. It stays in the result, unless it is from Lean's own library.
+-/
+def axiomsBehind (name : Name) : CoreM (Array Name) := do
+  let env ← getEnv
+  let isLeansOwn (name : Name) := ((env.getModuleIdxFor? name).bind (env.header.modules[·.toNat]?)).any
+    fun entry => [`Init, `Std, `Lean].contains entry.module.getRoot
+  let isHidden (name : Name) := (getOriginalConstKind? env name).any fun kind => !(kind matches .axiom)
+  return (← collectAxioms name).filter fun found => !(isHidden found && isLeansOwn found)
 
 def localConstants (env : Environment) : Array ConstantInfo :=
   env.constants.map₂.foldl (init := #[]) fun found _ info => found.push info
 
-def compiledConstants (olean : System.FilePath) : IO (Array ConstantInfo) :=
-  return (← readModuleData olean).1.constants
-
 /-- Throws unless the kernel accepts each of `constants` on top of `env`. -/
-def replay (env : Environment) (constants : Std.HashMap Name ConstantInfo) : IO Kernel.Environment :=
-  return (← env.replay constants).toKernelEnv
-
-def dropLinters : IO Unit := Command.lintersRef.set #[]
-
-/-- A `module` file loads some of its imports' imports only for their compiled code. -/
-def showsConstants (module : EffectiveImport) : Bool := module.hasData
-
-def kindsOf (env : Environment) (category : Name) : Parser.SyntaxNodeKindSet :=
-  (((Parser.parserExtension.getState env).categories.find? category).map (·.kinds)).getD {}
-
-def buildLibrarySearchIndex : MetaM Unit :=
-  discard <| Meta.LibrarySearch.libSearchFindDecls (mkConst ``True)
+def replay (env : Environment) (constants : Std.HashMap Name ConstantInfo) : IO Kernel.Environment := by
+  first
+  | exact Kernel.Environment.replay constants env.toKernelEnv
+  | exact Environment.toKernelEnv <$> Environment.replay constants env -- 4.33 and older
 
 end Mathesis.Compat

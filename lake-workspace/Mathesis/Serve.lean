@@ -1,7 +1,5 @@
 module
-public import Mathesis.Dojo.Seek
 public import Mathesis.Source.Draft
-import Mathesis.Dojo.Play
 import Mathesis.Graph.Decode
 import Mathesis.Graph.Encode
 import Mathesis.Premise.Extract
@@ -13,7 +11,6 @@ import Mathesis.Proof.Spelling
 import Mathesis.Proof.Vet
 import Mathesis.Source.Judge
 import Mathesis.Source.Recheck
-import Mathesis.Trace.Command
 
 /-! Answers requests. It knows nothing of processes or pipes. -/
 
@@ -28,16 +25,21 @@ public structure Session where
   checked : Option Command.State := none
   states : Std.HashMap StateId ProofState := {}
   nextState : StateId := 0
-  landmarks : Landmarks := {}
-  /-- The goal that `seek` found. -/
-  sought : Option MVarId := none
   /-- Builds the index of `exact?` while other requests are answered. -/
   indexing : Option (Task (Except IO.Error Unit)) := none
 
-def required {α : Type} (what : String) (value : Option α) : IO α :=
+/-- Answers a request through the function that it is given. -/
+public abbrev Handler := IO.Ref Session → (Json → IO Unit) → Request → IO Unit
+
+public def required {α : Type} (what : String) (value : Option α) : IO α :=
   value.getDM <| throw <| .userError s!"no {what}"
 
-def save (session : IO.Ref Session) (state : ProofState) : IO StateId :=
+public def Session.stateAt (session : Session) (id : StateId) : IO ProofState :=
+  required s!"state {id}" session.states[id]?
+
+public def Session.openDocument (session : Session) : IO Document := required "file is open" session.document
+
+public def save (session : IO.Ref Session) (state : ProofState) : IO StateId :=
   session.modifyGet fun s =>
     (s.nextState, { s with states := s.states.insert s.nextState state, nextState := s.nextState + 1 })
 
@@ -54,17 +56,17 @@ def negationGoal (goal : MVarId) : MetaM MVarId := do
   withLCtx {} {} do return (← mkFreshExprSyntheticOpaqueMVar (mkNot statement)).mvarId!
 
 def moduleFiles (imported : Compat.Imported) : IO (Array (String × Option String)) :=
-  imported.env.header.modules.mapM fun entry => do
+  (imported.env.header.modules.zip imported.env.header.moduleData).mapM fun (entry, data) => do
     let name := entry.module
-    unless Compat.showsConstants entry do return (name.toString, none)
+    unless Compat.showsConstants entry data do return (name.toString, none)
     return (name.toString, (← (imported.oleans.find? name).getDM (findOLean name)).toString)
 
 /-- `run` replies once per attempt, so that a crash costs one tactic. The others reply once. -/
-def handle (session : IO.Ref Session) (reply : Json → IO Unit) (request : Request) : IO Unit := do
+public def handle : Handler := fun session reply request => do
   let answer {α} [ToJson α] (value : α) := reply (toJson value)
-  let stateAt id := do required s!"state {id}" (← session.get).states[id]?
+  let stateAt id := do (← session.get).stateAt id
   let imported := do required "header is loaded" (← session.get).imported
-  let document := do required "file is open" (← session.get).document
+  let document := do (← session.get).openDocument
   let draft := do required "file is being edited" (← session.get).draft
   let keep (draft : Draft) := do
     session.modify ({ · with draft, document := none, checked := none, states := {} })
@@ -77,7 +79,7 @@ def handle (session : IO.Ref Session) (reply : Json → IO Unit) (request : Requ
     reply .null
   | .openFile text fileName moduleName =>
     let document ← Document.open (← imported) text fileName moduleName
-    session.modify ({ · with document, checked := none, states := {}, landmarks := {} })
+    session.modify ({ · with document, checked := none, states := {} })
     reply .null
   | .edit text fileName moduleName =>
     keep (← Draft.edit (← session.get).draft (← Document.open (← imported) text fileName moduleName))
@@ -143,33 +145,19 @@ def handle (session : IO.Ref Session) (reply : Json → IO Unit) (request : Requ
     answer (← (Snapshot.ofContext context {}).runIO (signaturesOf names))
   | .warmLibrarySearch id =>
     let build := (← stateAt id).runIO <|
-      withTheReader Core.Context ({ · with maxHeartbeats := 0 }) Compat.buildLibrarySearchIndex
+      withTheReader Core.Context (Compat.withHeartbeatLimit 0) Compat.buildLibrarySearchIndex
     let indexing ← (← session.get).indexing.getDM (IO.asTask (prio := .dedicated) build)
     session.modify ({ · with indexing })
     let isReady ← IO.hasFinished indexing
     if isReady then IO.ofExcept indexing.get
     answer isReady
-  | .trace millis =>
-    session.modify ({ · with states := {} })
-    let (document, trace) ← (← document).trace (save session) millis
-    session.modify ({ · with document })
-    answer trace
-  | .seek name millis =>
-    let (document, landmarks) ← (← document).advanceTo (← session.get).landmarks name millis
-    session.modify ({ · with document, landmarks, states := {} })
-    let state ← document.seek landmarks name millis
-    session.modify ({ · with sought := state.goal })
-    answer (← showGoals (save session) state "")
-  | .play id tactic millis =>
-    answer (← play (save session) (← required "theorem was sought" (← session.get).sought) (← stateAt id) tactic millis)
-  | .graphs id =>
-    let state ← stateAt id
-    answer (← state.runIO do return (← encodeGoals (state.goal :: state.linked)).1)
+  | .trace .. | .seek .. | .play .. | .graphs .. => throw <| .userError "that request is for the tracer or for Dojo"
 
 /-- Answers one JSON request with `{"ok": …}` or `{"error": …}`. -/
-public def respond (session : IO.Ref Session) (line : String) (send : String → IO Unit) : IO Unit := do
+public def respond (handler : Handler) (session : IO.Ref Session) (line : String) (send : String → IO Unit) :
+    IO Unit := do
   let tagged (tag : String) (value : Json) := send (Json.mkObj [(tag, value)]).compress
-  try handle session (tagged "ok") (← IO.ofExcept (Json.parse line >>= fromJson?))
+  try handler session (tagged "ok") (← IO.ofExcept (Json.parse line >>= fromJson?))
   catch error => tagged "error" (toString error)
 
 end Mathesis

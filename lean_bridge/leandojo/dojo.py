@@ -19,7 +19,7 @@ from lean_bridge.source import Source
 from lean_bridge.state import GRACE_SECONDS
 from lean_bridge.toolchain import Toolchain, find_toolchain
 from lean_bridge.worker import WARM_UP_SECONDS, Worker
-from lean_bridge.worker_build import worker_executable
+from lean_bridge.worker_build import DOJO, worker_executable
 
 _PACKAGES = (".lake", "packages")
 
@@ -112,7 +112,8 @@ class Dojo:
         )
         if self.additional_imports:
             source, setup = _with_imports(source, setup, self.additional_imports)
-        worker = Worker(setup, worker_executable(toolchain, _quietly), DEFAULT_MEMORY_CAP, _quietly)
+        executable = worker_executable(toolchain, _quietly, DOJO)
+        worker = Worker(setup, executable, DEFAULT_MEMORY_CAP, _quietly)
         self._opened = Opened(request, path, as_read.text, setup.stamp(), worker)
         Document(worker, source, module)
 

@@ -39,7 +39,9 @@ def messages(toolchain, build, tmp_path_factory):
     workspace = Path(__file__).parents[2] / "lake-workspace"
     shutil.copytree(workspace, project / "mathesis", ignore=shutil.ignore_patterns(".lake"))
     ours = project / "mathesis" / "lakefile.toml"  # Optimising its C would take minutes.
-    ours.write_text(f'buildType = "debug"\n{ours.read_text()}')
+    # The worker is built with Lean's old `do` elaborator, so this build tries the new one.
+    settings = ours.read_text().replace("do.legacy = true", "do.legacy = false")
+    ours.write_text(f'buildType = "debug"\n{settings}')
     (project / "lakefile.toml").write_text(LAKEFILE)
     (project / "User.lean").write_text("import MathesisTactic\n")
     build(project)

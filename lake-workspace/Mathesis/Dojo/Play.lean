@@ -33,8 +33,7 @@ public def play (save : ProofState → IO StateId) (root : MVarId) (state : Proo
   let (stx, fileMap) ← match ← state.runIO (Compat.parseTactics tactic) with
     | .ok parsed => pure parsed
     | .error message => return .failure message
-  let snapshot := { state.snapshot with
-    coreContext.fileMap := fileMap, coreContext.ref := stx, coreContext.maxHeartbeats := 0 }
+  let snapshot := (state.snapshot.withText fileMap stx).withHeartbeatLimit 0
   let (result, expired) ← withDeadline millis fun cancel => snapshot.run (advance root state stx) cancel
   match result with
   | .error exception => if expired then return .timeout millis else return .failure (← exception.toMessageData.toString)

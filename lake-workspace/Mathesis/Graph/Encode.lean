@@ -1,5 +1,6 @@
 module
 public import Mathesis.Protocol
+import Mathesis.Compat
 import Mathesis.Graph.Level
 
 /-!
@@ -127,7 +128,7 @@ def unfolded? (statement : Expr) : EncodeM (Option EntityId) := do
   if statement.isForall || head.any ((``Not :: ``Exists :: symmetric).contains ·) then return none
   unless ← isProp statement do return none
   let form ← tryCatchRuntimeEx (m := MetaM)
-    (withTheReader Core.Context ({ · with maxHeartbeats := 200000 }) <| withCurrHeartbeats <| whnfD statement)
+    (withTheReader Core.Context (Compat.withHeartbeatLimit 200000) <| withCurrHeartbeats <| whnfD statement)
     fun _ => pure statement
   let logical := form.isForall || [``And, ``Or, ``Iff, ``Exists, ``Eq].any form.isAppOf
   -- Order relations unfold to their implementation, which no proof should mention.

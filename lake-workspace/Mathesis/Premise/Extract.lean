@@ -28,7 +28,7 @@ def premiseOf (info : ConstantInfo) : PatternM Premise := do
   let mut hypotheses := 0
   let mut loose := false
   let mut seenExplicit := false
-  for i in [0:arity] do
+  for i in List.range arity do
     let .forallE _ type body binder := rest.consumeMData | break
     if body.hasLooseBVar 0 then
       loose := loose || (!binder.isInstImplicit && !conclusion.hasLooseBVar (arity - 1 - i))

@@ -31,7 +31,7 @@ def throwIfLogged (allowInfo : Bool) : CoreM Unit := do
 
 def collectSuggestions : MetaM (Array String) := do
   let found := (← getInfoTrees).foldl (init := #[]) fun found tree =>
-    tree.foldInfo (init := found) fun _ info found => found ++ (Compat.suggestionIn? info).toArray
+    tree.foldInfo (init := found) fun _ info found => found ++ Compat.suggestionsIn info
   found.mapM qualifyNames
 
 structure Progress where
@@ -69,10 +69,9 @@ public def runAttempt (auditor : Auditor) (store : Branch × ProofState → IO B
   let (stx, fileMap) ← match ← state.runIO (Compat.parseTactics attempt.tactic) with
     | .ok parsed => pure parsed
     | .error message => return (.parseError message, 0)
-  let ownLimit := state.snapshot.coreContext.maxHeartbeats
-  let maxHeartbeats := if attempt.heartbeats == 0 then ownLimit else attempt.heartbeats
-  let snapshot := { state.snapshot with
-    coreContext := { state.snapshot.coreContext with fileMap, ref := stx, maxHeartbeats } }
+  let ownLimit := Compat.heartbeatLimit state.snapshot.coreContext
+  let limit := if attempt.heartbeats == 0 then ownLimit else attempt.heartbeats
+  let snapshot := (state.snapshot.withText fileMap stx).withHeartbeatLimit limit
   let started ← IO.monoNanosNow
   let (result, expired) ← withDeadline attempt.millis fun cancel =>
     snapshot.run (execute auditor state attempt stx) cancel
@@ -80,7 +79,7 @@ public def runAttempt (auditor : Auditor) (store : Branch × ProofState → IO B
   match result with
   | .ok progress =>
     let branches := mkBranches progress.goals (afterInduction := attempt.tactic.startsWith "induction")
-    let after := { progress.snapshot with coreContext.maxHeartbeats := ownLimit }
+    let after := progress.snapshot.withHeartbeatLimit ownLimit
     let branches ← (← after.runIO branches).mapM store
     return (.success branches progress.assumptions progress.suggestions, micros)
   | .error exception =>

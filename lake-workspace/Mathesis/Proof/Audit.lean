@@ -37,7 +37,7 @@ partial def blame (auditor : Auditor) (recheck : Bool) (name : Name) :
   modify (·.insert name {}) -- A type and its constructors mention each other.
   let mut found : NameSet := {}
   if (env.getModuleIdxFor? name).isSome then
-    for used in ← collectAxioms name do
+    for used in ← Compat.axiomsBehind name do
       unless allowedAxioms.contains used do found := found.insert (if used == ``sorryAx then name else used)
   else if let some info := env.find? name then
     if info matches .axiomInfo _ then found := found.insert name
@@ -61,11 +61,11 @@ public def checkProof (statement proof : Expr) : MetaM (Array Expr) := do
   let statement ← instantiateMVars statement
   let proof ← instantiateMVars proof
   if proof.hasSyntheticSorry then throwError "the proof has an error hidden in it"
-  let mut given ← getMVars statement
+  let mut allowed ← getMVars statement
   for decl in ← getLCtx do
     if decl.isAuxDecl && proof.containsFVar decl.fvarId then throwError "the proof uses itself"
-    given := given ++ (← getMVars decl.type)
-  unless (← getMVars proof).all given.contains do throwError "the proof has metavariables"
+    allowed := allowed ++ (← getMVars decl.type)
+  unless (← getMVars proof).all allowed.contains do throwError "the proof has metavariables"
   let closed ← Closure.mkValueTypeClosure statement proof (zetaDelta := true)
   let declaration := Declaration.thmDecl
     { name := checkName, levelParams := closed.levelParams.toList, type := closed.type, value := closed.value }

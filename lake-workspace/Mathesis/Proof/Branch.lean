@@ -10,10 +10,10 @@ namespace Mathesis
 
 /-- Induction on `Nat` does not mark its hypothesis by name, so the caller says if `decl` is it. -/
 def baseName (decl : LocalDecl) (endsInduction : Bool) : MetaM String := do
-  let given := decl.userName.eraseMacroScopes.toString
+  let written := decl.userName.eraseMacroScopes.toString
   if ← isProp decl.type then
-    return if endsInduction || (given.splitOn "ih").length > 1 then "ih" else "h"
-  return if given.all (·.isAlphanum) && given.front.isAlpha then given else "x"
+    return if endsInduction || (written.splitOn "ih").length > 1 then "ih" else "h"
+  return if written.toList.all Char.isAlphanum && written.front.isAlpha then written else "x"
 
 /-- Does what `rename_i` would do with the returned arguments. -/
 public def nameInaccessibles (goal : MVarId) (afterInduction : Bool) : MetaM (Array String) := goal.withContext do

@@ -1,5 +1,6 @@
 module
 public import Lean
+import Mathesis.Compat
 
 /-! Saved elaborator states. -/
 
@@ -34,17 +35,24 @@ def Snapshot.ofContext (context : ContextInfo) (mctx : MetavarContext) : Snapsho
   let { options, currNamespace, openDecls, fileMap, ngen, parentDecl?, .. } := context
   let env := context.env.setExporting false
   let declared := parentDecl?.bind env.findConstVal?
-  { coreContext := { fileName := "<trace>", fileMap, options, currNamespace, openDecls, maxRecDepth := maxRecDepth.get options }
+  { coreContext := Compat.coreContext fileMap options currNamespace openDecls
     coreState := { env, ngen, auxDeclNGen := .ofPrefix (parentDecl?.getD `_trace), infoState.enabled := false }
     metaContext := {}
     metaState := { mctx }
     termContext := { declName? := parentDecl?, errToSorry := false }
     termState := { levelNames := (declared.map (·.levelParams)).getD [] } }
 
+def Snapshot.withHeartbeatLimit (s : Snapshot) (limit : Nat) : Snapshot :=
+  { s with coreContext := Compat.withHeartbeatLimit limit s.coreContext }
+
+/-- For running `stx`, which was parsed from a text of its own. -/
+def Snapshot.withText (s : Snapshot) (fileMap : FileMap) (stx : Syntax) : Snapshot :=
+  { s with coreContext := Compat.withText fileMap stx s.coreContext }
+
 /-- Runs `action` with the file's own heartbeat limit, counted from now. -/
 def Snapshot.run {α : Type} (s : Snapshot) (action : TermElabM α)
     (cancel : Option IO.CancelToken := none) : BaseIO (Except Exception α) := do
-  let context := { s.coreContext with cancelTk? := cancel, initHeartbeats := ← IO.getNumHeartbeats }
+  let context ← Compat.startedNow cancel s.coreContext
   action.run' s.termContext s.termState |>.run' s.metaContext s.metaState
     |>.run' context s.coreState |>.toBaseIO
 

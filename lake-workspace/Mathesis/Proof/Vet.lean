@@ -48,7 +48,7 @@ def isPlainValue (value : Syntax) : Bool :=
 
 partial def objectionTo : Syntax → Option String
   | .atom _ token =>
-    let hasLetters := token.any fun c => c.isAlpha || c == '`' || c == '#'
+    let hasLetters := token.toList.any fun c => c.isAlpha || c == '`' || c == '#'
     if hasLetters && !allowedKeywords.contains token then some s!"`{token}` is not allowed" else none
   | .ident _ _ name _ =>
     -- Macro scopes can be written by hand, and Lean drops them before it looks a name up.

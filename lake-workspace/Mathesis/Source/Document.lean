@@ -131,7 +131,7 @@ def guessesOf (input : Parser.InputContext) (state : Command.State) (stx : Synta
     IO (Array (Array Capture)) := do
   let marked := ((markHoles stx (steers := true)).run' #[]).run
   let mut guesses := #[]
-  for declined in [:maxGuesses] do
+  for declined in List.range maxGuesses do
     steering.set { toDecline := 2 * declined }
     discard <| elabWithin input state marked millis
     let { accepted, .. } ← steering.modifyGet (·, {})
@@ -164,9 +164,9 @@ public def Document.next (document : Document) (store : Branch × ProofState →
   let captures := capturesIn trees
   let isGuessed := sites.any fun site => site.isGuessed && captures.any (·.start == site.start)
   let name := declaredName stx before.state
+  let guesses ← if isGuessed then guessesOf input before.state stx millis else pure #[]
   let command : Elaborated := {
-    env := state.env, name, captures
-    guesses := ← if isGuessed then guessesOf input before.state stx millis else pure #[]
+    env := state.env, name, captures, guesses
     contexts := if captures.isEmpty then #[] else contextsIn trees
     error := (diagnostics.find? (start ≤ ·.start)).map (·.message)
     badSignature := signatureHasError stx diagnostics }

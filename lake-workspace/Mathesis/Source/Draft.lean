@@ -22,16 +22,16 @@ def position (cursor : Cursor) : Nat := Compat.offset cursor.parser.pos
 
 def sharedPrefix (one other : ByteArray) : Nat := Id.run do
   let length := min one.size other.size
-  for i in [:length] do
-    if one[i]! != other[i]! then return i
-  return length
+  let mut shared := 0
+  while shared < length && one[shared]! == other[shared]! do shared := shared + 1
+  return shared
 
 /-- The text after a command decides where it ends, so the last one that is kept is parsed again. -/
 partial def Draft.trimmed (draft : Draft) : Draft := Id.run do
   let some last := draft.history.back? | return draft
   let shorter := { draft with history := draft.history.pop }
   let (_, parser, log) := Compat.parseCommand draft.opened.input shorter.latest.state shorter.latest.parser
-  let isSame := parser.pos == last.parser.pos && !(log.hasErrors || parser.recovering || last.parser.recovering)
+  let isSame := Compat.offset parser.pos == position last && !(log.hasErrors || parser.recovering || last.parser.recovering)
   return if isSame then draft else shorter.trimmed
 
 /-- `opened` has the new text. -/

@@ -32,7 +32,7 @@ partial def isOpen (stated : Constants) (info : ConstantInfo) : Bool :=
 
 structure Comparison where
   stated : Constants
-  given : Kernel.Environment
+  claimed : Kernel.Environment
 
 /-- The state has the pairs that are equal, or are being compared. -/
 abbrev CompareM := ReaderT Comparison <| StateRefT (Std.HashSet (Expr × Expr)) MetaM
@@ -75,7 +75,7 @@ partial def compareTerms (owner : Name) (a b : Expr) : CompareM Unit := do
 /-- Throws unless the claim's `name` means what the problem's `info` does. -/
 partial def compareDeclarations (owner : Name) (info : ConstantInfo) (name : Name) : CompareM Unit := do
   unless ← isNewPair (.fvar ⟨info.name⟩) (.fvar ⟨name⟩) do return -- No term has these variables.
-  let some other := (← read).given.find? name | throwError s!"it does not declare {privateToUserName name}"
+  let some other := (← read).claimed.find? name | throwError s!"it does not declare {privateToUserName name}"
   compareTerms owner info.type other.type
   if ← Meta.isProp info.type then return
   unless info.levelParams == other.levelParams do differs owner
@@ -91,15 +91,15 @@ partial def compareDeclarations (owner : Name) (info : ConstantInfo) (name : Nam
 
 end
 
-partial def gatherAxioms (given : Kernel.Environment) (name : Name) :
+partial def gatherAxioms (claimed : Kernel.Environment) (name : Name) :
     StateRefT (NameSet × NameSet) CoreM Unit := do
   if (← get).1.contains name then return
   modify fun (seen, axioms) => (seen.insert name, axioms)
   let add (found : Array Name) := modify fun (seen, axioms) => (seen, found.foldl (·.insert ·) axioms)
-  if (← getEnv).contains name then return ← add (← collectAxioms name)
-  match given.find? name with
+  if (← getEnv).contains name then return ← add (← Compat.axiomsBehind name)
+  match claimed.find? name with
   | none | some (.axiomInfo _) => add #[name]
-  | some info => for used in info.getUsedConstantsAsSet do gatherAxioms given used
+  | some info => for used in info.getUsedConstantsAsSet do gatherAxioms claimed used
 
 /-- A `module` is compiled in three parts, and only the last has all its declarations. -/
 def compiledConstants (olean : System.FilePath) : IO (Array ConstantInfo) := do
@@ -112,11 +112,11 @@ public def judge (imported problem : Environment) (olean : System.FilePath) : IO
     let stated := byName (Compat.localConstants problem)
     let goals := stated.valuesArray.filter fun info => !isAuxiliary stated info.name && isOpen stated info
     if goals.isEmpty then throw <| .userError "the problem has no theorem with a hole in it"
-    let given ← Compat.replay imported (byName (← compiledConstants olean))
-    let context : Core.Context := { fileName := "<judge>", fileMap := default, maxHeartbeats := 0 }
+    let claimed ← Compat.replay imported (byName (← compiledConstants olean))
+    let context := Compat.withHeartbeatLimit 0 Compat.coreContext
     let comparison := goals.forM fun goal => compareDeclarations goal.name goal goal.name
-    discard <| ((comparison.run { stated, given }).run' {}).run'.toIO context { env := problem }
-    let (_, _, axioms) ← ((goals.forM (gatherAxioms given ·.name)).run ({}, {})).toIO' context { env := imported }
+    discard <| ((comparison.run { stated, claimed }).run' {}).run'.toIO context { env := problem }
+    let ((_, _, axioms), _) ← ((goals.forM (gatherAxioms claimed ·.name)).run ({}, {})).toIO context { env := imported }
     return { assumptions := (axioms.toArray.filter (!allowedAxioms.contains ·)).map axiomName }
   catch error => return { objection := toString error }
 

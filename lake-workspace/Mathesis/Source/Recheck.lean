@@ -31,18 +31,28 @@ partial def nodesWithin (span : Nat × Nat) (context : Option ContextInfo) :
     | some context, true => #[(context, info)]
     | _, _ => children.toArray.flatMap (nodesWithin span (info.updateContext? context))
 
+/-- A goal in a recursive definition may mention its calls, so a proof may too. Lean checks that they end. -/
+def withRecursiveCalls {α : Type} (action : MetaM α) : MetaM α := do
+  let mut context ← getLCtx
+  for decl in ← getLCtx do
+    if decl.isAuxDecl && !(← isProp decl.type) then context := context.setKind decl.fvarId .default
+  withLCtx context (← getLocalInstances) action
+
 /-- Certifies the term for each time that Lean ran the inserted text. -/
-def certifyNodes (auditor : Auditor) (nodes : Array (ContextInfo × Info)) : IO (Array String) := do
+def certifyNodes (auditor : Auditor) (hasErrors : Bool) (nodes : Array (ContextInfo × Info)) : IO (Array String) := do
   let some (_, first) := nodes[0]? | throw <| .userError "Lean does not reach the inserted text"
-  let runs := nodes.toList.splitBy fun _ (_, next) => next.stx.getPos? != first.stx.getPos?
+  let certify (statement proof : Expr) : MetaM (Array String) :=
+    if hasErrors then auditor.certify statement proof else withRecursiveCalls (auditor.certify statement proof)
+  let startOf (info : Info) := (Compat.span? info.stx).map (·.1)
+  let runs := nodes.toList.splitBy fun _ (_, next) => startOf next != startOf first
   runs.toArray.flatMapM fun run => do
     match run.head?, run.getLast? with
     | some (_, .ofTacticInfo opening), some (context, .ofTacticInfo closing) =>
       let some goal := opening.goalsBefore.head? | return #[]
       { context with mctx := closing.mctxAfter }.runMetaM {} <| goal.withContext do
-        auditor.certify (← goal.getType) (.mvar goal)
+        certify (← goal.getType) (.mvar goal)
     | some (context, .ofTermInfo term), _ =>
-      context.runMetaM term.lctx do auditor.certify (← inferType term.expr) term.expr
+      context.runMetaM term.lctx do certify (← inferType term.expr) term.expr
     | _, _ => throw <| .userError "the inserted text is not one proof"
 
 /-- A verdict per edit, and the state after the edited command. -/
@@ -68,7 +78,7 @@ public def Document.check (document : Document) (edits : Array Edit) (millis : N
       return { objection := found.message }
     unless endsInPlace do return { objection := "the inserted text changes where the command ends" }
     unless keepsStatements do return { objection := "the proof adds an argument to its declaration" }
-    try return { assumptions := ← certifyNodes document.auditor (trees.flatMap (nodesWithin span none)) }
+    try return { assumptions := ← certifyNodes document.auditor (!errors.isEmpty) (trees.flatMap (nodesWithin span none)) }
     catch error => return { objection := toString error }
   return (verdicts, withoutLogs state)
 

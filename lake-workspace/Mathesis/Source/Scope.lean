@@ -114,10 +114,11 @@ public structure Root where
   /-- The section variables that a counterexample must respect, though a proof may not use them. -/
   leftOut : Array Variable
 
-def describe (decl : LocalDecl) : MetaM Variable := do
+def variableOf (decl : LocalDecl) : MetaM Variable := do
   let name := if decl.userName.hasMacroScopes then "" else decl.userName.toString
   let isFact ← pure !decl.isAuxDecl <&&> isProp decl.type
-  return { name, type := ← if decl.isAuxDecl then pure "" else (·.pretty 1000) <$> ppExpr decl.type, isFact }
+  let type ← if decl.isAuxDecl then pure "" else (·.pretty 1000) <$> ppExpr decl.type
+  return { name, type, isFact }
 
 /--
 Drops the declaration's handle on itself, facts that failed to elaborate, and the section variables
@@ -150,8 +151,8 @@ public def rootOf (declared : Option ConstantVal) (state : ProofState) (known : 
   else unless needed.isEmpty do
     recordClaim goal <| ← withVariables needed context do
       return (← getLCtx).mkForall (← getLCtx).getFVars (← instantiateMVars (← goal.getType)) (generalizeNondepLet := true)
-  let hidden ← (locals.filter (!context.contains ·.fvarId)).mapM (describe ·)
-  let leftOut ← withVariables all {} (leftOut.mapM describe)
+  let hidden ← (locals.filter (!context.contains ·.fvarId)).mapM (variableOf ·)
+  let leftOut ← withVariables all {} (leftOut.mapM variableOf)
   return some { state := { snapshot := ← Snapshot.take, goal }, isWhole, hidden, leftOut }
 
 public def withoutSelf (declared : Option ConstantVal) (state : ProofState) : IO (Option ProofState) :=

@@ -9,8 +9,10 @@ namespace Mathesis
 
 /-- Where the doc comment that is open at `position` ends. -/
 def afterComment (text : ByteArray) (position : Nat) : Nat := Id.run do
-  for i in [position:text.size - 1] do
+  let mut i := position
+  while i + 1 < text.size do
     if text[i]! == '-'.toUInt8 && text[i + 1]! == '/'.toUInt8 then return i + 2
+    i := i + 1
   return text.size
 
 /-- The span of each `sorry` and `admit` from `start` to `stop`. -/

@@ -36,7 +36,7 @@ structure Tracer where
   table : IO.Ref GoalTable
   steps : IO.Ref (Array TracedStep)
 
-partial def record (tracer : Tracer) (parent : Option Nat) : Step → IO Unit
+partial def recordStep (tracer : Tracer) (parent : Option Nat) : Step → IO Unit
   | .mk stx context sequence before after subgoals nested => do
     let (some declaration, some span, goal :: _) := (context.parentDecl?, Compat.span? stx, before.ids) | return
     let indices ← indicesOf tracer.table context before
@@ -45,10 +45,11 @@ partial def record (tracer : Tracer) (parent : Option Nat) : Step → IO Unit
     let named ← (Snapshot.ofContext context before.mctx).runIO do
       discard <| nameInaccessibles goal (afterInduction := false)
       getMCtx
-    let snapshot := { Snapshot.ofContext context named with
-      coreState.env := env, metaState.cache.synthInstance := (← tracer.table.get).cache.synthInstance }
+    let fresh := Snapshot.ofContext context named
+    let snapshot := { fresh with
+      coreState.env := env, metaState := Compat.withInstancesOf (← tracer.table.get).cache fresh.metaState }
     let entityOf term := terms.idxOf? (instantiateMVarsCore after.mctx term).1.consumeMData
-    let isTactic := (Compat.kindsOf context.env `tactic).contains stx.getKind && sequence.isSome
+    let isTactic := (kindsOf context.env `tactic).contains stx.getKind && sequence.isSome
     let step : TracedStep := {
       span, parent, kind := if isTactic then stx.getKind.toString else "term"
       declaration := displayName declaration
@@ -57,7 +58,7 @@ partial def record (tracer : Tracer) (parent : Option Nat) : Step → IO Unit
       subgoals := ← subgoals.flatMapM (indicesOf tracer.table context)
       pieces := { tracer.reader with entityOf }.pieces stx }
     let index ← tracer.steps.modifyGet fun steps => (steps.size, steps.push step)
-    nested.forM (record tracer index)
+    nested.forM (recordStep tracer index)
 
 def mentionsIn (env : Environment) (meanings : Meanings) : Array Mention :=
   let found := meanings.names.valuesArray.filterMap fun (span, meaning) => meaning.constName?.map fun name =>
@@ -89,9 +90,9 @@ public def Document.trace (document : Document) (save : ProofState → IO StateI
   let steps ← stepsIn { written := writtenTactics state.env stx } trees stx
   let meanings := if steps.isEmpty then {} else meaningsIn trees
   let reader : Reader :=
-    { source := input.fileMap.source, termKinds := Compat.kindsOf state.env `term, meanings, entityOf := fun _ => none }
+    { source := input.fileMap.source, termKinds := kindsOf state.env `term, meanings, entityOf := fun _ => none }
   let tracer : Tracer := { save, reader, table := ← IO.mkRef {}, steps := ← IO.mkRef #[] }
-  steps.forM (record tracer none)
+  steps.forM (recordStep tracer none)
 
   let known := before.env.setExporting false
   let added := (Compat.localConstants state.env).filter (!known.contains ·.name)

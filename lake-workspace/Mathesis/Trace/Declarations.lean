@@ -22,14 +22,14 @@ def kindOf (info : ConstantInfo) : MetaM String := do
     | .opaqueInfo _ => "opaque"
     | _ => "definition"
 
-def isAuxiliary (name : Name) : Bool := (privateToUserName name).isInternalDetail
+def isDetail (name : Name) : Bool := (privateToUserName name).isInternalDetail
 
 /-- Looks through what Lean has split off from a declaration, such as matchers and `_proof_1`. -/
 partial def collectDependencies (env : Environment) (info : ConstantInfo) : StateM NameSet Unit := do
   for used in info.getUsedConstantsAsSet do
     if (← get).contains used then continue
     modify (·.insert used)
-    if isAuxiliary used then
+    if isDetail used then
       let owner := used.getPrefix
       if owner != info.name && Compat.isTheorem env owner && (used.getString!.startsWith "_simp") then
         modify (·.insert owner)
@@ -38,10 +38,10 @@ partial def collectDependencies (env : Environment) (info : ConstantInfo) : Stat
 /-- None for what has no place in the source. `written` has the command's declarations by name. -/
 public def traceDeclaration (fileMap : FileMap) (written : Array (Name × Syntax))
     (info : ConstantInfo) : MetaM (Option TracedDeclaration) := withCurrHeartbeats do
-  if isAuxiliary info.name then return none
+  if isDetail info.name then return none
   let some { range, .. } ← findDeclarationRangesCore? info.name | return none
   let env ← getEnv
-  let used := ((collectDependencies env info).run {}).2.toArray.filter fun name => !isAuxiliary name && name != info.name
+  let used := ((collectDependencies env info).run {}).2.toArray.filter fun name => !isDetail name && name != info.name
   let span := (Compat.offset (fileMap.ofPosition range.pos), Compat.offset (fileMap.ofPosition range.endPos))
   let source := written.find? fun (name, node) => name == privateToUserName info.name
     || (name.isAnonymous && declares ``Parser.Command.instance node && Compat.span? node == some span)

@@ -45,8 +45,11 @@ structure Run where
   after : List MVarId
   steps : Array Step
 
+def kindsOf (env : Environment) (category : Name) : Parser.SyntaxNodeKindSet :=
+  (((Parser.parserExtension.getState env).categories.find? category).map (·.kinds)).getD {}
+
 def writtenTactics (env : Environment) (stx : Syntax) : Std.HashSet (Span × SyntaxNodeKind) := Id.run do
-  let kinds := Compat.kindsOf env `tactic
+  let kinds := kindsOf env `tactic
   let mut found := {}
   for node in stx.topDown do
     if kinds.contains node.getKind then
