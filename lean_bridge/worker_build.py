@@ -26,9 +26,9 @@ class Target:
         return self.name + system.EXECUTABLE_SUFFIX
 
 
-WORKER = Target("mathesis-worker", "the Lean worker", 120)
-TRACER = Target("mathesis-tracer", "the tracer for `mathesis export`", 30)
-DOJO = Target("mathesis-dojo", "Dojo's Lean worker", 15)
+WORKER = Target("mathesis-worker", "the Lean worker", 160)
+TRACER = Target("mathesis-tracer", "the tracer for `mathesis export`", 55)
+DOJO = Target("mathesis-dojo", "Dojo's Lean worker", 30)
 
 _USEFUL_CORES = 3  # Modules wait for their imports, so more cores than this stand idle.
 
