@@ -5,6 +5,7 @@ import pytest
 from assistant import Prover, Status
 from assistant.writing.placement import placements
 from assistant.writing.script import Script
+from lean_bridge.source import Edit
 
 TOWER = """def tower : Nat → Nat → Nat
   | 0, n => n + 1
@@ -113,3 +114,17 @@ def test_a_proof_of_several_lines_is_indented_past_its_field(hole_in, hole_text)
     script = Script("intro p q ⟨a, h⟩ k\nexact ⟨a, fun b le => k b (h b le)⟩")
     edit = placements(script, hole, text, [])[0].edit
     assert document.check([edit])[0].objection is None and "\n" in edit.text
+
+
+def test_a_proof_may_mention_the_recursive_call_that_its_goal_does(hole_in):
+    document, hole = hole_in(
+        "def above : (n : Nat) → {k // n ≤ k}\n  | 0 => ⟨0, Nat.le_refl 0⟩\n"
+        "  | n + 1 => ⟨(above n).1 + 1, sorry⟩"
+    )
+
+    def objection_to(proof):
+        return document.check([Edit(hole.start, hole.stop, proof)])[0].objection
+
+    assert objection_to("by grind") is None
+    endless = "And.left ⟨Nat.succ_le_succ (above n).2, (above (n + 1)).2⟩"
+    assert "termination" in objection_to(endless)
