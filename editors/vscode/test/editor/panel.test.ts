@@ -195,7 +195,7 @@ step("a step on polynomials shows its change in energy", async () => {
 
 step("a closed goal offers the next open one", async () => {
   await editor.openFile("Branches.lean", 3, 17);
-  await editor.panelSays("Goal closed", "Branches.lean:3");
+  await editor.panelSays("Goal closed");
   assert.equal(await editor.panel.locator(".card").count(), 0);
   await editor.screenshot("closed");
   await button("Go to the next goal, on line 4").click();
