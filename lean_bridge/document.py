@@ -12,6 +12,7 @@ from typing import Any
 
 from lean_bridge import protocol
 from lean_bridge.errors import CancelledError, MathesisError, RequestError, WorkerLostError
+from lean_bridge.lean_text import USES_SORRY
 from lean_bridge.source import Edit, Source
 from lean_bridge.state import GRACE_SECONDS, State
 from lean_bridge.worker import Worker
@@ -78,8 +79,13 @@ class Document:
     def commands(self) -> Iterator[Command]:
         while self._report is None or not self._report.last:
             report = self._advance()
+            errors = (
+                found
+                for found in report.diagnostics
+                if not (report.holes and USES_SORRY.match(found.message))
+            )
             yield Command(
-                tuple(map(self._diagnostic, report.diagnostics)),
+                tuple(map(self._diagnostic, errors)),
                 tuple(self._hole(hole, index) for index, hole in enumerate(report.holes)),
             )
 

@@ -8,8 +8,11 @@ from itertools import pairwise
 
 from lean_bridge.header import end_of_comment
 
-HOLE = re.compile(r"(?<![\w.'])(?:sorry|admit)(?![\w'])")
-_NOT_CODE = re.compile(r"""/-|--[^\n]*|"(?:[^"\\]|\\.)*"|(?<![\w'])'(?:[^'\\]|\\.)'""")
+HOLE = re.compile(r"(?<![\w.])(?<![\w'!?]')(?:sorry|admit)(?![\w'])")  # as in `a[i]'sorry` too
+USES_SORRY = re.compile(r"declaration uses .sorry.")  # an error under `warningAsError`
+_NOT_CODE = re.compile(
+    r"""/-|--[^\n]*|"(?:[^"\\]|\\.)*"|(?<![\w'])(?:'(?:[^'\\]|\\.)'|r(#*)".*?"\1)""", re.S
+)
 _ATTRIBUTE = r"@\[(?:[^\[\]]|\[[^\]]*\])*\]\s*"
 _MODIFIER = r"(?:private|protected|public|noncomputable|nonrec|partial|unsafe|local|scoped)\s+"
 _PREFIX = rf"(?:{_ATTRIBUTE}|{_MODIFIER})*"
@@ -21,7 +24,9 @@ _UNLESS_INDENTED = (
     "open|set_option|scoped|prefix|postfix|include|omit|export|elab|elab_rules|alias|"
     "irreducible_def|declare_syntax_cat|deriving instance|#[a-z_]{4,}"
 )
-_COMMAND = re.compile(rf"^([ \t]*){_PREFIX}(?:{_NEVER_IN_A_PROOF}|({_UNLESS_INDENTED}))\b", re.M)
+_COMMAND = re.compile(
+    rf"^([ \t]*){_PREFIX}(?:{_NEVER_IN_A_PROOF}|({_UNLESS_INDENTED}))(?![\w'])", re.M
+)
 _THEOREM = re.compile(
     rf"(?:^|\bin\s)\s*{_PREFIX}(?:example\b|(?:theorem|lemma)\s+((?:«[^»]*»|[^\s(\[{{⦃:])+))"
 )
@@ -77,11 +82,7 @@ def commands(text: str) -> list[Command]:
     code = masked(text)
     cuts, margin = [0], 0
     for keyword in _COMMAND.finditer(code):
-        if (
-            keyword[2]
-            and len(keyword[1]) > margin
-            and _is_theorem(code[cuts[-1] : keyword.start()])
-        ):
+        if keyword[2] and len(keyword[1]) > margin and _has_body(code[cuts[-1] : keyword.start()]):
             continue
         margin = len(keyword[1])
         before = code[cuts[-1] : keyword.start()].rstrip()
@@ -141,8 +142,8 @@ def _comments_and_literals(text: str) -> Iterator[tuple[int, int]]:
         yield found.start(), position
 
 
-def _is_theorem(code: str) -> bool:
-    return _THEOREM.search(code) is not None
+def _has_body(code: str) -> bool:
+    return bool(_THEOREM.search(code) or re.search(r":=|\bby\b", code))
 
 
 def _full_name(written: str, scopes: list[str]) -> str:

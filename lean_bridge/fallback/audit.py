@@ -1,12 +1,12 @@
 """What a proof rests on, by `#print axioms`.
 
-That command audits a declaration, and a status belongs to one hole. So where the declaration is not
-clean as a whole, the hole's proof is made a lemma of its own with `as_aux_lemma`.
+That command audits a declaration, and a status belongs to one hole. So the hole's proof is made a
+lemma of its own with `as_aux_lemma`. Where that fails, the whole declaration must be clean.
 """
 
 import re
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from lean_bridge.fallback.scope import Scope
 from lean_bridge.fallback.site import Site
@@ -20,9 +20,11 @@ PRINT_EVERYTHING = "".join(
 )
 
 _ALLOWED = frozenset(["propext", "Classical.choice", "Quot.sound"])
+# These put their terms in other constants, which `#print axioms` of the name does not reach.
+_KEPT_ELSEWHERE = re.compile(r"\b(?:partial|unsafe|structure|class|inductive|variable)\b")
 _EXAMPLE = re.compile(r"(?<![\w.'])example(?![\w'])")
 _NAMED_EXAMPLE = "def ε_ε"  # as long as `example`, so that columns stay
-_AUXILIARY = re.compile(r"[^\s@(]*_proof_[\d_]+")
+_AUXILIARY = re.compile(r"(?:«[^»]*»|[^\s@(])*_proof_[\d_]+")
 _REPORT = re.compile(r"'.*' (?:does not depend on any axioms|depends on axioms: \[(.*)\])", re.S)
 
 
@@ -40,11 +42,12 @@ def axioms_of(scope: Scope, names: Sequence[str], seconds: float) -> list[set[st
     ]
 
 
-def is_clean(scope: Scope, command: str, declarations: Iterable[str], seconds: float) -> bool:
-    example = _NAMED_EXAMPLE.removeprefix("def ")
-    names = [example if name == "example" else f"_root_.{name}" for name in declarations]
-    found = axioms_of(scope.followed_by(_with_example_named(command)), names, seconds)
-    return bool(found) and all(axioms == set() for axioms in found)
+def is_clean(scope: Scope, command: str, declaration: str, seconds: float) -> bool:
+    if _KEPT_ELSEWHERE.search(masked(command)):
+        return False
+    is_example = declaration == "example"
+    name = _NAMED_EXAMPLE.removeprefix("def ") if is_example else f"_root_.{declaration}"
+    return axioms_of(scope.followed_by(_with_example_named(command)), [name], seconds) == [set()]
 
 
 class Audit:
@@ -55,11 +58,13 @@ class Audit:
         # Lean reuses an auxiliary lemma that has the same type, so this one's must be new.
         unique = f'"{secrets.token_hex(8)}"'
         opening = (
-            f"refine @And.left _ ({unique} = {unique}) ?_\n"
+            f"refine @_root_.And.left _ (_root_.Eq {unique} {unique}) ?_\n"
             "set_option pp.fullNames true in set_option pp.proofs true in\n"
             "  show_term as_aux_lemma => (\n"
         )
-        command, start = site.filled(f"{opening}refine @And.intro _ _ ?_ rfl\n{tactics})")
+        command, start = site.filled(
+            f"{opening}refine @_root_.And.intro _ _ ?_ _root_.rfl\n{tactics})"
+        )
         command = _with_example_named(command)
         notes = [n for n in scope.elaborate(command, seconds) if start <= n.start]
         shown = " ".join(note.text for note in notes if note.start < start + len(opening))

@@ -10,7 +10,7 @@ from lean_bridge.fallback.goal import Goal, look_at
 from lean_bridge.fallback.scope import Note, OverdueError, Scope
 from lean_bridge.fallback.server import INFORMATION
 from lean_bridge.fallback.site import Site
-from lean_bridge.lean_text import has_hole, is_command, masked, split_proof
+from lean_bridge.lean_text import USES_SORRY, has_hole, is_command, masked, split_proof
 from lean_bridge.protocol import HoleKind, Place, Verdict
 from lean_bridge.source import Edit
 
@@ -42,7 +42,7 @@ class Command:
         try:
             if skip:
                 raise OverdueError("Lean crashed or hung on this command")
-            self.errors = [note for note in scope.elaborate(piece.text, seconds) if note.is_error]
+            self.errors = _errors(scope.elaborate(piece.text, seconds), bool(spans))
             self.holes = [self._hole(start, stop, seconds) for start, stop in spans]
         except OverdueError as error:
             code = masked(piece.text)
@@ -65,10 +65,6 @@ class Command:
             objections = [self._objection(notes, span) for span in spans]
             if not any(objections) and not self._keeps_signatures(seconds):
                 objections = ["the proof adds an argument to its declaration"] * len(edits)
-            names = {hole.declaration for hole in holes if hole}
-            could_be_clean = not any(objections) and all(holes) and not has_hole(self._checked)
-            if could_be_clean and is_clean(self._scope, self._checked, names, seconds):
-                return [Verdict()] * len(edits)
             return [
                 Verdict(objection=objection) if objection else self._audit(hole, span, seconds)
                 for hole, span, objection in zip(holes, spans, objections, strict=True)
@@ -103,7 +99,7 @@ class Command:
 
     def _objection(self, notes: list[Note], span: tuple[int, int]) -> str | None:
         within = (n for n in notes if span[0] <= n.start < span[1] and n.severity < INFORMATION)
-        errors = [note for note in notes if note.is_error]
+        errors = _errors(notes, True)
         gained = errors if len(errors) > len(self.errors) else []
         return next((note.text for note in (*within, *gained)), None)
 
@@ -125,9 +121,18 @@ class Command:
             return Verdict(assumptions=("sorry",))
         if (key := (hole.site.start, proof)) not in self._audits:
             site = Site(self._checked, *span, hole.site.is_term)
-            audit = Audit(self._scope, site, site.own_text(), seconds)
-            self._audits[key] = Verdict(assumptions=tuple(audit.assumptions()))
+            try:
+                assumptions = Audit(self._scope, site, site.own_text(), seconds).assumptions()
+            except UnauditedError:
+                if not is_clean(self._scope, self._checked, hole.declaration, seconds):
+                    raise
+                assumptions = []
+            self._audits[key] = Verdict(assumptions=tuple(assumptions))
         return self._audits[key]
+
+
+def _errors(notes: list[Note], has_holes: bool) -> list[Note]:
+    return [n for n in notes if n.is_error and not (has_holes and USES_SORRY.match(n.text))]
 
 
 def _edited(text: str, edits: Sequence[Edit]) -> tuple[str, list[tuple[int, int]]]:

@@ -14,7 +14,7 @@ from lean_bridge.fallback.scope import Note, OverdueError, Scope
 from lean_bridge.fallback.server import INFORMATION
 from lean_bridge.fallback.site import Site, beneath
 from lean_bridge.lean_text import has_hole
-from lean_bridge.printed_goal import PrintedGoal, goals_in
+from lean_bridge.printed_goal import NAME, PrintedGoal, goals_in
 from lean_bridge.protocol import Attempt, Failure
 
 MAX_GOALS = 24
@@ -129,7 +129,7 @@ def look_at(scope: Scope, site: Site, seconds: float) -> Sighting | None:
 
 def _marker(label: str) -> str:
     """Adds a second goal. It fails if the first is not a proposition."""
-    return f'refine @And.left _ ({label} = "") (@And.intro _ _ ?_ ?_)'
+    return f'refine @_root_.And.left _ (_root_.Eq {label} "") (@_root_.And.intro _ _ ?_ ?_)'
 
 
 def _renaming(names: tuple[str, ...]) -> tuple[str, ...]:
@@ -153,9 +153,9 @@ def _declaration(trace: str) -> str | None:
     """Lean prints a private name part by part, with its strings in quotes."""
     goals = goals_in(trace)
     term = goals[0].locals[-1].type if goals and goals[0].locals else ""
-    plain = re.match(r"\(`(\S+),", term)
+    plain = re.match(r"\(`((?:«[^»]*»|\S)+),", term)
     parts = re.findall(r'"([^"]+)"', re.split(r"(?:mkNum|\.num) \d", term)[-1])
-    name = plain[1] if plain else ".".join(parts)
+    name = plain[1] if plain else ".".join(p if NAME.fullmatch(p) else f"«{p}»" for p in parts)
     return "example" if name.endswith("_example") else name or None
 
 

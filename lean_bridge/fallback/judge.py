@@ -15,12 +15,15 @@ from lean_bridge.possible_code import code_of
 from lean_bridge.protocol import Verdict
 
 _RAW = "set_option pp.raw true in "
-_TOKEN = re.compile(r"[^\s(){}\[\],]+")
-_GENERATED = re.compile(r"_uniq\.\d+|\._@[^\s(){}\[\],]*")
+_IN_TOKEN = r"[^\s(){}\[\],;]"
+_TOKEN = re.compile(f"{_IN_TOKEN}+")
+_SCOPES = rf"\._@{_IN_TOKEN}*?_hyg\.\d+"  # of a name that a macro made
+_GENERATED = re.compile(rf"_uniq\.\d+|{_SCOPES}")
 _ESCAPED = re.compile(r"«[^»]*»")  # A raw term does not show where such a name starts and ends.
-# Lean needs no space before a keyword. Indented lines belong to the declaration of syntax.
+# Lean needs no space after a number or `#where`. Indented lines belong to the declaration.
 _SYNTAX = re.compile(
-    r"(?<!_)(?<!\D\.)(notation3?|syntax|macro|macro_rules|infix[lr]?|prefix|postfix|binder_predicate)"
+    r"(?<![A-Za-z\d_])(?<!\D\.)(?:[\d#][\w.]*?)?"
+    r"(notation3?|syntax|macro|macro_rules|infix[lr]?|prefix|postfix|binder_predicate)"
     r"(?![\w']).*(?:\n(?:[ \t|].*)?)*"
 )
 
@@ -107,10 +110,10 @@ def _meanings(
 def _names_in(printed: str) -> Iterator[str]:
     """All that may be constants. A private name ends with `.0.` and the name that was written."""
     for token in _TOKEN.findall(printed):
-        starts = [found.end() for found in re.finditer(r"\.0(?=\.)", token)]
-        for name in (token, *(token[start + 1 :] for start in starts)):
-            if re.fullmatch(r"[^\W\d][^:/@]*", name):
-                yield name.rstrip(".")
+        starts = [found.end() + 1 for found in re.finditer(r"\.0(?=\.)", token)]
+        for name in (token[start:] for start in (0, *starts)):
+            if re.fullmatch(r"[^\d:/@\"'<>=-][^:/@\"]*", name):
+                yield re.sub(r"(?:\.\d*)+$", "", name)  # without projections and universes
 
 
 def _declared_between(above: Scope, below: Scope, names: list[str], seconds: float) -> list[str]:
@@ -124,8 +127,8 @@ def _declared_between(above: Scope, below: Scope, names: list[str], seconds: flo
 
 def _has_unnamed_constant(printed: str) -> bool:
     """A name that a macro made cannot be written in a command, unless it is only a variable's."""
-    made = {token for token in _TOKEN.findall(printed) if "._@" in token}
-    return any(f"{token} :" not in printed for token in made)
+    made = set(re.findall(rf"(?<!{_IN_TOKEN}){_IN_TOKEN}+?{_SCOPES}", printed))
+    return not all(re.search(rf"{re.escape(name)}(?:\.\d+)* :", printed) for name in made)
 
 
 def _numbered(printed: str) -> str:

@@ -132,7 +132,7 @@ class Session:
         return {"success": {"branches": branches, **said}}, micros
 
     def _parses(self, tactics: list[str]) -> list[bool]:
-        examples = [f"example : True := by first | exact True.intro | ({t})" for t in tactics]
+        examples = [f"example : _root_.True := by first | constructor | ({t})" for t in tactics]
         found = self._scope.notes_on_each(examples, _QUERY_SECONDS)
         return [not any(note.is_error for note in notes) for notes in found]
 

@@ -152,6 +152,37 @@ theorem fine : 1 < 2 := sorry
     assert report.text.count("sorry") == 6
 
 
+def test_a_hole_outside_its_declarations_own_term_is_audited_too(hole_in):
+    above = "axiom wrong (n : Nat) : n * n = 2\ndef use (n : Nat) (_ : n * n = 2) := n\n"
+    for declaration in (
+        "partial def loop (n : Nat) : Nat := loop (use n sorry)",
+        "structure Config where\n  n : Nat := use 3 sorry",
+    ):
+        document, hole = hole_in(f"{above}{declaration}\n")
+        (verdict,) = document.check([Edit(hole.start, hole.stop, "(wrong _)")])
+        assert verdict.objection or verdict.assumptions == ("wrong",)
+
+
+def test_unusual_text_neither_hides_a_hole_nor_makes_an_error(prover, lean_says):
+    report = prover.prove_text("""def first : Nat := #[1, 2][0]'sorry
+def raw := r"C:\\"
+theorem after_raw : 1 < 2 := sorry
+def text := "x"
+structure Span where
+  end' : Nat
+def opening (s : Span) : Fin (s.end' + 1) := ⟨0, by
+  open Nat in
+  sorry⟩
+set_option warningAsError true in
+theorem strict (n : Nat) : n ≤ n + 3 := sorry
+namespace My
+inductive And (p q : Prop) : Prop | intro : p → q → And p q
+private theorem «t 2» (n : Nat) : n ≤ n + 1 ∧ n ≤ n + 2 := ⟨sorry, by sorry⟩
+""")
+    assert (statuses(report), report.errors) == ([Status.PROVED] * 6, ())
+    assert lean_says(report.text) == ""
+
+
 def test_search_goes_on_past_a_conditional_proof(prover):
     text = "@[simp] axiom cheap (n : Nat) : n % 2 < 2\nexample (n : Nat) : n % 2 < 2 := sorry"
     assert statuses(prover.prove_text(text)) == [Status.PROVED]

@@ -135,6 +135,28 @@ def test_a_claim_is_judged_against_its_problem(pool, claim, objection):
     assert said is None if objection is None else objection in said
 
 
+@pytest.mark.parametrize(
+    ("statement", "proof"),
+    [
+        ("theorem goal : let x := base; x = 6", "intro x; rfl"),
+        ("def f (n : Nat) := let k := base; k + n\ntheorem goal : f 0 = 6", "rfl"),
+        (
+            "def f : List Nat → Nat\n  | [] => base\n  | _ :: t => f t\n"
+            "theorem goal (hprefix : True) : f [1] = 6",
+            "rfl",
+        ),
+    ],
+)
+def test_a_definition_is_compared_wherever_it_is_used(pool, statement, proof):
+    def objection(base):
+        problem = Source(f"def base := {base}\n{statement} := by sorry\n", "Problem.lean")
+        claim = Source(f"def base := 6\n{statement} := by {proof}\n", "Claim.lean")
+        with pool.open(problem) as document:
+            return objection_to(claim, document, 60, 2**32)
+
+    assert (objection(6), objection(5)) == (None, "its base is not the problem's base")
+
+
 def test_bench_and_verify_agree_and_the_run_names_its_driver(mathesis, tmp_path):
     statements = {"easy": "(n : Nat) : n < n + 1", "open": "(p : Prop) : p"}
     rows = (
