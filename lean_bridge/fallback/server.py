@@ -18,7 +18,7 @@ from lean_bridge.project import Setup, require_dependencies
 ERROR, WARNING, INFORMATION = 1, 2, 3
 
 _QUERY_SECONDS = 60.0
-_REST_SECONDS, _RESTING_CPU_SECONDS = 0.06, 0.015
+_REST_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class LanguageServer(Process):
         while time.monotonic() < deadline:
             time.sleep(_REST_SECONDS)
             before, used = used, self._cpu_seconds()
-            if used - before < _RESTING_CPU_SECONDS:
+            if used == before:  # On a busy machine, a little use may be all that it can get.
                 return
         raise self.lose("a tactic went on after it was cancelled")
 

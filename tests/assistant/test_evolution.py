@@ -161,7 +161,9 @@ def test_evolution_takes_no_proposer():
 
 def test_a_run_of_tree_search_resumes_with_it(tmp_path):
     assert search_for_run(None, tmp_path) is Search.AUTO
-    (tmp_path / "run.json").write_text('{"version": 1, "search": "puct"}')
+    (tmp_path / "run.json").write_text(
+        '{"version": 1, "problems": "", "timeout": 1, "search": "puct"}'
+    )
     assert search_for_run(None, tmp_path) is Search.PUCT
     assert search_for_run(Search.EVOLUTION, tmp_path) is Search.EVOLUTION
 

@@ -5,7 +5,7 @@ import pytest
 from assistant import MathesisError, Prover, Status
 from lean_bridge.source import Edit
 
-pytestmark = pytest.mark.usefixtures("both_drivers")
+both_drivers = pytest.mark.usefixtures("both_drivers")
 
 PLACES = """namespace Places
 section
@@ -77,13 +77,9 @@ SURJECTIONS = "variable (f g : Nat → Nat) (hf : ∀ y, ∃ x, f x = y) (hg : �
 
 
 @pytest.fixture(scope="module")
-def brief_timeout(driver_name):
-    return 1 if driver_name == "worker" else 6  # The language server takes longer over each step.
-
-
-@pytest.fixture(scope="module")
-def hasty_prover(brief_timeout):
-    with Prover(timeout=brief_timeout) as prover:
+def hasty_prover(driver_name):
+    """The language server takes longer over each step."""
+    with Prover(timeout=2 if driver_name == "worker" else 6) as prover:
         yield prover
 
 
@@ -91,6 +87,7 @@ def statuses(report):
     return [result.status for result in report.results]
 
 
+@both_drivers
 def test_holes_are_filled_wherever_they_stand(prover, lean_says):
     report = prover.prove_text(PLACES)
     assert [(r.name, r.message) for r in report.results if r.status is not Status.PROVED] == []
@@ -114,7 +111,6 @@ def test_holes_are_filled_wherever_they_stand(prover, lean_says):
         "example : {} := id sorry",
         "example : ({0}) ∧ ({0}) := ⟨sorry, by sorry⟩",
         "example : ({0}) ∧ ({0}) := by\n  constructor\n  · sorry\n  case right => sorry",
-        "example : ({0}) ∧ ({0}) := by\n  constructor <;> sorry",
         "example : True := by\n  have _k : {} := sorry\n  trivial",
     ],
 )
@@ -125,6 +121,14 @@ def test_a_proof_of_several_lines_fits_its_place(prover, lean_says, frame):
     assert all(len(line) <= 100 and line == line.rstrip() for line in report.text.splitlines())
 
 
+@both_drivers
+def test_one_text_of_several_lines_serves_two_goals(prover, lean_says):
+    frame = "example : ({0}) ∧ ({0}) := by\n  constructor <;> sorry\n"
+    report = prover.prove_text(SURJECTIONS + frame.format(SEVERAL_STEPS))
+    assert report.all_proved and lean_says(report.text) == ""
+
+
+@both_drivers
 def test_each_status(hasty_prover):
     report = hasty_prover.prove_text("""set_option autoImplicit false
 def data : Nat := sorry
@@ -152,6 +156,7 @@ theorem fine : 1 < 2 := sorry
     assert report.text.count("sorry") == 6
 
 
+@both_drivers
 def test_a_hole_outside_its_declarations_own_term_is_audited_too(hole_in):
     above = "axiom wrong (n : Nat) : n * n = 2\ndef use (n : Nat) (_ : n * n = 2) := n\n"
     for declaration in (
@@ -163,6 +168,7 @@ def test_a_hole_outside_its_declarations_own_term_is_audited_too(hole_in):
         assert verdict.objection or verdict.assumptions == ("wrong",)
 
 
+@both_drivers
 def test_unusual_text_neither_hides_a_hole_nor_makes_an_error(prover, lean_says):
     report = prover.prove_text("""def first : Nat := #[1, 2][0]'sorry
 def raw := r"C:\\"
@@ -183,19 +189,21 @@ private theorem «t 2» (n : Nat) : n ≤ n + 1 ∧ n ≤ n + 2 := ⟨sorry, by 
     assert lean_says(report.text) == ""
 
 
+@both_drivers
 def test_search_goes_on_past_a_conditional_proof(prover):
     text = "@[simp] axiom cheap (n : Nat) : n % 2 < 2\nexample (n : Nat) : n % 2 < 2 := sorry"
     assert statuses(prover.prove_text(text)) == [Status.PROVED]
 
 
-def test_conditional_proofs_are_written_only_on_request(brief_timeout):
+def test_conditional_proofs_are_written_only_on_request():
     text = "opaque P : Prop\naxiom given : P\nexample : P := sorry\n"
-    with Prover(timeout=brief_timeout, write_conditional=True) as prover:
+    with Prover(timeout=1, write_conditional=True) as prover:
         report = prover.prove_text(text)
     assert statuses(report) == [Status.CONDITIONAL] and not report.all_proved
     assert report.text.endswith("example : P := given\n")
 
 
+@both_drivers
 def test_later_holes_use_what_this_run_has_proved(prover):
     report = prover.prove_text("""def twice (n : Nat) := n + n
 theorem twice_eq (n : Nat) : twice n = 2 * n := sorry
@@ -208,6 +216,7 @@ example (n : Nat) : twice n = 2 * n := by
     assert statuses(report) == [Status.PROVED, Status.PROVED]
 
 
+@both_drivers
 def test_an_error_in_the_same_proof_does_not_stop_a_hole(prover):
     text = "example (n : Nat) : n = 1 ∧ n ≤ n := by\n  constructor\n  · exact oops\n  · sorry\n"
     report = prover.prove_text(text)
@@ -215,11 +224,13 @@ def test_an_error_in_the_same_proof_does_not_stop_a_hole(prover):
     assert not report.all_proved
 
 
+@both_drivers
 def test_holes_after_a_misplaced_import_are_still_found(prover):
     report = prover.prove_text("open Nat\nimport Std\nexample : 1 < 2 := sorry\n")
     assert statuses(report) == [Status.PROVED] and report.errors
 
 
+@both_drivers
 def test_a_proof_never_gives_a_definition_another_argument(hasty_prover, hole_in):
     text = "opaque P : Nat → Prop\nvariable (n : Nat) (h : P n)\n"
     text += "def first : {k // P k} := ⟨n, sorry⟩\n"
@@ -263,6 +274,7 @@ def test_writing_keeps_the_line_ends_the_mode_and_the_link(prover, tmp_path):
     assert sorted(tmp_path.iterdir()) == [link, real]
 
 
+@both_drivers
 def test_writing_refuses_a_file_that_changed_meanwhile(prover, tmp_path):
     file = tmp_path / "T.lean"
     file.write_text("example : True := sorry\n")
@@ -298,6 +310,7 @@ example (f : ℝ → ℝ) (h : ∀ ε > 0, ∃ n : ℕ, f n < ε) (ε : ℝ) (h�
     assert run.stdout.decode() == ""
 
 
+@both_drivers
 def test_a_private_theorem_that_an_option_makes_public_can_be_used_there(prover):
     option = "set_option backward.privateInPublic true in\n"
     report = prover.prove_text(

@@ -61,7 +61,7 @@ def test_a_tactic_that_never_stops_costs_only_itself(hole_in):
     document, hole = hole_in(CHEATS + "example : True ∧ True := by sorry")
     left, _ = hole.states[0].run(Attempt(tactic="constructor")).states
     stuck = psutil.Process(document.worker.pid).children(recursive=True)
-    assert isinstance(left.run(Attempt(tactic="spin", millis=200)), Failure)
+    assert isinstance(left.run(Attempt(tactic="spin", millis=1500)), Failure)
     assert stuck and not psutil.wait_procs(stuck, timeout=5)[1]
     assert left.run(Attempt(tactic="trivial")).states == ()
 

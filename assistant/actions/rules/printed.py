@@ -98,6 +98,8 @@ def _introductions(goal: _Goal) -> Iterator[Idea]:
     elif goal.form == "∨":
         yield from (step(act(side), 0.4) for side in ("left", "right"))
     elif goal.form == "∃":
+        for witness in _solutions(goal.target):
+            yield step(act("witness", Text(witness)), 2.0)
         for witness in _witnesses(goal):
             yield step(act("witness", Text(witness)), 0.3)
         for proof in ["rfl", *(fact.name for fact in goal.facts[-_MAX_SUBJECTS:])]:
@@ -108,6 +110,25 @@ def _introductions(goal: _Goal) -> Iterator[Idea]:
         name = goal.fresh("h" if goal.form in ("¬", "≠") else "x")
         yield step(act("intro", _texts(name)), 0.6)
         yield step(act("constructor"), 0.3)
+
+
+def _solutions(target: str) -> Iterator[str]:
+    """Values that make one of the relations under an `∃` hold, if it is simple in the variable."""
+    binder, _, body = target.partition(", ")
+    x = re.escape(name[0]) if (name := NAME.search(binder)) else ""
+    for relation in body.split(" ∧ "):
+        if len(parts := _RELATION.split(relation)) != 3:
+            continue
+        left, sign, right = parts
+        for own, other, offset in ((left, right, "- 1"), (right, left, "+ 1")):
+            if re.search(rf"(?<![\w'.]){x}(?![\w'])", other):
+                continue
+            if re.fullmatch(x, own) and sign in "=≤<":
+                yield f"{other} {offset}" if sign == "<" else other
+            elif sign == "=" and (added := re.fullmatch(rf"{x} \+ (\w+)", own)):
+                yield f"{other} - {added[1]}"
+            elif sign == "=" and (factor := re.fullmatch(rf"(\w+) \* {x}", own)):
+                yield f"({other}) / {factor[1]}" if " " in other else f"{other} / {factor[1]}"
 
 
 def _witnesses(goal: _Goal) -> list[str]:

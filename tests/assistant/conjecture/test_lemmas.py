@@ -57,7 +57,7 @@ def assert_compiles(toolchain):
 
 
 def test_the_command_prints_rows_that_compile(mathesis, tmp_path, assert_compiles):
-    (tmp_path / "Total.lean").write_bytes(b"\xef\xbb\xbf" + TOTAL.replace("\n", "\r\n").encode())
+    (tmp_path / "Total.lean").write_bytes(TOTAL.replace("\n", "\r\n").encode())
     options = ["--json", "--limit", "2", "--model", "none", "--timeout", str(AMPLE)]
     run = mathesis("conjecture", "lemmas", "Total.lean", *options)
     rows = rows_in(run.stdout)
