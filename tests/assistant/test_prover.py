@@ -321,12 +321,14 @@ def test_a_private_theorem_that_an_option_makes_public_can_be_used_there(prover)
     assert not report.errors and report.all_proved
 
 
-def test_a_nameless_instance_variable_is_kept_by_a_theorem_and_not_taken_by_a_definition(prover):
-    report = prover.prove_text(
+def test_a_nameless_instance_variable_is_kept_by_a_theorem_and_not_taken_by_a_definition():
+    text = (
         "class Pos (f : Nat → Nat) : Prop where h : ∀ x, 0 < f x\n"
         "variable (f : Nat → Nat) [Pos f]\n"
         "theorem kept (x : Nat) : 0 < f x := sorry\n"
         "variable (g : Nat → Nat) [Pos g] [Inhabited Unit]\n"
         "def alone : Fin (g 0) := ⟨0, sorry⟩\n"
     )
+    with Prover(timeout=6) as prover:
+        report = prover.prove_text(text)
     assert [result.status == "proved" for result in report.results] == [True, False]

@@ -14,8 +14,8 @@ def holes_of(pool, text):
         return [hole for command in document.commands() for hole in command.holes]
 
 
-def test_a_definition_is_not_refuted_against_an_instance_that_it_does_not_take(prover):
-    (result,) = prover.prove_text(NONZERO + "def first : Fin n := ⟨0, sorry⟩\n").results
+def test_a_definition_is_not_refuted_against_an_instance_that_it_does_not_take(hasty_prover):
+    (result,) = hasty_prover.prove_text(NONZERO + "def first : Fin n := ⟨0, sorry⟩\n").results
     assert result.status is Status.UNPROVED and result.counterexample is None
     assert result.message == "a proof needs `NeZero n`, which would change the type of `first`"
 
