@@ -1,5 +1,6 @@
 """The fifty everyday goals: Mathesis beside `grind`, `aesop`, `try?` and `exact?`."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -16,11 +17,11 @@ SECONDS = 10
 WORKERS = 2
 
 
-def rivals_that_prove(pool: Pool, problem: Problem) -> set[str]:
+def rivals_that_prove(pool: Pool, problem: Problem, rivals: Sequence[str] = RIVALS) -> set[str]:
     with goal_of(pool, problem.text) as state:
         assert state is not None, problem.name
         found = set()
-        for tactic in RIVALS:
+        for tactic in rivals:
             state.warm_library_search()
             run = state.run(Attempt(tactic=tactic, millis=SECONDS * 1000, suggest=True))
             if isinstance(run, Progress) and not run.states and not run.assumptions:
