@@ -59,7 +59,7 @@ class Tidier:
         for case in script.cases:
             if self._works(state, case.script):
                 return case.script
-        script = self._pruned(state, script)
+        script = _with_intros_merged(self._pruned(state, script))
         if "\n" not in script.tactic:
             script = self._polished(state, script)
         script = replace(script, tactic=without_unused_names(script.tactic, script.text()))
@@ -121,6 +121,16 @@ class Tidier:
         raise UntidyError(script.tactic)
 
 
+def _with_intros_merged(script: Script) -> Script:
+    """Lean warns of two in a row, so this is done even when there is no time to try it."""
+    if len(script.cases) != 1 or script.cases[0].names:
+        return script
+    following = script.cases[0].script
+    if all(re.fullmatch(r"intro [^;\n]+", part.tactic) for part in (script, following)):
+        return replace(following, tactic=script.tactic + following.tactic.removeprefix("intro"))
+    return script
+
+
 def _with_simps_pruned(script: Script, works: Callable[[Script], bool]) -> Script:
     """A change above a `simp` can leave it an unused argument, and Lean warns of those."""
     if "simp" in script.tactic and "\n" not in script.tactic:
@@ -180,8 +190,6 @@ def _shortenings(script: Script) -> Iterator[Script]:
     if len(script.cases) != 1 or script.cases[0].names:
         return
     following = script.cases[0].script
-    if script.tactic.startswith("intro ") and following.tactic.startswith("intro "):
-        yield replace(following, tactic=script.tactic + following.tactic.removeprefix("intro"))
     first, second = split_list(script.tactic), split_list(following.tactic)
     if first and second and first[0] == second[0] == "rw" and first[2] == second[2]:
         yield replace(following, tactic=join_list("rw", first[1] + second[1], first[2]))

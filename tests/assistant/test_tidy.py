@@ -175,3 +175,9 @@ def test_tidying_has_what_is_left_of_the_timeout_or_a_count(monkeypatch, steps):
         assert prover.prove_text("example (n : Nat) : n = n := sorry").all_proved
     ((seconds, meter),) = budgets
     assert meter.is_repeatable if steps else seconds < 4
+
+
+def test_two_intros_are_merged_even_with_no_time_left(goal_in):
+    state = goal_in("example : ∀ p : Prop, p → p := by sorry")
+    proof = replay(state, "intro p", ("intro h", ("exact h",)))
+    assert Tidier(proof, 0).tidy().text() == "intro p h\nexact h"
