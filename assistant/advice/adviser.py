@@ -32,7 +32,6 @@ from lean_bridge.verification import objection_to
 from lean_bridge.worker import Worker
 
 _NO_ROOM = "a whole proof here would break the steps below; put a `sorry` where it should go"
-_NO_WORKER = "Mathesis's own Lean worker is not in use; `mathesis doctor` says why"
 _ENERGY_SECONDS, _LATE_ENERGY_SECONDS = 0.5, 2.0  # before the search for a proof, and after it
 
 
@@ -107,9 +106,7 @@ class Adviser:
             hole = find_focus(draft, cursor).hole
         assert hole is not None
         if (graph := hole.states[0].graph) is None:
-            raise MathesisError(
-                f"the goal has no graph: {hole.states[0].graph_error or _NO_WORKER}"
-            )
+            raise MathesisError(f"the goal has no graph: {hole.states[0].graph_error}")
         return graph
 
     def glance(self, job: Job, holes: Sequence[Span], suspects: Container[Span] = ()) -> None:

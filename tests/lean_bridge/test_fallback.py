@@ -14,15 +14,10 @@ from assistant import MathesisError
 from lean_bridge.protocol import Attempt, Failure
 from lean_bridge.source import Edit, Source
 from lean_bridge.verification import objection_to
+from tests.lean_bridge.cheats import CHEATS
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-CHEATS = """import Lean
-open Lean Elab Tactic
-elab "forget_goals" : tactic => setGoals []
-elab "hide_sorry" : tactic => do (← getMainGoal).admit (synthetic := true)
-elab "only_log" : tactic => do logError "wrong"; evalTactic (← `(tactic| trivial))
-elab "ill_typed" : tactic => do (← getMainGoal).assign (mkConst ``True.intro)
-partial def spin (n : Nat) : Nat := if n = 0 then 0 else spin (n ||| 1)
+SPIN = """partial def spin (n : Nat) : Nat := if n = 0 then 0 else spin (n ||| 1)
 elab "spin" : tactic => do logInfo m!"{spin 1}"
 """
 NO_KERNEL = "set_option debug.skipKernelTC true\n"
@@ -58,7 +53,7 @@ def test_an_error_that_is_only_logged_is_a_failure(goal_in):
 
 
 def test_a_tactic_that_never_stops_costs_only_itself(hole_in):
-    document, hole = hole_in(CHEATS + "example : True ∧ True := by sorry")
+    document, hole = hole_in(CHEATS + SPIN + "example : True ∧ True := by sorry")
     left, _ = hole.states[0].run(Attempt(tactic="constructor")).states
     stuck = psutil.Process(document.worker.pid).children(recursive=True)
     assert isinstance(left.run(Attempt(tactic="spin", millis=1500)), Failure)

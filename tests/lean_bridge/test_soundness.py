@@ -4,17 +4,8 @@ import pytest
 
 from lean_bridge.protocol import Attempt, Failure
 from lean_bridge.source import Edit
+from tests.lean_bridge.cheats import CHEATS
 
-CHEATS = """import Lean
-open Lean Elab Tactic
-elab "forget_goals" : tactic => setGoals []
-elab "hide_sorry" : tactic => do (← getMainGoal).admit (synthetic := true)
-elab "only_log" : tactic => do logError "wrong"; evalTactic (← `(tactic| trivial))
-elab "ill_typed" : tactic => do (← getMainGoal).assign (mkConst ``True.intro)
-elab "ill_typed_lemma" : tactic => do
-  let goal ← getMainGoal
-  goal.assign (mkConst (← Meta.mkAuxLemma [] (← goal.getType) (mkConst ``True.intro)))
-"""
 FALSE = "theorem claim : 1 = 2 := by\n  sorry\n"
 NO_KERNEL = "set_option debug.skipKernelTC true in\n"
 
