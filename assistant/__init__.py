@@ -1,9 +1,9 @@
 """Mathesis from Python. Only the names in `__all__` are public; every submodule is private."""
 
 from assistant.proposer.settings import Proposer
-from assistant.prover import Prover
-from assistant.report import Report
-from assistant.results import Result, Status
+from assistant.prover.prover import Prover
+from assistant.prover.report import Report
+from assistant.prover.results import Result, Status
 from lean_bridge.document import Diagnostic
 from lean_bridge.errors import MathesisError
 

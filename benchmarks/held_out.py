@@ -11,10 +11,10 @@ import psutil
 from assistant.batch.job import Row
 from assistant.brain.choice import ranker_for
 from assistant.datasets.splits import HELD_OUT
-from assistant.parallel.work import Limits, Lost, workers_at
-from assistant.prover import MAX_TIMEOUT
+from assistant.jobs.parallel.work import Limits, Lost, workers_at
+from assistant.prover.prover import MAX_TIMEOUT
+from assistant.prover.solver import Search, Settings
 from assistant.search.guidance import Srk
-from assistant.solver import Search, Settings
 from assistant.training.sources import open_dataset
 from assistant.training.theorems import Theorem, sample_theorems, search_theorems
 from benchmarks.common import mathlib_arguments, read_rows

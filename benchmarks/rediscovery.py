@@ -12,11 +12,11 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from assistant.conjecture.algebra.matching import is_variant
-from assistant.conjecture.algebra.terms import NAT, Law, type_variables
-from assistant.conjecture.environment import Environment
-from assistant.conjecture.theory import Theory
-from assistant.solver import Imports
+from assistant.laws.environment import Environment
+from assistant.laws.logic.matching import is_variant
+from assistant.laws.logic.terms import NAT, Law, type_variables
+from assistant.laws.theory import Theory
+from assistant.prover.solver import Imports
 from benchmarks.common import MATHESIS, goal_of
 from lean_bridge.pool import Pool
 

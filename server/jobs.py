@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from assistant.advice.adviser import Job
+from assistant.prover.advice.adviser import Job
 
 T = TypeVar("T")
 

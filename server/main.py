@@ -9,8 +9,6 @@ from typing import Annotated
 
 import typer
 
-from assistant.advice.adviser import Adviser
-from assistant.advice.tactic import serve_tactic
 from assistant.brain.choice import ranker_for
 from assistant.brain.scene import Ranker
 from assistant.cli import options
@@ -18,9 +16,11 @@ from assistant.cli.running import new_app, run_app
 from assistant.cli.terminal import say
 from assistant.proposer.model import Model
 from assistant.proposer.settings import Proposer
-from assistant.prover import DEFAULT_MEMORY_GIB, DEFAULT_TIMEOUT, check_timeout, memory_cap
+from assistant.prover.advice.adviser import Adviser
+from assistant.prover.advice.tactic import serve_tactic
+from assistant.prover.prover import DEFAULT_MEMORY_GIB, DEFAULT_TIMEOUT, check_timeout, memory_cap
+from assistant.prover.solver import Search, Settings
 from assistant.search.guidance import Srk
-from assistant.solver import Search, Settings
 from lean_bridge import system
 from lean_bridge.desk import Desk
 from lean_bridge.errors import MathesisError

@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 from assistant.batch.claims import AUDIT_SECONDS, Claim, objection
 from assistant.batch.file_names import derived_stem
 from assistant.batch.problems import Problem, around_theorem
-from assistant.prover import Prover
-from assistant.report import Report
-from assistant.results import Result, Status
+from assistant.prover.prover import Prover
+from assistant.prover.report import Report
+from assistant.prover.results import Result, Status
 from lean_bridge.document import Diagnostic
 from lean_bridge.errors import WorkerLostError
 from lean_bridge.lean_text import masked

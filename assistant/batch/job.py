@@ -9,8 +9,8 @@ from typing import Any
 from assistant.batch.attempt import Attempt, error
 from assistant.batch.problems import OLD_SYNTAX_ADVICE, Problem, has_old_syntax
 from assistant.proposer.settings import Proposer
-from assistant.prover import DEFAULT_MEMORY_GIB, Prover, memory_cap
-from assistant.results import Result, Status
+from assistant.prover.prover import DEFAULT_MEMORY_GIB, Prover, memory_cap
+from assistant.prover.results import Result, Status
 from lean_bridge.errors import MathesisError
 from lean_bridge.toolchain import Notify
 

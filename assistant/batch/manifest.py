@@ -7,7 +7,7 @@ from pathlib import Path
 
 from assistant.batch.job import Job, Row
 from assistant.brain.choice import NO_MODEL, RULES, describe_model, is_url
-from assistant.solver import Search
+from assistant.prover.solver import Search
 from lean_bridge.drivers import worker_if_any
 from lean_bridge.errors import MathesisError
 from lean_bridge.repository import checkout_of

@@ -8,7 +8,7 @@ import psutil
 from assistant.batch.claims import AUDIT_SECONDS
 from assistant.batch.job import Job, Outcome, lost_outcome
 from assistant.batch.problems import Problem
-from assistant.parallel.work import Limits, Lost, workers_at
+from assistant.jobs.parallel.work import Limits, Lost, workers_at
 from lean_bridge.toolchain import Notify
 from lean_bridge.worker import WARM_UP_SECONDS
 

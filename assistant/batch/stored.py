@@ -9,7 +9,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from assistant.batch.job import Row
 from assistant.batch.manifest import read_manifest
 from assistant.batch.problems import Problem, category_of
-from assistant.results import Status
+from assistant.prover.results import Status
 from lean_bridge.errors import MathesisError
 
 RESULTS, PROBLEMS, PROOFS, PAGE = "results.jsonl", "run-problems.jsonl", "proofs", "report.html"

@@ -17,8 +17,8 @@ from assistant.batch.run import attempt_all
 from assistant.batch.stored import PAGE, StoredRun
 from assistant.cli import options
 from assistant.cli.terminal import progress_bar, say, say_status
-from assistant.prover import DEFAULT_MEMORY_GIB
-from assistant.results import Status
+from assistant.prover.prover import DEFAULT_MEMORY_GIB
+from assistant.prover.results import Status
 from assistant.search.guidance import Srk
 from lean_bridge.project import find_project, require_dependencies
 

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from assistant.cli.options import Devices
 from assistant.cli.terminal import progress_bar, say
-from assistant.conjecture.compose.settings import Settings, Variant
+from assistant.compose.settings import Settings, Variant
 from assistant.extras import require_extra
 from lean_bridge.errors import MathesisError
 
@@ -56,8 +56,8 @@ def compose(
 ) -> None:
     """Learn to write the results that follow from papers. Run it again to resume."""
     given = {name: value for name, value in locals().items() if name in Settings.model_fields}
-    from assistant.conjecture.compose.job import train_compose
-    from assistant.conjecture.compose.sources import Sources
+    from assistant.compose.job import train_compose
+    from assistant.compose.sources import Sources
 
     given |= {"encoder": _model_name(encoder), "decoder": _model_name(decoder)}
     try:
@@ -83,9 +83,9 @@ def claims(
     device: Device = Devices.AUTO,
 ) -> None:
     """Write informal claims that could follow from a paper or a result. They are not verified."""
-    from assistant.conjecture.compose.examples import View
-    from assistant.conjecture.compose.sources import Sources
-    from assistant.conjecture.compose.stored import read_run
+    from assistant.compose.examples import View
+    from assistant.compose.sources import Sources
+    from assistant.compose.stored import read_run
 
     if temperature and not _COLDEST <= temperature <= _HOTTEST:
         raise MathesisError(f"--temperature must be 0, or from {_COLDEST} to {_HOTTEST:g}")
@@ -100,7 +100,7 @@ def claims(
     view, library = View(sources.read_corpus(say)), sources.read_library(header.settings.variant)
     named = [(view.corpus.find(anchor), view) for anchor in anchors]
     from assistant.brain.devices import find_device
-    from assistant.conjecture.compose.composer import Composer
+    from assistant.compose.composer import Composer
 
     composer = Composer(header, arrays, view.corpus, library, find_device(device))
     pending = [context for context in composer.contexts.around(named) for _ in range(count)]

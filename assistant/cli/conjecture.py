@@ -13,10 +13,10 @@ from assistant.cli import options
 from assistant.cli.compose import claims
 from assistant.cli.running import new_app
 from assistant.cli.terminal import say, say_status
-from assistant.prover import DEFAULT_MEMORY_GIB, check_timeout, memory_cap
-from assistant.results import Status
+from assistant.prover.prover import DEFAULT_MEMORY_GIB, check_timeout, memory_cap
+from assistant.prover.results import Status
+from assistant.prover.solver import Search, Settings
 from assistant.search.guidance import Srk
-from assistant.solver import Search, Settings
 from lean_bridge.pool import Pool
 from lean_bridge.source import Source
 

@@ -11,8 +11,8 @@ import typer
 
 from assistant.cli import options
 from assistant.cli.terminal import progress_bar, say, say_status
-from assistant.parallel.work import Limits, Workers, workers_at
-from assistant.prover import DEFAULT_MEMORY_GIB, MAX_TIMEOUT
+from assistant.jobs.parallel.work import Limits, Workers, workers_at
+from assistant.prover.prover import DEFAULT_MEMORY_GIB, MAX_TIMEOUT
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import exclusive_folder
 from lean_bridge.project import find_project

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from assistant.proposer.settings import Mode, Proposer
+from assistant.prover.solver import Search
 from assistant.search.guidance import Srk
-from assistant.solver import Search
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import read_text
 from lean_bridge.source import BYTE_ORDER_MARK, MAX_FILE_BYTES

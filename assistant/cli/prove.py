@@ -12,11 +12,11 @@ import typer
 from assistant.cli import options
 from assistant.cli.running import BAD_INPUT, interrupts_deferred
 from assistant.cli.terminal import progress_bar, say, say_status
-from assistant.prover import DEFAULT_MEMORY_GIB, DEFAULT_TIMEOUT, Prover
-from assistant.report import Report
-from assistant.results import Result
+from assistant.prover.prover import DEFAULT_MEMORY_GIB, DEFAULT_TIMEOUT, Prover
+from assistant.prover.report import Report
+from assistant.prover.results import Result
+from assistant.prover.solver import Search
 from assistant.search.guidance import Srk
-from assistant.solver import Search
 from lean_bridge.document import Diagnostic
 from lean_bridge.errors import MathesisError
 from lean_bridge.import_order import importers_first

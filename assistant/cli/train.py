@@ -13,7 +13,7 @@ from assistant.cli.reinforcement import ppo, q_table
 from assistant.cli.running import new_app
 from assistant.cli.terminal import say
 from assistant.extras import require_extra
-from assistant.prover import check_timeout
+from assistant.prover.prover import check_timeout
 from assistant.training.recipe import Recipe
 from lean_bridge.errors import MathesisError
 from lean_bridge.project import find_project

@@ -14,7 +14,7 @@ from assistant.batch.problems import Problem, digest, read_problems
 from assistant.batch.stored import PROOFS, StoredRun
 from assistant.cli import options
 from assistant.cli.terminal import progress_bar, say, say_status
-from assistant.prover import DEFAULT_MEMORY_GIB, MAX_TIMEOUT
+from assistant.prover.prover import DEFAULT_MEMORY_GIB, MAX_TIMEOUT
 from lean_bridge.errors import MathesisError
 from lean_bridge.pool import Pool
 from lean_bridge.project import find_project

@@ -4,7 +4,7 @@ import contextlib
 import time
 from collections.abc import Iterator
 
-from assistant.conjecture.environment import OutOfTimeError
+from assistant.laws.environment import OutOfTimeError
 from assistant.srk.engine import DeclinedError
 from lean_bridge.errors import RequestError, WorkerLostError
 

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
-from assistant.conjecture.algebra.matching import covers, is_variant
-from assistant.conjecture.algebra.terms import Law
 from assistant.conjecture.budget import Budget
-from assistant.conjecture.environment import Environment
 from assistant.conjecture.notebook import MAX_THEOREMS, Notebook, Theorem
-from assistant.conjecture.printing import Printer
-from assistant.conjecture.proving.claims import claimed
-from assistant.conjecture.proving.induction import Inducer, Known
-from assistant.conjecture.theory import Theory
-from assistant.results import Status
+from assistant.laws.environment import Environment
+from assistant.laws.logic.matching import covers, is_variant
+from assistant.laws.logic.terms import Law
+from assistant.laws.printing import Printer
+from assistant.laws.theory import Theory
+from assistant.prover.results import Status
+from assistant.prover.solver import Imports
+from assistant.search.helpers.claims import claimed
+from assistant.search.helpers.induction import Inducer, Known
 from assistant.search.proof import Proof
-from assistant.solver import Imports
 from assistant.writing.script import Script
 from assistant.writing.tidy import Tidier, UntidyError
 from lean_bridge.state import State

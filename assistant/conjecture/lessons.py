@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from assistant.brain.scene import Scene
-from assistant.conjecture.proving.induction import Inducer
-from assistant.conjecture.theory import Theory
+from assistant.laws.theory import Theory
 from assistant.premises.retrieval import Retriever
+from assistant.prover.solver import Imports, Tree
 from assistant.search.guidance import Guidance, Srk
+from assistant.search.helpers.induction import Inducer
 from assistant.search.proof import Proof
 from assistant.search.scenes import Scenes
-from assistant.solver import Imports, Tree
 from assistant.training.experience import EXPERIENCE, lessons_from, write_experience
 from assistant.training.lessons import Lesson
 from lean_bridge.files import make_folder, require_own

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
-from assistant.conjecture.algebra.terms import Law
-from assistant.conjecture.naming import short_name
-from assistant.conjecture.printing import Printer
-from assistant.conjecture.proving.claims import heading
-from assistant.conjecture.theory import Theory
+from assistant.laws.logic.terms import Law
+from assistant.laws.naming import short_name
+from assistant.laws.printing import Printer
+from assistant.laws.theory import Theory
+from assistant.search.helpers.claims import heading
 from assistant.writing.script import Script, indented
 from assistant.writing.wrapping import wrapped
 from lean_bridge.document import Diagnostic, Document, Hole

@@ -6,12 +6,12 @@ from dataclasses import replace
 from assistant.actions.action import Lemma, act
 from assistant.conjecture.budget import Budget
 from assistant.conjecture.findings import Conjecture, Findings
-from assistant.conjecture.proving.lemma_prover import LemmaProver, Stage
 from assistant.conjecture.sources import Sources
+from assistant.prover.solver import Settings, Solver
 from assistant.search.guidance import Guidance
+from assistant.search.helpers.lemma_prover import LemmaProver, Stage
 from assistant.search.meter import Meter
 from assistant.search.proposal import Step
-from assistant.solver import Settings, Solver
 from lean_bridge.document import Hole
 
 _FOR_THE_BRAIN = 12.0  # the least seconds in which it is worth loading

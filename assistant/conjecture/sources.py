@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from itertools import islice
 
 from assistant.brain.scene import Ranker
-from assistant.conjecture.algebra.terms import Law
 from assistant.conjecture.budget import Budget
-from assistant.conjecture.discovery import variants
-from assistant.conjecture.discovery.dreaming import dream
-from assistant.conjecture.discovery.exploration import Sieve, large_laws, small_laws
-from assistant.conjecture.discovery.ranking import cost, ranked
-from assistant.conjecture.discovery.signature import groups
+from assistant.conjecture.dreaming import dream
 from assistant.conjecture.findings import Findings, Origin
-from assistant.conjecture.proving.induction import Known
+from assistant.laws.discovery import variants
+from assistant.laws.discovery.exploration import Sieve, large_laws, small_laws
+from assistant.laws.discovery.ranking import cost, ranked
+from assistant.laws.discovery.signature import groups
+from assistant.laws.logic.terms import Law
 from assistant.premises.retrieval import Retriever
+from assistant.search.helpers.induction import Known
 from assistant.srk.engine import DeclinedError
 from lean_bridge.protocol import Attempt
 from lean_bridge.state import Progress

@@ -10,7 +10,7 @@ from assistant.datasets.card import write_card
 from assistant.datasets.folder import DatasetFolder, Manifest, Record
 from assistant.datasets.splits import HELD_OUT, is_under, split_of
 from assistant.datasets.tasks import Exporter, Task
-from assistant.parallel.work import Lost, Workers
+from assistant.jobs.parallel.work import Lost, Workers
 from lean_bridge.errors import MathesisError
 from lean_bridge.modules import Module, Modules
 from lean_bridge.repository import checkout_of

@@ -12,12 +12,12 @@ from importlib import import_module
 from assistant.actions.action import Action, Text, act
 from assistant.actions.goal import Goal
 from assistant.actions.vocabulary import Vocabulary
+from assistant.algebra.expression import relation
 from assistant.brain.scene import Offer, Ranker, Scene
 from assistant.search.lean_world import LeanWorld
 from assistant.search.proposal import Deferred, Miss, Policy, Proposal
 from assistant.srk.derivations import PRODUCT, SQUARE, derivations
 from assistant.srk.engine import DeclinedError, Query
-from assistant.srk.expression import relation
 from assistant.srk.span import Span
 from lean_bridge.errors import RequestError, WorkerLostError
 from lean_bridge.hypergraph.graph import Hypergraph

@@ -7,8 +7,8 @@ rest, but for the turn of helper lemmas. Evolution has none: it seldom proves an
 
 from assistant.actions.action import Action
 from assistant.actions.vocabulary import Vocabulary
-from assistant.conjecture.turn import with_helpers
 from assistant.search.guidance import Guidance
+from assistant.search.helpers.schedule import with_helpers
 from assistant.search.lean_world import LeanWorld
 from assistant.search.proof import Proof
 from assistant.search.puct import Puct

@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 from assistant.actions.action import Action, Built, Lemma, Operand, Pointer, act, applied, built
 from assistant.actions.goal import Goal
-from assistant.srk.expression import Op, constant, relation, view
+from assistant.algebra.expression import Op, constant, relation, view
+from assistant.algebra.polynomial import Polynomial
 from assistant.srk.ideal.facts import argument
-from assistant.srk.polynomial import Polynomial
 from assistant.srk.span import Known, Span
 from lean_bridge.hypergraph.graph import EntityId, Form
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from assistant.algebra.expression import Op, carrier, constant, view
+from assistant.algebra.polynomial import Polynomial
 from assistant.srk.engine import DeclinedError, Query
-from assistant.srk.expression import Op, carrier, constant, view
-from assistant.srk.polynomial import Polynomial
 from assistant.writing.brackets import is_atomic
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 

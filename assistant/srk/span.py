@@ -7,10 +7,10 @@ falls only when a new fact is added, and it costs little however high the degree
 from functools import cached_property
 from typing import NamedTuple
 
+from assistant.algebra.expression import Relation, carrier, relation
+from assistant.algebra.polynomial import Polynomial
 from assistant.srk.engine import DeclinedError, Query
-from assistant.srk.expression import Relation, carrier, relation
 from assistant.srk.lift import Lifter
-from assistant.srk.polynomial import Polynomial
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_FACTS = 40

@@ -12,8 +12,9 @@ from typing import Any
 
 import torch
 
+from assistant.algebra.expression import assumptions
+from assistant.algebra.polynomial import Polynomial
 from assistant.srk.engine import DeclinedError, Query
-from assistant.srk.expression import assumptions
 from assistant.srk.geometry import notation
 from assistant.srk.geometry.figure import Figure
 from assistant.srk.ideal.macaulay import MacaulaySystem
@@ -21,7 +22,6 @@ from assistant.srk.matrix.facts import Facts, residual
 from assistant.srk.matrix.lifting import MatrixLifter
 from assistant.srk.matrix.notation import predicate
 from assistant.srk.matrix.words import Sum
-from assistant.srk.polynomial import Polynomial
 from lean_bridge.hypergraph.graph import EntityId
 
 WITNESS = "(witness)"  # no term is spelt like this

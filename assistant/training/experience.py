@@ -14,8 +14,8 @@ from assistant.actions.action import Action
 from assistant.actions.operand_json import operand_json, operands_from_json
 from assistant.actions.operators import OPERATORS
 from assistant.brain.scene import Scene
+from assistant.prover.solver import Tree
 from assistant.search.scenes import Scenes
-from assistant.solver import Tree
 from assistant.training.examples import Source
 from assistant.training.lessons import Lesson, lemmas_in
 from lean_bridge.errors import MathesisError

@@ -9,11 +9,11 @@ from pathlib import Path
 from assistant.brain.choice import ranker_for
 from assistant.datasets.folder import DatasetFolder
 from assistant.datasets.splits import TRAIN
-from assistant.filling import fill_all
-from assistant.results import Result, Status
+from assistant.prover.filling import fill_all
+from assistant.prover.results import Result, Status
+from assistant.prover.solver import Imports, Search, Settings, Tree
 from assistant.search.guidance import Srk
 from assistant.search.scenes import Scenes
-from assistant.solver import Imports, Search, Settings, Tree
 from assistant.training.exercises import exercises
 from assistant.training.experience import EXPERIENCE, lessons_from, write_experience
 from assistant.training.lessons import Lesson

@@ -12,8 +12,8 @@ import psutil
 
 from assistant.brain.weights import Shape, Weights
 from assistant.cli.terminal import progress_bar, say, say_status
-from assistant.parallel.work import Limits, Lost, R, T, workers_at
-from assistant.prover import MAX_TIMEOUT
+from assistant.jobs.parallel.work import Limits, Lost, R, T, workers_at
+from assistant.prover.prover import MAX_TIMEOUT
 from assistant.training.checkpoint import require_same
 from assistant.training.examples import Shard, Shelf, Source
 from assistant.training.experience import EXPERIENCE, experience_sources

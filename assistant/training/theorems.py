@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from assistant.datasets.folder import DatasetFolder, Record
 from assistant.datasets.schema import Row
-from assistant.filling import Filling
-from assistant.results import Result
-from assistant.solver import Imports, Settings
+from assistant.prover.filling import Filling
+from assistant.prover.results import Result
+from assistant.prover.solver import Imports, Settings
 from lean_bridge.errors import MathesisError
 from lean_bridge.lean_text import masked, split_proof
 from lean_bridge.modules import Modules

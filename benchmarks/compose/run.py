@@ -12,15 +12,15 @@ from typing import Any
 
 from assistant.brain.devices import find_device
 from assistant.cli.terminal import progress_bar, say
-from assistant.conjecture.compose.alignment import Aligner
-from assistant.conjecture.compose.composer import Composer
-from assistant.conjecture.compose.corpus import DEFINITION
-from assistant.conjecture.compose.embedder import Embedder
-from assistant.conjecture.compose.examples import split
-from assistant.conjecture.compose.job import train_compose
-from assistant.conjecture.compose.settings import Settings, Variant
-from assistant.conjecture.compose.sources import Sources
-from assistant.conjecture.compose.stored import WEIGHTS, read_run
+from assistant.compose.alignment import Aligner
+from assistant.compose.composer import Composer
+from assistant.compose.corpus import DEFINITION
+from assistant.compose.embedder import Embedder
+from assistant.compose.examples import split
+from assistant.compose.job import train_compose
+from assistant.compose.settings import Settings, Variant
+from assistant.compose.sources import Sources
+from assistant.compose.stored import WEIGHTS, read_run
 from assistant.datasets.splits import read_hold_out
 from benchmarks.compose import scores
 from benchmarks.compose.tagged import tagged_library

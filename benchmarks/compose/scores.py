@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from assistant.conjecture.compose.alignment import Match
-from assistant.conjecture.compose.corpus import Corpus, Result
-from assistant.conjecture.compose.embedder import Embedder
-from assistant.conjecture.compose.examples import Example
+from assistant.compose.alignment import Match
+from assistant.compose.corpus import Corpus, Result
+from assistant.compose.embedder import Embedder
+from assistant.compose.examples import Example
 
 _NEGATIVES = 500
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from assistant.advice.advice import Advice, Lemma, Part, Standing, Suggestion
+from assistant.prover.advice.advice import Advice, Lemma, Part, Standing, Suggestion
 from lean_bridge.source import Source
 
 MAX_TIMEOUT = 600

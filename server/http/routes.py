@@ -15,10 +15,10 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, StreamingResponse
 from fastapi.security import HTTPBearer
 
-from assistant.advice.adviser import Adviser, Job
 from assistant.batch.claims import AUDIT_SECONDS, as_files
 from assistant.batch.problems import Problem
 from assistant.picture.svg import as_svg
+from assistant.prover.advice.adviser import Adviser, Job
 from lean_bridge.errors import MathesisError
 from lean_bridge.lean_text import has_hole
 from lean_bridge.source import Source

@@ -11,9 +11,9 @@ import platformdirs
 import uvicorn
 from fastapi.responses import PlainTextResponse
 
-from assistant.advice.adviser import Adviser
 from assistant.brain.remote import TOKEN_VARIABLE
 from assistant.cli.terminal import say
+from assistant.prover.advice.adviser import Adviser
 from lean_bridge.errors import MathesisError
 from server.http.guard import Guard
 from server.http.metrics import Metrics

@@ -10,9 +10,9 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from assistant.advice.advice import Advice, Part
-from assistant.advice.probes import Probe, probes_at
-from assistant.advice.revision import Revision, Span
+from assistant.prover.advice.advice import Advice, Part
+from assistant.prover.advice.probes import Probe, probes_at
+from assistant.prover.advice.revision import Revision, Span
 from lean_bridge.errors import MathesisError
 from lean_bridge.lean_text import hole_spans
 from lean_bridge.source import Edit, Source

@@ -8,10 +8,10 @@ from typing import Any
 
 from lsprotocol import types
 
-from assistant.advice.advice import Advice
-from assistant.advice.adviser import Adviser, Job
 from assistant.picture.svg import as_svg
-from assistant.prover import check_timeout
+from assistant.prover.advice.advice import Advice
+from assistant.prover.advice.adviser import Adviser, Job
+from assistant.prover.prover import check_timeout
 from lean_bridge.errors import MathesisError
 from server.lsp import wire
 from server.lsp.buffer import Buffer

@@ -16,8 +16,8 @@ from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcRequ
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
-from assistant.advice.advice import Advice, Glance
-from assistant.advice.adviser import Adviser, Job
+from assistant.prover.advice.advice import Advice, Glance
+from assistant.prover.advice.adviser import Adviser, Job
 from lean_bridge.errors import ClosedError, MathesisError
 from server.jobs import perform
 from server.lsp import wire

@@ -10,10 +10,10 @@ from functools import partial
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcRequestCancelled
 
-from assistant.advice.advice import Advice, Glance, refuted_part
-from assistant.advice.adviser import Job
-from assistant.advice.revision import Revision
-from assistant.results import Result, Status
+from assistant.prover.advice.advice import Advice, Glance, refuted_part
+from assistant.prover.advice.adviser import Job
+from assistant.prover.advice.revision import Revision
+from assistant.prover.results import Result, Status
 from lean_bridge.errors import MathesisError
 from lean_bridge.source import Edit
 from server.lsp import wire

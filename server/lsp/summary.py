@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from assistant.advice.revision import Revision, Span
-from assistant.results import Result, Status
+from assistant.prover.advice.revision import Revision, Span
+from assistant.prover.results import Result, Status
 from lean_bridge.lean_text import commands
 from lean_bridge.source import Edit
 from server.lsp.buffer import Buffer

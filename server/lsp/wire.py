@@ -6,8 +6,8 @@ from typing import Any
 import attrs
 from lsprotocol import types
 
-from assistant.advice.advice import Advice, Part, Suggestion
-from assistant.advice.revision import Span
+from assistant.prover.advice.advice import Advice, Part, Suggestion
+from assistant.prover.advice.revision import Span
 from server.lsp.buffer import Buffer
 
 SUGGEST, ADVICE, GRAPH = "mathesis/suggest", "mathesis/advice", "mathesis/graph"

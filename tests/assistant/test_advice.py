@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from assistant.advice.adviser import Adviser, Job
+from assistant.prover.advice.adviser import Adviser, Job
+from assistant.prover.solver import Search, Settings
 from assistant.search.guidance import Srk
-from assistant.solver import Search, Settings
 from lean_bridge.desk import Desk
 from lean_bridge.errors import CancelledError
 from lean_bridge.source import Source

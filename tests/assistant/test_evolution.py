@@ -8,6 +8,7 @@ from assistant.actions.action import Text, act
 from assistant.actions.goal import Goal
 from assistant.actions.vocabulary import Vocabulary, available_operators
 from assistant.batch.manifest import search_for_run
+from assistant.prover.solver import Search
 from assistant.search.evolution.breeding import Tools
 from assistant.search.evolution.crossover import cross
 from assistant.search.evolution.cutting import cut_down
@@ -20,7 +21,6 @@ from assistant.search.meter import Meter, StepMeter
 from assistant.search.proof import Proof
 from assistant.search.proposal import Proposal
 from assistant.search.schedule import Schedule
-from assistant.solver import Search
 from assistant.writing.tidy import Tidier
 from lean_bridge.errors import MathesisError
 from lean_bridge.protocol import Attempt

@@ -51,7 +51,7 @@ def test_helpers_that_use_all_their_time_do_not_starve_library_search(monkeypatc
     def use_up_every_step(root, goal, meter, *_):
         meter.steps += 1000
 
-    monkeypatch.setattr("assistant.conjecture.helpers.prove_with_helpers", use_up_every_step)
+    monkeypatch.setattr("assistant.search.helpers.block.prove_with_helpers", use_up_every_step)
     goal = "example (a b : List Nat) : total a ∣ Nat.lcm (total a) (total b) := sorry"
     with Prover(steps=30, timeout=60, model="none", srk="off") as prover:
         assert "Nat.dvd_lcm_left" in prover.prove_text(TOTALS + goal).text

@@ -2,8 +2,8 @@
 
 import pytest
 
-from assistant.advice.recheck import still_proofs
-from assistant.advice.revision import Revision
+from assistant.prover.advice.recheck import still_proofs
+from assistant.prover.advice.revision import Revision
 from lean_bridge.lean_text import hole_spans
 from lean_bridge.source import Edit, Source
 

@@ -170,7 +170,7 @@ def test_tidying_has_what_is_left_of_the_timeout_or_a_count(monkeypatch, steps):
         budgets.append((seconds, meter))
         return Tidier(proof, seconds, meter)
 
-    monkeypatch.setattr("assistant.solver.Tidier", spy)
+    monkeypatch.setattr("assistant.prover.solver.Tidier", spy)
     with Prover(timeout=4, steps=steps, search="portfolio") as prover:
         assert prover.prove_text("example (n : Nat) : n = n := sorry").all_proved
     ((seconds, meter),) = budgets

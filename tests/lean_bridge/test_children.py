@@ -11,8 +11,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from assistant.parallel.processes import Slot
-from assistant.parallel.work import Limits
+from assistant.jobs.parallel.processes import Slot
+from assistant.jobs.parallel.work import Limits
 from lean_bridge import system
 
 MIB = 2**20

@@ -9,7 +9,7 @@ from pathlib import Path
 from assistant.batch.page.chart import proved_against_time
 from assistant.batch.statistics import rate
 from assistant.batch.stored import StoredRow, StoredRun
-from assistant.results import Status
+from assistant.prover.results import Status
 from lean_bridge.files import is_signed, require_own, signed, write_atomically
 from lean_bridge.header import parse_header
 

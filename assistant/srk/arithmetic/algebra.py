@@ -7,13 +7,13 @@ from typing import Any
 
 import sympy
 
+from assistant.algebra.expression import carrier, relation
+from assistant.algebra.polynomial import Polynomial
 from assistant.srk.arithmetic.problem import Problem
 from assistant.srk.arithmetic.rules import numeral
 from assistant.srk.engine import DeclinedError
-from assistant.srk.expression import carrier, relation
 from assistant.srk.ideal.facts import argument
 from assistant.srk.lift import Lifter
-from assistant.srk.polynomial import Polynomial
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_UNKNOWNS = 8

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import product
 
 from assistant.actions.goal import Namer
+from assistant.algebra.expression import Op, carrier, view
 from assistant.srk.arithmetic.problem import CASE_FINISHER, Problem, alternatives, by_evaluation
 from assistant.srk.arithmetic.ranges import SCAN_WIDTHS, Range, scanned_ranges, stated_range
 from assistant.srk.engine import Witness
-from assistant.srk.expression import Op, carrier, view
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_SPLIT = 128

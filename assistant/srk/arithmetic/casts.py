@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import sympy
 
+from assistant.algebra.expression import Op, carrier, relation, view
 from assistant.srk.arithmetic.algebra import Algebra, Expression, lean_text
 from assistant.srk.arithmetic.problem import FIELD_NAMES, Problem
 from assistant.srk.engine import Witness
-from assistant.srk.expression import Op, carrier, relation, view
 from lean_bridge.hypergraph.graph import EntityId, Form
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from assistant.algebra.expression import carrier
 from assistant.srk.arithmetic.guessing import SAMPLES, guess, polynomial_text
 from assistant.srk.arithmetic.problem import Problem
 from assistant.srk.arithmetic.ranges import stated_range
 from assistant.srk.engine import Witness
-from assistant.srk.expression import carrier
 
 MAX_START = 12
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from assistant.algebra.expression import Op, carrier, relation, view
 from assistant.srk.arithmetic.evaluation import divisors
 from assistant.srk.arithmetic.problem import (
     CASE_FINISHER,
@@ -10,7 +11,6 @@ from assistant.srk.arithmetic.problem import (
     by_evaluation,
 )
 from assistant.srk.engine import Witness
-from assistant.srk.expression import Op, carrier, relation, view
 from assistant.srk.lift import Lifter
 from lean_bridge.hypergraph.graph import EntityId
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
 
-from assistant.srk.expression import MAX_CONSTANT_BITS, carrier, constant
+from assistant.algebra.expression import MAX_CONSTANT_BITS, carrier, constant
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 
 MAX_TRIAL_DIVISION = 10**7

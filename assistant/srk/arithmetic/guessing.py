@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import flint
 
+from assistant.algebra.polynomial import Polynomial
 from assistant.srk.arithmetic.evaluation import Number
 from assistant.srk.ideal.facts import argument
-from assistant.srk.polynomial import Polynomial
 
 SAMPLES = 16
 _DEGREES = sorted(((top, bottom) for top in range(7) for bottom in range(4)), key=sum)

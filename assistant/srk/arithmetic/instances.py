@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, product
 
+from assistant.algebra.expression import Op, carrier, view
 from assistant.srk.arithmetic.evaluation import Number, Point
 from assistant.srk.arithmetic.fingerprints import Fingerprints
 from assistant.srk.arithmetic.problem import Problem
 from assistant.srk.arithmetic.rules import Rule, apply, belongs, is_call, numeral, preimage, rules
 from assistant.srk.engine import Witness
-from assistant.srk.expression import Op, carrier, view
 from assistant.srk.ideal.facts import argument
 from lean_bridge.hypergraph.graph import EntityId, Form
 

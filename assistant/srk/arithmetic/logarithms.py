@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
+from assistant.algebra.expression import Op, carrier, relation, view
 from assistant.srk.arithmetic.problem import Problem, is_real_power
 from assistant.srk.arithmetic.rules import numeral
 from assistant.srk.engine import Witness
-from assistant.srk.expression import Op, carrier, relation, view
 
 MAX_ROOT = 40
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
+from assistant.algebra.expression import carrier
+from assistant.algebra.polynomial import Polynomial
 from assistant.srk.arithmetic.guessing import SAMPLES, guess
 from assistant.srk.arithmetic.problem import FIELD_NAMES, Problem
 from assistant.srk.arithmetic.rules import Rule, numeral, rules
 from assistant.srk.engine import Witness
-from assistant.srk.expression import carrier
 from assistant.srk.ideal.facts import argument
-from assistant.srk.polynomial import Polynomial
 from lean_bridge.hypergraph.graph import EntityId
 
 _MEMBERSHIP = ("Set.mem_preimage", "Set.mem_singleton_iff")

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import sympy
 
+from assistant.algebra.expression import Op, constant, relation, view
 from assistant.srk.arithmetic.algebra import Algebra, Expression, square_of_surd, surds
 from assistant.srk.arithmetic.problem import Problem, is_special
 from assistant.srk.engine import Witness
-from assistant.srk.expression import Op, constant, relation, view
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_SPECIAL_TERMS = 12

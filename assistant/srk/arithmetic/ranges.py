@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
+from assistant.algebra.expression import carrier, relation
 from assistant.srk.arithmetic.problem import Problem
-from assistant.srk.expression import carrier, relation
 from lean_bridge.hypergraph.graph import EntityId
 
 SCAN_WIDTHS = {1: 1200, 2: 100, 3: 20}  # by the number of variables

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from assistant.algebra.expression import carrier
 from assistant.srk.arithmetic.problem import Problem
 from assistant.srk.arithmetic.rules import apply, is_call, numeral
 from assistant.srk.arithmetic.unrolling import MAX_PERIOD, Unrolled, unroll
 from assistant.srk.engine import Witness
-from assistant.srk.expression import carrier
 from lean_bridge.hypergraph.graph import EntityId
 
 

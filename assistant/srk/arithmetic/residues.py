@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from itertools import product
 
+from assistant.algebra.expression import Op, carrier, relation, view
 from assistant.srk.arithmetic.problem import CASE_FINISHER, MAX_OPEN_CASES, Problem, alternatives
 from assistant.srk.engine import Witness
-from assistant.srk.expression import Op, carrier, relation, view
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_CASES = 81

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import sympy
 
+from assistant.algebra.expression import carrier
 from assistant.srk.arithmetic.algebra import Algebra, Expression, square_of_surd, surds
 from assistant.srk.arithmetic.problem import Problem
 from assistant.srk.engine import Witness
-from assistant.srk.expression import carrier
 
 MAX_QUADRATIC_TERMS = 8
 

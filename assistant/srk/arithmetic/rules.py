@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from assistant.actions.goal import NUMBERS
+from assistant.algebra.expression import carrier
 from assistant.srk.arithmetic.evaluation import Number, Point
 from assistant.srk.arithmetic.problem import Problem
-from assistant.srk.expression import carrier
 from lean_bridge.hypergraph.graph import EntityId, Form
 
 MAX_VARIABLES = 3

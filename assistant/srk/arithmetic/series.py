@@ -4,11 +4,11 @@ import operator
 from collections.abc import Iterator
 from itertools import accumulate
 
+from assistant.algebra.expression import carrier
 from assistant.srk.arithmetic.guessing import CLEARINGS, SAMPLES, guess
 from assistant.srk.arithmetic.problem import FIELD_NAMES, Problem
 from assistant.srk.arithmetic.rules import is_call, numeral
 from assistant.srk.engine import Witness
-from assistant.srk.expression import carrier
 from lean_bridge.hypergraph.graph import EntityId
 
 _FOLDS = {"Finset.sum": (operator.add, 0), "Finset.prod": (operator.mul, 1)}

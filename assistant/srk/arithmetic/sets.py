@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from assistant.algebra.expression import carrier
 from assistant.srk.arithmetic.problem import Problem, by_evaluation
 from assistant.srk.arithmetic.rules import rules
 from assistant.srk.engine import Witness
-from assistant.srk.expression import carrier
 from lean_bridge.hypergraph.graph import EntityId, Form
 
 SCAN_WIDTH = 2000

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from assistant.algebra.expression import MAX_CONSTANT_BITS, carrier
 from assistant.srk.arithmetic.evaluation import Number
 from assistant.srk.arithmetic.problem import Problem
 from assistant.srk.arithmetic.rules import Rule, apply, is_call, rules
-from assistant.srk.expression import MAX_CONSTANT_BITS, carrier
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_WINDOW = 4

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from assistant.algebra.expression import carrier, relation
 from assistant.srk.arithmetic.bounds import usable_facts
 from assistant.srk.arithmetic.evaluation import Point
 from assistant.srk.arithmetic.problem import MAX_EVALUATED, Problem, by_evaluation
 from assistant.srk.arithmetic.ranges import stated_range
 from assistant.srk.engine import Witness
-from assistant.srk.expression import carrier, relation
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_VARIABLES, MAX_SOLUTIONS, MAX_BOUND = 3, 6, 200

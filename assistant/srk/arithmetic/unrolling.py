@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from assistant.algebra.expression import MAX_CONSTANT_BITS, relation
 from assistant.srk.arithmetic.evaluation import Number
 from assistant.srk.arithmetic.problem import Problem
 from assistant.srk.arithmetic.rules import Rule, is_call, preimage, rules
-from assistant.srk.expression import MAX_CONSTANT_BITS, relation
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_PERIOD = 16

@@ -8,8 +8,8 @@ import flint
 import numpy as np
 from numpy.typing import NDArray
 
+from assistant.algebra.polynomial import Polynomial
 from assistant.srk.engine import DeclinedError
-from assistant.srk.polynomial import Polynomial
 
 MAX_ATOMS = 16
 MAX_COEFFICIENT_BITS = 600

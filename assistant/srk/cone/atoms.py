@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from assistant.algebra.expression import Op, carrier, constant, view
 from assistant.srk.cone import algebra
 from assistant.srk.cone.algebra import MAX_ATOMS, UNKNOWNS, Poly
 from assistant.srk.cone.facts import Fact, Problem, Sign
 from assistant.srk.cone.lifting import ConeLifter
 from assistant.srk.cone.solver import side_fact
 from assistant.srk.engine import Query
-from assistant.srk.expression import Op, carrier, constant, view
 from assistant.writing.brackets import is_atomic
 from lean_bridge.hypergraph.graph import EntityId
 

@@ -1,12 +1,12 @@
 """Hypotheses as facts about polynomials, in which each reciprocal is an unknown of its own."""
 
+from assistant.algebra.expression import Op, Relation, assumptions, constant, relation, view
+from assistant.algebra.polynomial import Polynomial
 from assistant.srk.cone import algebra
 from assistant.srk.cone.algebra import Poly
 from assistant.srk.cone.facts import Fact, Sign
 from assistant.srk.engine import DeclinedError, Query
-from assistant.srk.expression import Op, Relation, assumptions, constant, relation, view
 from assistant.srk.lift import Lifter, Quotient
-from assistant.srk.polynomial import Polynomial
 from assistant.writing.brackets import is_atomic
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 

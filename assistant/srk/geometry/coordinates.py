@@ -3,7 +3,7 @@
 Lemmas are chosen by what a statement contains, since an unused `simp` argument draws a warning.
 """
 
-from assistant.srk.expression import Op, carrier, constant, relation, view
+from assistant.algebra.expression import Op, carrier, constant, relation, view
 from assistant.srk.geometry import notation
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import combinations, islice
 
+from assistant.algebra.polynomial import Polynomial
 from assistant.srk.engine import Query
 from assistant.srk.geometry import predicates
 from assistant.srk.geometry.predicates import Vector
 from assistant.srk.geometry.theorem import Theorem
 from assistant.srk.ideal.membership import find_membership
 from assistant.srk.ideal.shifts import shifted_together
-from assistant.srk.polynomial import Polynomial
 
 MODELS = 12
 MAX_CONDITIONS = 6

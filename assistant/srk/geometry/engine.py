@@ -7,8 +7,8 @@ from functools import partial
 from itertools import combinations
 
 from assistant.actions.goal import Goal
+from assistant.algebra.expression import relation
 from assistant.srk.engine import DeclinedError, Query, Reading, Witness
-from assistant.srk.expression import relation
 from assistant.srk.geometry import coordinates, degeneracy, notation
 from assistant.srk.geometry.origin import steps_to_origin
 from assistant.srk.geometry.theorem import Theorem

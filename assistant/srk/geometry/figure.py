@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from assistant.algebra.expression import carrier, relation
+from assistant.algebra.polynomial import Monomial, Polynomial
 from assistant.srk.engine import DeclinedError, Query
-from assistant.srk.expression import carrier, relation
 from assistant.srk.geometry import notation, predicates
 from assistant.srk.geometry.predicates import Vector
 from assistant.srk.lift import Lifter, Quotient
-from assistant.srk.polynomial import Monomial, Polynomial
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 
 _ORIGIN = Vector(Polynomial(), Polynomial())

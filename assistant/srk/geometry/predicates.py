@@ -5,7 +5,7 @@ Congruence and ratio, equations 10 and 11, are what `Figure` makes of an equatio
 
 from typing import NamedTuple
 
-from assistant.srk.polynomial import Polynomial
+from assistant.algebra.polynomial import Polynomial
 
 
 class Vector(NamedTuple):

@@ -12,7 +12,7 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from assistant.srk.polynomial import Polynomial
+from assistant.algebra.polynomial import Polynomial
 
 MAX_TRIES = 1500
 _REACHES = (3, 1, 2, 1, 5)  # Small values make degenerate figures, and large ones general figures.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 
+from assistant.algebra.polynomial import Polynomial
 from assistant.srk.engine import DeclinedError, Query
 from assistant.srk.geometry import notation
 from assistant.srk.geometry.figure import Figure
@@ -13,7 +14,6 @@ from assistant.srk.geometry.sampling import solutions
 from assistant.srk.ideal.shifts import shift_groups
 from assistant.srk.models.connectives import conjuncts, leaves, truth
 from assistant.srk.models.statement import Binder, Role, Statement
-from assistant.srk.polynomial import Polynomial
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_COORDINATES = 32

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from assistant.actions.goal import Namer
+from assistant.algebra.expression import Relation, assumptions, relation
+from assistant.algebra.polynomial import Polynomial
 from assistant.srk.engine import DeclinedError, Query, Reading, Witness
-from assistant.srk.expression import Relation, assumptions, relation
 from assistant.srk.ideal.facts import Facts
 from assistant.srk.ideal.lemmas import respell
 from assistant.srk.ideal.membership import MAX_POWER, find_membership
 from assistant.srk.ideal.script import Script, common_denominator, product_is_nonzero
 from assistant.srk.ideal.shifts import from_origin, origins
-from assistant.srk.polynomial import Polynomial
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 
 MAX_CONJUNCTS = 6

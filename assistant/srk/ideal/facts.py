@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
+from assistant.algebra.expression import Op, Relation, assumptions, carrier, relation, view
+from assistant.algebra.polynomial import Polynomial
 from assistant.srk.engine import Query
-from assistant.srk.expression import Op, Relation, assumptions, carrier, relation, view
 from assistant.srk.ideal.inverses import InverseLifter
-from assistant.srk.polynomial import Polynomial
 from assistant.writing.brackets import is_atomic
 from lean_bridge.hypergraph.graph import EntityId
 

@@ -7,10 +7,10 @@ whereas what `field_simp` makes of an equation cannot be foreseen.
 from collections import defaultdict
 from dataclasses import dataclass
 
+from assistant.algebra.expression import constant
+from assistant.algebra.polynomial import Polynomial
 from assistant.srk.engine import DeclinedError, Query
-from assistant.srk.expression import constant
 from assistant.srk.lift import Lifter, Quotient
-from assistant.srk.polynomial import Polynomial
 from lean_bridge.hypergraph.graph import EntityId
 
 _ONE = Polynomial.constant(1)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
+from assistant.algebra.polynomial import Monomial, Polynomial, times
 from assistant.srk.engine import DeclinedError
-from assistant.srk.polynomial import Monomial, Polynomial, times
 
 MAX_COLUMNS = 1200
 MAX_ROWS = 1500

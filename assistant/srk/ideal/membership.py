@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement, islice
 
+from assistant.algebra.polynomial import Polynomial
 from assistant.srk.engine import DeclinedError
 from assistant.srk.ideal.macaulay import MacaulaySystem, Poll
-from assistant.srk.polynomial import Polynomial
 
 MAX_UNKNOWNS = 16
 MAX_GENERATORS = 24

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from functools import reduce
 
 from assistant.actions.goal import Namer
+from assistant.algebra.polynomial import Polynomial
 from assistant.srk.engine import DeclinedError, Query
 from assistant.srk.ideal.facts import Fact, Facts, argument
 from assistant.srk.ideal.inverses import Cleared
-from assistant.srk.polynomial import Polynomial
 from assistant.writing.brackets import is_atomic
 from lean_bridge.hypergraph.graph import EntityId
 

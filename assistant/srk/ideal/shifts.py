@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
 
-from assistant.srk.polynomial import Monomial, Polynomial
+from assistant.algebra.polynomial import Monomial, Polynomial
 
 LEAST_UNKNOWNS = 6
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from assistant.algebra.expression import assumptions
 from assistant.srk.engine import Query
-from assistant.srk.expression import assumptions
 from assistant.srk.ideal.facts import argument
 from assistant.srk.matrix.lifting import MatrixLifter
 from assistant.srk.matrix.notation import Predicate, is_over_a_field, predicate

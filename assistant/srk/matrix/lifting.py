@@ -3,8 +3,8 @@
 from functools import cached_property, reduce
 from typing import NamedTuple
 
+from assistant.algebra.expression import carrier, constant
 from assistant.srk.engine import Query
-from assistant.srk.expression import carrier, constant
 from assistant.srk.ideal.facts import argument
 from assistant.srk.lift import Lifter
 from assistant.srk.matrix.words import Sum, add, multiply, transpose, word

@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from assistant.srk.expression import relation
+from assistant.algebra.expression import relation
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 
 

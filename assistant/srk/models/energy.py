@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from assistant.srk.expression import Relation, relation
+from assistant.algebra.expression import Relation, relation
 from assistant.srk.models.connectives import Condition
 from assistant.srk.models.evaluator import Evaluator
 from assistant.srk.models.problem import Problem

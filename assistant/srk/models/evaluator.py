@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 
+from assistant.algebra.expression import constant, relation
 from assistant.srk.engine import DeclinedError, Query
-from assistant.srk.expression import constant, relation
 from assistant.srk.models.arithmetic import CASTS, NAMES, number_operation
 from assistant.srk.models.sorts import FIELDS, NUMBERS, RESIDUES, Sort, read_sort
 from assistant.srk.models.structures import TOTALS, span, structure_operation

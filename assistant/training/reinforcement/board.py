@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from assistant.actions.render import UnspellableError
-from assistant.solver import Imports
+from assistant.prover.solver import Imports
 from assistant.srk.derivations import Move
 from assistant.srk.engine import DeclinedError
 from assistant.training.reinforcement.games import Game, Position

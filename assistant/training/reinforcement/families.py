@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from assistant.srk.polynomial import Polynomial
+from assistant.algebra.polynomial import Polynomial
 
 LEVELS = (1, 2, 3)
 _EXPONENTS = (11, 12, 13)  # A product of two quantities then has a degree above 20.

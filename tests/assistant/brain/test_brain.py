@@ -23,9 +23,9 @@ from assistant.brain.observation import observe
 from assistant.brain.view import MAX_NODES, View
 from assistant.brain.weights import Shape, Weights, read_arrays, shipped_weights
 from assistant.premises.retrieval import Retriever
+from assistant.prover.solver import Imports
 from assistant.search.guidance import Guidance, Srk
 from assistant.search.scenes import Scenes
-from assistant.solver import Imports
 from assistant.srk.engine import Witness
 from lean_bridge import MathesisError
 from tests.commands import assert_refused

@@ -5,19 +5,19 @@ from contextlib import closing
 import pytest
 
 from assistant.brain.choice import ranker_for
-from assistant.conjecture.algebra.matching import is_variant
-from assistant.conjecture.algebra.rewriting import Rewriter
-from assistant.conjecture.discovery.dreaming import dream
-from assistant.conjecture.discovery.exploration import Sieve, small_laws
-from assistant.conjecture.discovery.generalising import generalised
-from assistant.conjecture.discovery.ranking import ranked
-from assistant.conjecture.discovery.variants import analogies, generalisations
-from assistant.conjecture.environment import Environment
-from assistant.conjecture.naming import short_name
-from assistant.conjecture.printing import Printer
-from assistant.conjecture.theory import Theory
+from assistant.conjecture.dreaming import dream
+from assistant.laws.discovery.exploration import Sieve, small_laws
+from assistant.laws.discovery.generalising import generalised
+from assistant.laws.discovery.ranking import ranked
+from assistant.laws.discovery.variants import analogies, generalisations
+from assistant.laws.environment import Environment
+from assistant.laws.logic.matching import is_variant
+from assistant.laws.logic.rewriting import Rewriter
+from assistant.laws.naming import short_name
+from assistant.laws.printing import Printer
+from assistant.laws.theory import Theory
 from assistant.premises.retrieval import Library, Retriever
-from assistant.solver import Imports
+from assistant.prover.solver import Imports
 from lean_bridge.pool import Pool
 from lean_bridge.source import Source
 

@@ -7,8 +7,8 @@ import pytest
 
 from assistant import Prover
 from assistant.conjecture.lemmas import Job, conjecture_lemmas
+from assistant.prover.solver import Search, Settings
 from assistant.search.guidance import Srk
-from assistant.solver import Search, Settings
 from assistant.training.examples import example_of
 from assistant.training.sources import sources_in
 from lean_bridge.errors import MathesisError
@@ -127,7 +127,7 @@ def test_a_stuck_induction_gets_a_have(assert_compiles):
 
 
 def test_easy_goals_and_those_without_recursion_get_no_helper(prover, hasty_prover, monkeypatch):
-    monkeypatch.delattr("assistant.conjecture.helpers.prove_with_helpers")
+    monkeypatch.delattr("assistant.search.helpers.block.prove_with_helpers")
     assert prover.prove_text(f"{TOTAL}example : total [] = 0 := sorry").all_proved
     hard = "def f (n : Nat) := n ^ 3\nexample (a b c : Nat) : f (a + 1) + f (b + 1) ≠ f c := sorry"
     assert hasty_prover.prove_text(hard).results[0].status == "unproved"

@@ -12,8 +12,8 @@ from assistant.brain.brain import Brain
 from assistant.brain.grammar import UNKNOWN
 from assistant.brain.observation import observe
 from assistant.brain.weights import Shape, Weights, shipped_weights
+from assistant.prover.solver import Search, Settings
 from assistant.search.guidance import Srk
-from assistant.solver import Search, Settings
 from assistant.training.examples import Shelf
 from assistant.training.exercises import exercises
 from assistant.training.fitting import WEIGHTS, Fitting

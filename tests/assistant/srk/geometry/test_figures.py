@@ -4,6 +4,7 @@ from itertools import islice
 
 import pytest
 
+from assistant.algebra.polynomial import Polynomial
 from assistant.srk.geometry.predicates import (
     Vector,
     collinear,
@@ -12,7 +13,6 @@ from assistant.srk.geometry.predicates import (
 )
 from assistant.srk.geometry.sampling import solutions
 from assistant.srk.ideal.shifts import from_origin, origins, shift_groups
-from assistant.srk.polynomial import Polynomial
 
 A, B, C, D = (Vector(Polynomial.unknown(2 * i), Polynomial.unknown(2 * i + 1)) for i in range(4))
 FOOT = [collinear(A, B, D), perpendicular(C.minus(D), A.minus(B))]

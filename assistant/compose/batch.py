@@ -1,0 +1,39 @@
+"""Graphs as padded tensors. They have a few dozen nodes, so their edges are dense matrices."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from assistant.compose.cache import Vectors
+from assistant.compose.contexts import Context, Contexts
+from assistant.compose.graphs import FormalEdge, Graph, ScientificEdge
+
+
+@dataclass(frozen=True)
+class Graphs:
+    text: Tensor  # [batch, nodes, text width]
+    kinds: Tensor  # [batch, nodes]
+    present: Tensor  # [batch, nodes], false for padding
+    edges: Tensor  # [batch, edge kinds, source, destination]
+
+
+def batch_of(chosen: Sequence[Context], contexts: Contexts, device: str) -> tuple[Graphs, Graphs]:
+    def padded(graphs: list[Graph], vectors: Mapping[str, Vectors], edge_kinds: int) -> Graphs:
+        shape = len(graphs), max(1, *(len(graph.nodes) for graph in graphs))
+        text = np.zeros((*shape, contexts.embedder.width), np.float32)
+        kinds, present = np.zeros(shape, np.int64), np.zeros(shape, bool)
+        edges = np.zeros((shape[0], edge_kinds, shape[1], shape[1]), np.float32)
+        for row, graph in enumerate(graphs):
+            for at, (name, kind) in enumerate(zip(graph.nodes, graph.kinds, strict=True)):
+                text[row, at], kinds[row, at], present[row, at] = vectors[name], kind, True
+            for kind, source, destination in graph.edges:
+                edges[row, kind, source, destination] = 1
+        return Graphs(*(torch.from_numpy(a).to(device) for a in (text, kinds, present, edges)))
+
+    return (
+        padded([each.scientific for each in chosen], contexts.informal, len(ScientificEdge)),
+        padded([each.formal for each in chosen], contexts.formal, len(FormalEdge)),
+    )

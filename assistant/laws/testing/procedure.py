@@ -1,0 +1,117 @@
+"""A definition as a list of clauses, with a memory and a limit on its steps."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from assistant.laws.environment import is_type
+from assistant.laws.testing.values import Value, checked, fields_of
+from assistant.srk.engine import DeclinedError
+from assistant.srk.models.surd import UndecidedError
+from assistant.srk.models.values import Code, Point
+from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
+
+MAX_STEPS = 1500  # for one application of a constant to values
+MAX_DEPTH = 110
+_MAX_REMEMBERED = 200_000
+
+Pattern = Callable[[Value, Point], bool]  # It binds its variables in the point.
+
+
+class Fuel:
+    def __init__(self) -> None:
+        self.depth = 0
+        self.fill()
+
+    def fill(self) -> None:
+        self._left = MAX_STEPS
+
+    def burn(self) -> float:
+        """It serves as the evaluator's clock too, which stands at zero."""
+        self._left -= 1
+        if self._left < 0 or self.depth > MAX_DEPTH:
+            raise _ExhaustedError("out of steps")
+        return 0.0
+
+
+class _ExhaustedError(UndecidedError, DeclinedError):
+    pass
+
+
+class Clause(NamedTuple):
+    patterns: tuple[Pattern, ...]
+    body: Code
+
+
+class Procedure:
+    """The first clause that fits gives a function's value. A predicate holds if any clause does."""
+
+    def __init__(self, fuel: Fuel) -> None:
+        self.clauses: list[Clause] = []
+        self.is_predicate = False
+        self._fuel = fuel
+        self._known: dict[tuple[Value, ...], Value] = {}
+
+    def __call__(self, *arguments: Value) -> Value:
+        if arguments in self._known:
+            return self._known[arguments]
+        arity = len(self.clauses[0].patterns) if self.clauses else 0
+        if len(arguments) < arity:
+            return curried(self, arity, *arguments)
+        fuel = self._fuel
+        fuel.burn()
+        fuel.depth += 1
+        try:
+            value = self._by_clauses(tuple(map(checked, arguments)))
+        finally:
+            fuel.depth -= 1
+        for extra in arguments[arity:]:
+            value = value(extra)
+        if len(self._known) > _MAX_REMEMBERED:
+            self._known.clear()
+        self._known[arguments] = checked(value)
+        return value
+
+    def _by_clauses(self, arguments: tuple[Value, ...]) -> Value:
+        for patterns, body in self.clauses:
+            point: Point = {}
+            for fits, argument in zip(patterns, arguments, strict=False):
+                if not fits(argument, point):
+                    break
+            else:
+                if (value := body(point)) or not self.is_predicate:
+                    return value
+        if self.is_predicate:
+            return False
+        raise UndecidedError("no equation applies")
+
+
+def curried(function: Callable[..., Value], arity: int, *given: Value) -> Value:
+    return function(*given) if len(given) == arity else partial(curried, function, arity, *given)
+
+
+def pattern(graph: Hypergraph, term: EntityId, kind: Callable[[str], str]) -> Pattern:
+    entity, head, arguments = graph[term], graph.head(term), graph.arguments(term)
+    if is_type(graph, term) or graph.is_proof(term):
+        return lambda _, __: True
+    if entity.form in (Form.BOUND, Form.VARIABLE):
+        return lambda value, point: bool(point.setdefault(term, value) == value)
+    if (literal := entity.label if entity.form is Form.STRING else graph.numeral(term)) is not None:
+        return lambda value, _: bool(value == literal)
+    if head == "HAdd.hAdd" and (offset := graph.numeral(arguments[1])) is not None:
+        rest = pattern(graph, arguments[0], kind)
+        return lambda value, point: value >= offset and rest(value - offset, point)
+    if head == "namedPattern":
+        both = [pattern(graph, part, kind) for part in arguments[:2]]
+        return lambda value, point: all(fits(value, point) for fits in both)
+    if kind(head) != "constructor":
+        raise DeclinedError("a pattern is no constructor")
+    parameters = len(graph[graph.type_of(term)].operands)
+    inner = [pattern(graph, field, kind) for field in entity.operands[parameters:]]
+
+    def fits(value: Value, point: Point) -> bool:
+        if (fields := fields_of(value, head)) is None:
+            return False
+        return all([fits(field, point) for fits, field in zip(inner, fields, strict=True)])  # noqa: C419
+
+    return fits

@@ -1,0 +1,117 @@
+"""The definitions in play: their rules, what they call, and the means to test laws about them."""
+
+import contextlib
+from collections.abc import Iterable
+
+from assistant.laws.environment import Environment
+from assistant.laws.logic.rewriting import oriented
+from assistant.laws.logic.schemes import most_general
+from assistant.laws.logic.terms import Law, Term
+from assistant.laws.reading import Reader
+from assistant.laws.testing.interpreter import Interpreter
+from assistant.laws.testing.points import Meanings, Tester, Use, use_of
+from assistant.srk.engine import DeclinedError
+from lean_bridge.hypergraph.graph import Form, Hypergraph
+
+MAX_REACH = 40
+
+
+class Theory:
+    def __init__(self, environment: Environment) -> None:
+        self.environment = environment
+        self.meanings = Meanings(Interpreter(environment))
+        self.energy = Tester(self.meanings).energy
+        self._rules: dict[str, list[Law]] = {}
+        self._calls: dict[str, list[str]] = {}
+        self._ranks: dict[str, int] = {}
+
+    def reader(self, graph: Hypergraph, is_goal: bool = False) -> Reader:
+        return Reader(self.meanings, graph, is_goal)
+
+    def rules(self, name: str) -> list[Law]:
+        """Those of a definition's equations, or a predicate's constructors, that can be read."""
+        if name not in self._rules:
+            found = []
+            for graph, statement in self.environment.equations(name):
+                with contextlib.suppress(DeclinedError):
+                    found.append(self.reader(graph).law(statement))
+            for graph in self._constructors(name):
+                with contextlib.suppress(DeclinedError):
+                    found.append(self.reader(graph).theorem())
+            self._rules[name] = found
+        return self._rules[name]
+
+    def uses(self, name: str) -> list[Use]:
+        """The operations in a definition's rules, at their types."""
+        terms = (term for rule in self.rules(name) for term in rule.subterms())
+        return list(dict.fromkeys(use_of(term) for term in terms if not term.is_variable))
+
+    def calls(self, name: str) -> list[str]:
+        """The user's own definitions that this one mentions."""
+        if name not in self._calls:
+            roots = [(graph, [at]) for graph, at in self.environment.equations(name)]
+            roots += [(graph, list(graph.facts)) for graph in self._constructors(name)]
+            heads = (graph.head(e) for graph, tops in roots for e in graph.visible(*tops))
+            self._calls[name] = [h for h in dict.fromkeys(heads) if self.is_function(h)]
+        return self._calls[name]
+
+    def is_function(self, name: str) -> bool:
+        """The user's own, and no type."""
+        if not self.environment.is_own(name) or ".match_" in name:
+            return False
+        return self.environment.scheme(name) is not None
+
+    def reach(self, heads: Iterable[str]) -> list[str]:
+        """The user's own among `heads`, and all that they call."""
+        found = [head for head in dict.fromkeys(heads) if self.is_function(head)]
+        for name in found:
+            found += [n for n in self.calls(name) if n not in found and len(found) < MAX_REACH]
+        return found
+
+    def patterns(self, name: str) -> list[tuple[int, ...]]:
+        """For each equation, how deep a pattern each argument has."""
+        if not self.is_function(name):
+            return [(1, 0)] if name.startswith(("List.", "HAppend.")) and "cons" not in name else []
+        lefts = (rule.sides[0] if rule.sides else rule.conclusion for rule in self.rules(name))
+        found = [tuple(map(_depth, left.arguments)) for left in lefts]
+        for graph, statement in self.environment.equations(name) if not found else ():
+            while graph[statement].form in (Form.FORALL, Form.ARROW):
+                statement = graph[statement].operands[-1]
+            left = graph.arguments(graph.arguments(statement)[0])
+            found.append(tuple(int(graph[part].form is not Form.BOUND) for part in left))
+        return found
+
+    def order(self, names: Iterable[str]) -> None:
+        """Of two definitions, laws rewrite the later one away."""
+        for name in names:
+            self._ranks.setdefault(name, len(self._ranks))
+
+    def precedence(self, head: str) -> tuple[int, str]:
+        if self.is_function(head):
+            return 3 + MAX_REACH * self._ranks.get(head, 0) + len(self.reach([head])), head
+        if self.environment.kind(head) in ("", "constructor"):
+            return 0, head
+        return 2 if self.environment.kind(head) == "definition" else 1, head
+
+    def stated(self, law: Law) -> Law | None:
+        """At its most general types, and turned the way that `simp` would use it."""
+        return most_general(oriented(law, self.precedence), self.environment.scheme_at)
+
+    def has_universes(self, law: Law) -> bool:
+        """Whether one of the user's functions in it takes types from any universe."""
+        names = filter(self.is_function, law.heads())
+        graphs = (fact.graph for name in names for fact in self.environment.equations(name)[:1])
+        return any(e.form is Form.SORT and '"?"' in e.levels for g in graphs for e in g.entities)
+
+    def _constructors(self, name: str) -> list[Hypergraph]:
+        constant = self.environment.constant(name)
+        names = (constructor for constructor, _ in constant.constructors) if constant else ()
+        return [graph for graph in map(self.environment.statement, names) if graph]
+
+
+def _depth(pattern: Term) -> int:
+    if pattern.is_variable:
+        return 0
+    if pattern.head == "HAdd.hAdd" and pattern.arguments[1].head.isdigit():
+        return int(pattern.arguments[1].head)
+    return 1 + max(map(_depth, pattern.arguments), default=0)

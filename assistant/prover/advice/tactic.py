@@ -1,0 +1,44 @@
+"""The search behind the `mathesis` tactic. `MathesisTactic.lean` is the other side."""
+
+from typing import BinaryIO
+
+from assistant.brain.choice import ranker_for
+from assistant.prover.prover import check_timeout
+from assistant.prover.solver import Imports, Search, Settings, Solver
+from assistant.search.guidance import Srk
+from assistant.writing.placement import placements
+from lean_bridge.document import Hole
+from lean_bridge.errors import MathesisError
+from lean_bridge.host import Host
+from lean_bridge.protocol import Invocation, Place
+
+
+def serve_tactic(replies: BinaryIO, requests: BinaryIO) -> None:
+    host = Host(replies, requests)
+    try:
+        host.conclude(proof=_prove(host))
+    except MathesisError as error:
+        host.conclude(message=str(error))
+
+
+def _prove(host: Host) -> str:
+    """The text that takes the tactic's place."""
+    called = host.invocation
+    check_timeout(called.seconds)
+    column = len(called.before)
+    hole = Hole(column, column, _place(called), "", "goal", False, (host.goal(),))
+    settings = Settings(Search.AUTO, Srk.FULL, called.seconds, brain=ranker_for(None))
+    solver = Solver(hole, "", Imports(), settings)
+    if scripts := solver.next_scripts():
+        return placements(scripts[0], hole, called.before + called.after, [])[0].edit.text
+    if solver.counterexample is not None:
+        raise MathesisError(f"the goal is false: {solver.counterexample}".removesuffix(": "))
+    causes = (f"no proof was found in {called.seconds} s", solver.objection or solver.advice())
+    raise MathesisError("; ".join(filter(None, causes)))
+
+
+def _place(called: Invocation) -> Place:
+    before = called.before.split()[-1:]
+    if before == ["<;>"]:
+        return "operand"
+    return "block" if before in (["by"], ["=>"]) and not called.after.strip() else "step"

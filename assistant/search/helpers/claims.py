@@ -1,0 +1,40 @@
+"""States a law within a goal, and writes it down with its proof."""
+
+from typing import NamedTuple
+
+from assistant.laws.printing import Printer
+from assistant.search.lean_world import LeanWorld
+from assistant.search.proposal import Step
+from assistant.writing.script import indented
+from assistant.writing.wrapping import MAX_WIDTH, wrapped
+from lean_bridge.state import State
+
+_SECONDS = 5.0
+
+
+class Claim(NamedTuple):
+    goal: State  # the law's conclusion, with its variables and premises in the context
+    rest: State  # the first goal, with the law as a hypothesis
+
+
+def claimed(world: LeanWorld, state: State, printer: Printer, name: str) -> Claim | None:
+    """None if Lean does not accept the statement."""
+    names = " ".join(printer.introduced())
+    tactic = f"refine have {name} : {printer.proposition()} := ?_; ?_"
+    step = world.run(state, tactic + (f"\nintro {names}" if names else ""), _SECONDS, "claim")
+    if isinstance(step, Step) and len(step.states) == 2 and all(s.graph for s in step.states):
+        return Claim(*step.states)
+    return None
+
+
+def heading(opening: str, printer: Printer, universe: str = "Type") -> list[str]:
+    """The lines of `theorem name` or `have name`, up to and with `:= by`."""
+    lines = [opening]
+    for piece in [*printer.binders(universe), ":"]:
+        if piece != ":" and len(f"{lines[-1]} {piece} :") > MAX_WIDTH:
+            lines.append("   ")
+        lines[-1] += f" {piece}"
+    ending = f"{printer.conclusion()} := by"
+    if len(f"{lines[-1]} {ending}") <= MAX_WIDTH - 2:
+        return [*lines[:-1], f"{lines[-1]} {ending}"]
+    return [*lines, *wrapped(indented([ending], 4)[0])]

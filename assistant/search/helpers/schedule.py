@@ -1,0 +1,40 @@
+"""When helper lemmas get a turn in a search. The rest of the package is imported only then."""
+
+from assistant.actions.action import Action
+from assistant.actions.goal import Goal
+from assistant.actions.vocabulary import Vocabulary
+from assistant.search.lean_world import LeanWorld
+from assistant.search.proof import Proof
+from assistant.search.puct import Puct
+from lean_bridge.state import State
+
+_HEAD_START, _SHARE = 0.1, 0.6  # of the budget: for tree search alone, and then for helpers
+_LONGEST_HEAD_START = 2.0
+_RESERVE = 0.1  # of the budget, for checking the proof that helpers make
+
+
+def with_helpers(
+    tree: Puct[State, Action], world: LeanWorld, vocabulary: Vocabulary, root: State, seconds: float
+) -> Proof[State] | None:
+    """A proof by induction with its helpers. The tree keeps its work, and any proof of its own."""
+    if root.graph is None or not _is_about_recursion(goal := Goal(root.graph, vocabulary)):
+        return None
+    deadline = world.clock() + seconds
+    # The head start ends only when `omega`, `grind` and `exact?` have had their turns.
+    tree.prove(root, seconds, pause=min(_HEAD_START * seconds, _LONGEST_HEAD_START))
+    share = min(_SHARE * seconds, deadline - world.clock() - _RESERVE * seconds)
+    if tree.is_settled(root) or share <= 0:
+        return None
+    with root.worker.warming_up():
+        from assistant.search.helpers.block import prove_with_helpers
+    block = prove_with_helpers(root, goal, world.meter, share, deadline)
+    step = world.attempt(root, block, seconds) if block else None
+    return Proof(root, step) if step and not step.states else None
+
+
+def _is_about_recursion(goal: Goal) -> bool:
+    """A definition that only wraps a recursive one shows itself by a variable of a data type."""
+    if not goal.own_definitions:
+        return False
+    names = [*(lemma.name for lemma in goal.own_definitions), *(goal.types - {"Nat"})]
+    return any(constant and constant.recursive for constant in map(goal.constant, names))
