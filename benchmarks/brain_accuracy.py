@@ -11,10 +11,10 @@ import psutil
 from assistant.brain.choice import LocalBrain
 from assistant.brain.grammar import OPERATOR_NAMES, SYMBOLS, UNKNOWN
 from assistant.brain.observation import observe
-from assistant.brain.scene import DEFINITION, Ranking
+from assistant.brain.ranker import DEFINITION, Ranking
 from assistant.datasets.folder import DatasetFolder
 from assistant.datasets.splits import HELD_OUT, TRAIN
-from assistant.search.counsel import BEAM_WIDTH
+from assistant.sources.brain import BEAM_WIDTH
 from assistant.training.examples import example_of
 from assistant.training.lessons import Lesson, module_lessons
 from assistant.training.sources import open_dataset

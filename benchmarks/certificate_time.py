@@ -7,8 +7,10 @@ from pathlib import Path
 
 from assistant.actions.vocabulary import Vocabulary, available_operators
 from assistant.batch.problems import read_problems
+from assistant.budget import Budget
+from assistant.errors import DeclinedError
 from assistant.srk.cone import engine as cone
-from assistant.srk.engine import DeclinedError, Query
+from assistant.srk.engine import Query
 from assistant.srk.ideal import engine as ideal
 from benchmarks.common import goal_of, mathlib_arguments, read_rows
 from lean_bridge.pool import Pool
@@ -23,7 +25,7 @@ def certificate_seconds(state: State, operators: frozenset[str]) -> float | None
         assert state.graph is not None
         started = time.monotonic()
         with contextlib.suppress(DeclinedError):
-            query = Query(state, state.graph, Vocabulary(state, operators), started + SECONDS)
+            query = Query(state, state.graph, Vocabulary(state, operators), Budget(SECONDS))
             if engine(query).witnesses:
                 return time.monotonic() - started
     return None

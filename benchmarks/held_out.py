@@ -13,8 +13,7 @@ from assistant.brain.choice import ranker_for
 from assistant.datasets.splits import HELD_OUT
 from assistant.jobs.parallel.work import Limits, Lost, workers_at
 from assistant.prover.prover import MAX_TIMEOUT
-from assistant.prover.solver import Search, Settings
-from assistant.search.guidance import Srk
+from assistant.search.settings import Settings
 from assistant.training.sources import open_dataset
 from assistant.training.theorems import Theorem, sample_theorems, search_theorems
 from benchmarks.common import mathlib_arguments, read_rows
@@ -33,7 +32,7 @@ class Searcher:
 
     def __call__(self, theorems: list[Theorem], notify: Notify) -> list[Row]:
         modules = Modules(find_toolchain(self.project, notify), self.project)
-        settings = Settings(Search.PUCT, Srk.FULL, self.timeout, brain=ranker_for(self.model))
+        settings = Settings(search="puct", timeout=self.timeout, brain=ranker_for(self.model))
         with contextlib.closing(Pool(self.project)) as pool:
             return [found.to_dict() for found in search_theorems(pool, modules, theorems, settings)]
 

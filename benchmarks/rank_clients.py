@@ -12,7 +12,7 @@ import httpx
 
 from assistant.brain.wire import RankedGoal, RankRequest
 from assistant.datasets.splits import HELD_OUT
-from assistant.search.counsel import BEAM_WIDTH
+from assistant.sources.brain import BEAM_WIDTH
 from assistant.training.sources import open_dataset
 from benchmarks.brain_accuracy import lessons_in
 from benchmarks.editor_client import SERVER

@@ -16,7 +16,7 @@ from assistant.laws.environment import Environment
 from assistant.laws.logic.matching import is_variant
 from assistant.laws.logic.terms import NAT, Law, type_variables
 from assistant.laws.theory import Theory
-from assistant.prover.solver import Imports
+from assistant.sources.context import Imports
 from benchmarks.common import MATHESIS, goal_of
 from lean_bridge.pool import Pool
 

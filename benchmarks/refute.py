@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from assistant.actions.vocabulary import Vocabulary, available_operators
+from assistant.budget import Budget
 from assistant.srk.engine import Query
 from assistant.srk.models.engine import refute
 from benchmarks.common import goal_of, import_lines, mathlib_arguments, read_rows
@@ -31,7 +32,7 @@ def plausible_refutes(state: State) -> bool:
 def measure(state: State, operators: frozenset[str]) -> dict[str, object]:
     assert state.graph is not None
     started = time.monotonic()
-    found = refute(Query(state, state.graph, Vocabulary(state, operators), started + SECONDS))
+    found = refute(Query(state, state.graph, Vocabulary(state, operators), Budget(SECONDS)))
     seconds = time.monotonic() - started
     return {
         "refuted": found is not None and seconds <= SECONDS,

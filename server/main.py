@@ -10,17 +10,16 @@ from typing import Annotated
 import typer
 
 from assistant.brain.choice import ranker_for
-from assistant.brain.scene import Ranker
+from assistant.brain.ranker import Ranker
 from assistant.cli import options
 from assistant.cli.running import new_app, run_app
 from assistant.cli.terminal import say
-from assistant.proposer.model import Model
+from assistant.proposer.model import LanguageModel
 from assistant.proposer.settings import Proposer
 from assistant.prover.advice.adviser import Adviser
 from assistant.prover.advice.tactic import serve_tactic
-from assistant.prover.prover import DEFAULT_MEMORY_GIB, DEFAULT_TIMEOUT, check_timeout, memory_cap
-from assistant.prover.solver import Search, Settings
-from assistant.search.guidance import Srk
+from assistant.prover.prover import DEFAULT_MEMORY_GIB, check_timeout, memory_cap
+from assistant.search.settings import DEFAULT_TIMEOUT, Settings
 from lean_bridge import system
 from lean_bridge.desk import Desk
 from lean_bridge.errors import MathesisError
@@ -117,8 +116,8 @@ def _adviser(
     check_timeout(timeout)
     if not 0 < idle < math.inf:
         raise MathesisError("--idle must be a positive number of seconds")
-    model = Model(proposer, say) if proposer else None
-    settings = Settings(Search.AUTO, Srk.FULL, timeout, model=model, brain=brain)
+    model = LanguageModel(proposer, say) if proposer else None
+    settings = Settings(timeout=timeout, language_model=model, brain=brain)
     desk = Desk(project, workers, memory_cap(memory), idle)
     try:
         yield Adviser(desk, settings)

@@ -14,6 +14,7 @@ from lean_bridge.protocol import Constant
 INTEGERS = frozenset({"Nat", "Int"})
 FIELDS = frozenset({"Real", "Rat", "Complex", "NNReal"})
 NUMBERS = INTEGERS | FIELDS
+NONLINEAR = frozenset({"HMul.hMul", "HPow.hPow", "HDiv.hDiv", "Inv.inv", "Real.sqrt", "abs"})
 ORDERS = frozenset({"LE.le", "LT.lt", "GE.ge", "GT.gt"})
 
 

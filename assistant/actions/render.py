@@ -5,7 +5,7 @@ import re
 from assistant.actions.action import Action, Built, Lemma, Member, Operand, Pointer, Text
 from assistant.actions.operators import Slot
 from assistant.actions.vocabulary import Vocabulary
-from assistant.writing.brackets import is_atomic
+from lean_bridge.brackets import is_atomic
 from lean_bridge.hypergraph.graph import Form
 from lean_bridge.state import State
 

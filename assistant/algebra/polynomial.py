@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from assistant.srk.engine import DeclinedError
+from assistant.errors import DeclinedError
 
 MAX_PRODUCT_TERMS = 200_000
 

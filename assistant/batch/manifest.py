@@ -7,7 +7,6 @@ from pathlib import Path
 
 from assistant.batch.job import Job, Row
 from assistant.brain.choice import NO_MODEL, RULES, describe_model, is_url
-from assistant.prover.solver import Search
 from lean_bridge.drivers import worker_if_any
 from lean_bridge.errors import MathesisError
 from lean_bridge.repository import checkout_of
@@ -29,7 +28,7 @@ def settings_of(job: Job, problems_digest: str, toolchain: Toolchain) -> Row:
         "seed": job.seed,
         "search": job.search,
         "srk": job.srk,
-        "model": RULES if job.search == Search.PORTFOLIO else describe_model(job.model),
+        "model": RULES if job.search == "portfolio" else describe_model(job.model),
         "proposer": job.proposer and asdict(job.proposer),
         "project": job.project and str(job.project),
         "lean": f"{toolchain.version()} ({toolchain.githash[:12]})",
@@ -46,12 +45,12 @@ def model_for_run(given: str | None, folder: Path) -> str | None:
     return given if given == NO_MODEL or is_url(given) else str(Path(given).absolute())
 
 
-def search_for_run(given: Search | None, folder: Path) -> Search:
+def search_for_run(given: str | None, folder: Path) -> str:
     """A run that was started when tree search was the default goes on with it."""
     is_resumed = given is None and (folder / "run.json").is_file()
-    if is_resumed and read_manifest(folder).get("search") == Search.PUCT:
-        return Search.PUCT
-    return given or Search.AUTO
+    if is_resumed and read_manifest(folder).get("search") == "puct":
+        return "puct"
+    return given or "auto"
 
 
 def release() -> str:

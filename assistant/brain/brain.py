@@ -14,7 +14,7 @@ from assistant.brain.devices import NUMPY, Backend
 from assistant.brain.grammar import CHOOSABLE, OPERATOR_NAMES, SYMBOLS, Menu, Need
 from assistant.brain.inference import Floats, Inference, log_softmax, masked
 from assistant.brain.observation import Observation, observe
-from assistant.brain.scene import Ranking, Scene
+from assistant.brain.ranker import BrainInput, Ranking
 from assistant.brain.weights import Weights
 
 _CACHED_LEMMAS = 50_000
@@ -29,7 +29,7 @@ class Brain:
         self._lock = threading.Lock()
         self._threads = ThreadpoolController().select(user_api="blas")
 
-    def rank(self, scenes: Sequence[Scene], width: int) -> list[Ranking]:
+    def rank(self, scenes: Sequence[BrainInput], width: int) -> list[Ranking]:
         observations, menus = zip(*map(observe, scenes), strict=True)
         network, batch = self._network, collate(observations)
         # Arrays this small gain nothing from more threads, and Lean needs the other cores.
@@ -45,7 +45,7 @@ class Brain:
         premises = np.exp(log_softmax(masked(choices.biases, choices.admits, Need.PREMISE)))
         return list(map(_ranking, menus, values, beams, premises.tolist()))
 
-    def _allowed(self, scene: Scene) -> list[bool]:
+    def _allowed(self, scene: BrainInput) -> list[bool]:
         names = self._operators & (self._operators if scene.operators is None else scene.operators)
         return [
             name in names and (name != "srk" or bool(scene.witnesses)) for name in OPERATOR_NAMES

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from assistant.brain.scene import Ranker, Ranking, Scene
+from assistant.brain.ranker import BrainInput, Ranker, Ranking
 from assistant.brain.weights import Weights, shipped_weights
 from lean_bridge.errors import MathesisError
 
@@ -44,7 +44,7 @@ class LocalBrain:
                 except MathesisError as error:
                     raise MathesisError(f"{self._path}: {error}") from error
 
-    def rank(self, scenes: Sequence[Scene], width: int) -> list[Ranking]:
+    def rank(self, scenes: Sequence[BrainInput], width: int) -> list[Ranking]:
         self.load()
         assert self._brain is not None
         return self._brain.rank(scenes, width)

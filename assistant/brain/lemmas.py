@@ -5,7 +5,7 @@ from functools import lru_cache
 from math import log1p
 from typing import NamedTuple
 
-from assistant.brain.scene import DEFINITION, Offer
+from assistant.brain.ranker import DEFINITION, PremiseMatch
 from assistant.brain.view import View, symbol
 from assistant.brain.words import lemma_word, parts, words
 from assistant.srk.engine import Witness
@@ -50,7 +50,7 @@ def witness_traits(witness: Witness) -> list[float]:
 class Fit:
     """The goal's side of the comparison."""
 
-    def __init__(self, view: View, offers: Sequence[Offer]) -> None:
+    def __init__(self, view: View, offers: Sequence[PremiseMatch]) -> None:
         graph = view.graph
         named = {entity: symbol(graph, entity) for entity in view.entities}
         self._target = {named[e] for e in view.in_target & named.keys() if named[e][:1] != "<"}
@@ -66,7 +66,9 @@ class Fit:
         self._overlaps: dict[frozenset[str], tuple[float, float]] = {}
         self._last_line = lines[0] if lines else 0
 
-    def read(self, offers: Sequence[Offer], rank: int) -> tuple[tuple[int, ...], list[float]]:
+    def read(
+        self, offers: Sequence[PremiseMatch], rank: int
+    ) -> tuple[tuple[int, ...], list[float]]:
         """A lemma's words and traits. `offers` are its own, the best first."""
         signature, _, place, score = offers[0]
         lemma = _read(signature)

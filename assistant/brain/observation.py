@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from assistant.actions.action import Lemma, Operand, Pointer, Text
 from assistant.brain.grammar import PROOFS, TERMS, Menu, Need, mask
 from assistant.brain.lemmas import LEMMA_WORDS, TRAITS, Fit, witness_traits
-from assistant.brain.scene import DEFINITION, Offer, Scene
+from assistant.brain.ranker import DEFINITION, BrainInput, PremiseMatch
 from assistant.brain.view import NODE_WORDS, View
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 
@@ -36,9 +36,9 @@ class Observation(NamedTuple):
     energies: NDArray[np.float16]  # [2 * engines]: whether each is known, and its value
 
 
-def observe(scene: Scene) -> tuple[Observation, Menu]:
+def observe(scene: BrainInput) -> tuple[Observation, Menu]:
     graph, view = scene.graph, View(scene.graph)
-    by_name: dict[str, list[Offer]] = defaultdict(list)
+    by_name: dict[str, list[PremiseMatch]] = defaultdict(list)
     for offer in sorted(scene.offers, key=lambda offer: -offer.score):
         by_name[offer.signature.name].append(offer)
     lemmas, witnesses, fit = list(by_name.values()), scene.witnesses, Fit(view, scene.offers)

@@ -8,7 +8,7 @@ import httpx2
 
 from assistant.actions.action import Action, Built, Lemma, Operand, Pointer, Text
 from assistant.brain.grammar import CHOOSABLE, SYMBOLS
-from assistant.brain.scene import Ranker, Ranking, Scene
+from assistant.brain.ranker import BrainInput, Ranker, Ranking
 from assistant.brain.wire import Ranked, RankedGoal, RankReply, RankRequest
 from assistant.http_client import Client
 from lean_bridge.errors import MathesisError
@@ -43,11 +43,11 @@ class RemoteBrain:
         if self._is_away:
             self._local.load()
 
-    def rank(self, scenes: Sequence[Scene], width: int) -> list[Ranking]:
+    def rank(self, scenes: Sequence[BrainInput], width: int) -> list[Ranking]:
         answer = self._ask(scenes, width) if time.monotonic() >= self._next_try else None
         return answer or self._local.rank(scenes, width)
 
-    def _ask(self, scenes: Sequence[Scene], width: int) -> list[Ranking] | None:
+    def _ask(self, scenes: Sequence[BrainInput], width: int) -> list[Ranking] | None:
         goals = [RankedGoal.model_construct(**vars(scene)) for scene in scenes]
         body = RankRequest.model_construct(goals=goals, width=width).model_dump_json()
         try:
@@ -71,7 +71,7 @@ class RemoteBrain:
         return response.content
 
 
-def _vetted(ranked: Ranked, scene: Scene) -> Ranking:
+def _vetted(ranked: Ranked, scene: BrainInput) -> Ranking:
     """Lean runs what an action says, so the server may choose from the scene but write nothing."""
     names = {offer.signature.name for offer in scene.offers}
     given = {*map(Lemma, names), *(Text("\n".join(w.steps)) for w in scene.witnesses)}

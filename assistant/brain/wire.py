@@ -6,7 +6,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from assistant.actions.action import Action
 from assistant.actions.operand_json import operand_json, operands_from_json
-from assistant.brain.scene import Offer, Ranking, Scene
+from assistant.brain.ranker import BrainInput, PremiseMatch, Ranking
 from assistant.srk.engine import Witness
 from lean_bridge.hypergraph.graph import FORMAT_VERSION, Hypergraph
 
@@ -26,7 +26,7 @@ class RankedGoal(BaseModel):
     model_config = ConfigDict(extra="ignore", allow_inf_nan=False)
 
     graph: Annotated[Hypergraph, BeforeValidator(_of_known_version)]
-    offers: tuple[Offer, ...] = Field((), max_length=MAX_OFFERS)
+    offers: tuple[PremiseMatch, ...] = Field((), max_length=MAX_OFFERS)
     witnesses: tuple[Witness, ...] = Field((), max_length=MAX_WITNESSES)
     energies: dict[str, Chance] = {}
     operators: frozenset[str] | None = None
@@ -48,8 +48,8 @@ class RankedGoal(BaseModel):
             raise ValueError("a witness's weight is negative")
         return self
 
-    def scene(self) -> Scene:
-        return Scene(self.graph, self.offers, self.witnesses, self.energies, self.operators)
+    def scene(self) -> BrainInput:
+        return BrainInput(self.graph, self.offers, self.witnesses, self.energies, self.operators)
 
 
 class RankRequest(BaseModel):

@@ -19,7 +19,7 @@ from assistant.cli import options
 from assistant.cli.terminal import progress_bar, say, say_status
 from assistant.prover.prover import DEFAULT_MEMORY_GIB
 from assistant.prover.results import Status
-from assistant.search.guidance import Srk
+from assistant.srk.kernel import SrkMode
 from lean_bridge.project import find_project, require_dependencies
 
 
@@ -39,7 +39,7 @@ def bench(
     workers: Annotated[int, typer.Option(metavar="N", min=1, help="Problems at a time.")] = 1,
     scheduler: options.Scheduler = None,
     search: options.SearchName = None,
-    srk: options.SrkMode = Srk.FULL,
+    srk: options.SrkName = SrkMode.FULL,
     model: options.Weights = None,
     memory: options.Memory = DEFAULT_MEMORY_GIB,
     proposer: options.ProposerName = None,

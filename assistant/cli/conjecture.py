@@ -15,8 +15,7 @@ from assistant.cli.running import new_app
 from assistant.cli.terminal import say, say_status
 from assistant.prover.prover import DEFAULT_MEMORY_GIB, check_timeout, memory_cap
 from assistant.prover.results import Status
-from assistant.prover.solver import Search, Settings
-from assistant.search.guidance import Srk
+from assistant.search.settings import Settings
 from lean_bridge.pool import Pool
 from lean_bridge.source import Source
 
@@ -44,7 +43,7 @@ def lemmas(
     """Conjecture lemmas about a file's definitions, and print those that it proves."""
     check_timeout(timeout)
     source, counts = Source.read(file), Counter[Status]()
-    settings = Settings(Search.PUCT, Srk.FULL, timeout, brain=ranker_for(model, say))
+    settings = Settings(search="puct", timeout=timeout, brain=ranker_for(model, say))
 
     def report(row: "Row") -> None:
         counts[row.status] += 1

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from assistant.proposer.settings import Mode, Proposer
-from assistant.prover.solver import Search
-from assistant.search.guidance import Srk
+from assistant.search.strategies import STRATEGIES
+from assistant.srk.kernel import SrkMode
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import read_text
 from lean_bridge.source import BYTE_ORDER_MARK, MAX_FILE_BYTES
@@ -28,13 +28,14 @@ Project = Annotated[
 ]
 Timeout = Annotated[float, typer.Option(metavar="S", help="Seconds for each goal.")]
 SearchName = Annotated[
-    Search | None,
+    str | None,
     typer.Option(
-        "--search", help="A schedule (the default), tree search, evolution, or each closer once."
+        "--search", metavar="NAME", help=f"One of {', '.join(STRATEGIES)}; auto by default."
     ),
 ]
-SrkMode = Annotated[
-    Srk, typer.Option("--srk", help="Certificates and counterexamples, with or without guidance.")
+SrkName = Annotated[
+    SrkMode,
+    typer.Option("--srk", help="Certificates and counterexamples, with or without guidance."),
 ]
 Weights = Annotated[
     str | None,

@@ -12,11 +12,11 @@ import typer
 from assistant.cli import options
 from assistant.cli.running import BAD_INPUT, interrupts_deferred
 from assistant.cli.terminal import progress_bar, say, say_status
-from assistant.prover.prover import DEFAULT_MEMORY_GIB, DEFAULT_TIMEOUT, Prover
+from assistant.prover.prover import DEFAULT_MEMORY_GIB, Prover
 from assistant.prover.report import Report
 from assistant.prover.results import Result
-from assistant.prover.solver import Search
-from assistant.search.guidance import Srk
+from assistant.search.settings import DEFAULT_TIMEOUT
+from assistant.srk.kernel import SrkMode
 from lean_bridge.document import Diagnostic
 from lean_bridge.errors import MathesisError
 from lean_bridge.import_order import importers_first
@@ -34,7 +34,7 @@ def prove(
         bool, typer.Option("--conditional", help="Also use proofs that rest on a sorry or axiom.")
     ] = False,
     search: options.SearchName = None,
-    srk: options.SrkMode = Srk.FULL,
+    srk: options.SrkName = SrkMode.FULL,
     helpers: Annotated[bool, typer.Option(help="Prove helper lemmas for an induction.")] = True,
     model: options.Weights = None,
     memory: options.Memory = DEFAULT_MEMORY_GIB,
@@ -53,7 +53,7 @@ def prove(
     with Prover(
         project,
         timeout=timeout,
-        search=search or Search.AUTO,
+        search=search or "auto",
         srk=srk,
         helpers=helpers,
         model=model,

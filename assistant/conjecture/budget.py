@@ -4,8 +4,7 @@ import contextlib
 import time
 from collections.abc import Iterator
 
-from assistant.laws.environment import OutOfTimeError
-from assistant.srk.engine import DeclinedError
+from assistant.errors import DeclinedError, OutOfTimeError
 from lean_bridge.errors import RequestError, WorkerLostError
 
 

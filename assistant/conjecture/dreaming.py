@@ -11,20 +11,19 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
 from assistant.actions.goal import Goal
-from assistant.brain.scene import Ranker
+from assistant.actions.proof import Step
+from assistant.actions.world import LeanWorld
+from assistant.brain.ranker import Ranker
+from assistant.errors import DeclinedError
 from assistant.laws.discovery.generalising import generalised
 from assistant.laws.logic.terms import PROP, Law, Term, variable
 from assistant.laws.printing import Printer
 from assistant.laws.theory import Theory
-from assistant.premises.retrieval import Retriever
-from assistant.search.counsel import Counsel
-from assistant.search.guidance import Guidance, Srk
 from assistant.search.helpers.claims import claimed
 from assistant.search.helpers.stuck import goal_law
-from assistant.search.lean_world import LeanWorld
-from assistant.search.meter import Meter
-from assistant.search.proposal import Step
-from assistant.srk.engine import DeclinedError
+from assistant.search.settings import Settings
+from assistant.sources.brain import brain_candidates
+from assistant.sources.context import Context, Imports
 from lean_bridge.state import State
 
 _GRAPHS, _STEPS_PER_GRAPH = 4, 14  # in one dream
@@ -33,16 +32,14 @@ _STEP_SECONDS = 0.5
 _NO_GOAL = Term("False", (), PROP)
 
 
-def dream(
-    theory: Theory, brain: Ranker, retrieve: Retriever, seeds: Sequence[Law]
-) -> Iterator[Law]:
-    root, vocabulary = theory.environment.state, theory.environment.vocabulary
-    world = LeanWorld(Meter(root.worker.clock), vocabulary)
-    counsel = Counsel(brain, vocabulary, retrieve, Guidance(vocabulary, Srk.OFF, 0))
+def dream(theory: Theory, brain: Ranker, imports: Imports, seeds: Sequence[Law]) -> Iterator[Law]:
+    root = theory.environment.state
+    context = Settings(brain=brain).context(root, imports)
+    world = context.world
     try:
         waiting, seen = _opening(theory, world, seeds), {law.renumbered() for law in seeds}
         for state in waiting:
-            for after in _extensions(theory, world, counsel, state):
+            for after in _extensions(theory, context, state):
                 facts = list(_facts(theory, after))
                 fresh = [law for law in facts if law.renumbered() not in seen]
                 seen.update(law.renumbered() for law in fresh)
@@ -75,16 +72,14 @@ def _shared(law: Law) -> Law:
     return law.mapped(lambda part: part.replaced(names))
 
 
-def _extensions(
-    theory: Theory, world: LeanWorld, counsel: Counsel, state: State
-) -> Iterator[State]:
-    ideas = counsel.ideas(state, Goal(state.graphs[0], theory.environment.vocabulary))
+def _extensions(theory: Theory, context: Context, state: State) -> Iterator[State]:
+    ideas = brain_candidates(state, Goal(state.graphs[0], theory.environment.vocabulary), context)
     forward = [
         idea for idea in ideas if idea.follow and idea.action.name not in ("apply", "simp_all")
     ]
     for idea in sorted(forward, key=lambda idea: -idea.follow)[:_STEPS_PER_GRAPH]:
         theory.environment.poll()
-        step = world.step(state, idea.action, _STEP_SECONDS)
+        step = context.world.step(state, idea.action, _STEP_SECONDS)
         for after in step.states if isinstance(step, Step) else ():
             if after.graph and after.graph.head(after.graph.target) == _NO_GOAL.head:
                 yield after

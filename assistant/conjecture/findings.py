@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
+from assistant.actions.proof import Proof
+from assistant.budget import Budget as Tidying
 from assistant.conjecture.budget import Budget
 from assistant.conjecture.notebook import MAX_THEOREMS, Notebook, Theorem
 from assistant.laws.environment import Environment
@@ -13,10 +15,9 @@ from assistant.laws.logic.terms import Law
 from assistant.laws.printing import Printer
 from assistant.laws.theory import Theory
 from assistant.prover.results import Status
-from assistant.prover.solver import Imports
 from assistant.search.helpers.claims import claimed
 from assistant.search.helpers.induction import Inducer, Known
-from assistant.search.proof import Proof
+from assistant.sources.context import Imports
 from assistant.writing.script import Script
 from assistant.writing.tidy import Tidier, UntidyError
 from lean_bridge.state import State
@@ -78,7 +79,7 @@ class Findings:
 
     def keep(self, law: Law, proof: Proof[State], inducer: Inducer) -> bool:
         try:
-            script = Tidier(proof, _TIDY_SECONDS).body()
+            script = Tidier(proof, Tidying(_TIDY_SECONDS)).body()
         except UntidyError:
             return False
         taught = self.lessons.of(proof, inducer, self.theory, self.imports) if self.lessons else []

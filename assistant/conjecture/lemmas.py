@@ -10,7 +10,7 @@ from assistant.conjecture.budget import Budget
 from assistant.conjecture.findings import Findings, Row
 from assistant.conjecture.notebook import Notebook, with_room
 from assistant.conjecture.session import Session
-from assistant.prover.solver import Settings
+from assistant.search.settings import Settings
 from lean_bridge.errors import MathesisError
 from lean_bridge.pool import Pool
 from lean_bridge.source import Source

@@ -6,14 +6,12 @@ import zlib
 from dataclasses import replace
 from pathlib import Path
 
-from assistant.brain.scene import Scene
+from assistant.actions.proof import Proof
+from assistant.brain.ranker import BrainInput
 from assistant.laws.theory import Theory
-from assistant.premises.retrieval import Retriever
-from assistant.prover.solver import Imports, Tree
-from assistant.search.guidance import Guidance, Srk
 from assistant.search.helpers.induction import Inducer
-from assistant.search.proof import Proof
-from assistant.search.scenes import Scenes
+from assistant.search.settings import Settings, Tree
+from assistant.sources.context import Context, Imports
 from assistant.training.experience import EXPERIENCE, lessons_from, write_experience
 from assistant.training.lessons import Lesson
 from lean_bridge.files import make_folder, require_own
@@ -29,8 +27,8 @@ class Lessons:
         self._lessons: list[Lesson] = []
         self._proofs = 0
 
-    def from_search(self, tree: Tree, scenes: Scenes) -> None:
-        self._lessons += lessons_from(tree, scenes)
+    def from_search(self, tree: Tree, context: Context) -> None:
+        self._lessons += lessons_from(tree, context)
 
     def add(self, lessons: list[Lesson]) -> None:
         """Those of one proof."""
@@ -43,12 +41,11 @@ class Lessons:
     @staticmethod
     def of(proof: Proof[State], inducer: Inducer, theory: Theory, imports: Imports) -> list[Lesson]:
         """Each step of a proof whose states still live."""
-        vocabulary, found = theory.environment.vocabulary, []
-        scenes = Scenes(vocabulary, Retriever(imports.library), Guidance(vocabulary, Srk.OFF, 0))
+        context, found = Settings().context(theory.environment.state, imports), []
         for part in proof.parts():
-            scene = replace(scenes.whole(part.state), operators=None)
+            scene = replace(context.brain_input(part.state), operators=None)
             action = inducer.actions[part.state, part.step.tactic]
-            found += [Lesson(scene, action), Lesson(Scene(scene.graph), value=1.0)]
+            found += [Lesson(scene, action), Lesson(BrainInput(scene.graph), value=1.0)]
         return found
 
 

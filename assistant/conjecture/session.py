@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from assistant.actions.action import Lemma, act
+from assistant.actions.proof import Step
+from assistant.budget import Clock
 from assistant.conjecture.budget import Budget
 from assistant.conjecture.findings import Conjecture, Findings
 from assistant.conjecture.sources import Sources
-from assistant.prover.solver import Settings, Solver
-from assistant.search.guidance import Guidance
 from assistant.search.helpers.lemma_prover import LemmaProver, Stage
-from assistant.search.meter import Meter
-from assistant.search.proposal import Step
-from lean_bridge.document import Hole
+from assistant.search.settings import Settings
+from assistant.search.solve import Proved, Refuted, Search
+from assistant.srk.kernel import Kernel
+from lean_bridge.state import State
 
 _FOR_THE_BRAIN = 12.0  # the least seconds in which it is worth loading
 _FIRST_TRY, _SECOND_TRY, _SEARCH = 1 / 20, 1 / 8, 1 / 30  # shares of the run, for one conjecture
@@ -24,8 +25,8 @@ class Session:
         self.sources = Sources(findings, budget, limit)
         self._findings, self._settings, self._budget = findings, settings, budget
         self._theory = findings.theory
-        meter = Meter(findings.notebook.state.worker.clock)
-        self._prover = LemmaProver(self._theory, meter, findings, self._helpers)
+        clock = Clock(findings.notebook.state.worker.clock)
+        self._prover = LemmaProver(self._theory, clock, findings, self._helpers)
 
     def run(self) -> None:
         brain, budget = self._settings.brain, self._budget
@@ -68,7 +69,7 @@ class Session:
         """Whether it is ill-typed, false by the SRK, true by unfolding, or known already."""
         theory, inducer = self._theory, self._prover.inducer
         goal = self._findings.goal(conjecture.law, inducer)
-        if goal is None or self._guidance().is_false(goal):
+        if goal is None or self._srk(goal).is_false(goal):
             return True
         own = inducer.definitions(theory.reach(sorted(conjecture.law.heads())))
         known = tuple(Lemma(k.name) for k in inducer.known_about(goal) if k.name and k.law.sides)
@@ -79,7 +80,7 @@ class Session:
 
     def _refute(self, conjecture: Conjecture) -> None:
         goal = self._findings.goal(conjecture.law, self._prover.inducer)
-        if goal and self._guidance().glance(goal) is not None:
+        if goal and self._srk(goal).counterexample(goal) is not None:
             self._findings.open.remove(conjecture)
 
     def _search(self, conjecture: Conjecture) -> None:
@@ -88,11 +89,10 @@ class Session:
         brain, left = self._settings.brain, self._budget.left()
         usable = brain if brain and (brain.is_loaded or left > _FOR_THE_BRAIN) else None
         settings = replace(self._settings, timeout=min(self._seconds(_SEARCH), left), brain=usable)
-        hole = Hole(0, 0, "block", "", "goal", False, (goal,))
-        solver = Solver(hole, "", self._findings.imports, settings)
-        for script in solver.next_scripts():
-            self._findings.write(conjecture.law, script, self._prover.inducer)
-        if solver.counterexample is not None:
+        outcome = Search(self._findings.imports, settings).solve(goal, settings.budget(goal))
+        if isinstance(outcome, Proved):
+            self._findings.write(conjecture.law, outcome.script, self._prover.inducer)
+        elif isinstance(outcome, Refuted):
             self._findings.open.remove(conjecture)
 
     def _helpers(self) -> list[Stage]:
@@ -112,5 +112,5 @@ class Session:
     def _seconds(self, share: float) -> float:
         return max(_LEAST_TRY_SECONDS, share * self._settings.timeout)
 
-    def _guidance(self) -> Guidance:
-        return Guidance(self._theory.environment.vocabulary, self._settings.srk, _CHECK_SECONDS)
+    def _srk(self, goal: State) -> Kernel:
+        return self._settings.context(goal, self._findings.imports).srk

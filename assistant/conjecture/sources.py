@@ -4,18 +4,17 @@ import contextlib
 from collections.abc import Iterator
 from itertools import islice
 
-from assistant.brain.scene import Ranker
+from assistant.brain.ranker import Ranker
 from assistant.conjecture.budget import Budget
 from assistant.conjecture.dreaming import dream
 from assistant.conjecture.findings import Findings, Origin
+from assistant.errors import DeclinedError
 from assistant.laws.discovery import variants
 from assistant.laws.discovery.exploration import Sieve, large_laws, small_laws
 from assistant.laws.discovery.ranking import cost, ranked
 from assistant.laws.discovery.signature import groups
 from assistant.laws.logic.terms import Law
-from assistant.premises.retrieval import Retriever
 from assistant.search.helpers.induction import Known
-from assistant.srk.engine import DeclinedError
 from lean_bridge.protocol import Attempt
 from lean_bridge.state import Progress
 
@@ -81,10 +80,10 @@ class Sources:
     def dream(self, brain: Ranker) -> None:
         sound = (k.law for k in self._findings.known if k.name and not k.law.premises)
         facts = [law for law in sound if not law.heads().isdisjoint(self.names)]
-        sieve, retrieve = self._sieve(), Retriever(self._findings.imports.library)
+        sieve, imports = self._sieve(), self._findings.imports
         dreams = min(_DREAMS, max(1, self._limit // _KEPT_PER_DREAM))
         for at in range(0, len(facts), _FACTS_PER_DREAM)[:dreams]:
-            dreamt = dream(self._theory, brain, retrieve, facts[at : at + _FACTS_PER_DREAM])
+            dreamt = dream(self._theory, brain, imports, facts[at : at + _FACTS_PER_DREAM])
             small = (law for law in dreamt if cost(self._theory, law) <= _DEAREST_DREAM)
             general = filter(None, map(self._theory.stated, small))
             for law in islice(sieve.sift(ranked(self._theory, general)), _KEPT_PER_DREAM):

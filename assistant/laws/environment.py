@@ -6,10 +6,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from assistant.actions.vocabulary import Vocabulary
+from assistant.budget import Budget
+from assistant.errors import DeclinedError
 from assistant.laws.logic.schemes import ELEMENT, Scheme
 from assistant.laws.logic.terms import FLEXIBLE, PROP, Term, is_type_variable
 from assistant.premises.origin import is_own
-from assistant.srk.engine import DeclinedError, Query
+from assistant.srk.engine import Query
 from assistant.srk.models.sorts import Constructor, Sort, read_constructors, read_sort
 from lean_bridge.errors import RequestError
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
@@ -22,10 +24,6 @@ _OVERLOADED = {  # on lists of any type
     "HAppend.hAppend": Scheme((_LIST, _LIST), _LIST),
     "Membership.mem": Scheme((_LIST, ELEMENT), PROP),
 }
-
-
-class OutOfTimeError(Exception):
-    """What an environment's `poll` raises."""
 
 
 class Fact(NamedTuple):
@@ -90,7 +88,7 @@ class Environment:
 
     def constructors(self, sort: Sort) -> list[Constructor]:
         if sort not in self._constructors:
-            query = Query(self.state, self.state.graphs[0], self.vocabulary, math.inf)
+            query = Query(self.state, self.state.graphs[0], self.vocabulary, Budget(math.inf))
             self._constructors[sort] = [
                 found._replace(fields=tuple(map(self._expanded, found.fields)))
                 for found in read_constructors(query, sort)

@@ -2,6 +2,7 @@
 
 import contextlib
 
+from assistant.errors import DeclinedError
 from assistant.laws.environment import Fact, is_type, type_variables_in
 from assistant.laws.logic.matching import ONE
 from assistant.laws.logic.terms import (
@@ -15,7 +16,6 @@ from assistant.laws.logic.terms import (
     variable,
 )
 from assistant.laws.testing.points import Meanings, use_of
-from assistant.srk.engine import DeclinedError
 from assistant.srk.models.sorts import Sort
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterable
 
+from assistant.errors import DeclinedError
 from assistant.laws.environment import Environment
 from assistant.laws.logic.rewriting import oriented
 from assistant.laws.logic.schemes import most_general
@@ -10,7 +11,6 @@ from assistant.laws.logic.terms import Law, Term
 from assistant.laws.reading import Reader
 from assistant.laws.testing.interpreter import Interpreter
 from assistant.laws.testing.points import Meanings, Tester, Use, use_of
-from assistant.srk.engine import DeclinedError
 from lean_bridge.hypergraph.graph import Form, Hypergraph
 
 MAX_REACH = 40

@@ -22,7 +22,7 @@ class Backend(Protocol):
     ) -> list[str]: ...
 
 
-class Model:
+class LanguageModel:
     def __init__(self, settings: Proposer, notify: Notify) -> None:
         self.mode = Mode(settings.mode)
         self._settings = settings

@@ -12,7 +12,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from assistant.prover.results import Result, Status
-from assistant.prover.solver import Imports, Settings, Solver
+from assistant.prover.solver import Solver
+from assistant.search.settings import Settings
+from assistant.sources.context import Imports
 from assistant.writing.placement import Placement, placements
 from assistant.writing.script import Script
 from lean_bridge.document import Command, Diagnostic, Document, Hole
@@ -136,7 +138,7 @@ class Filling:
                 objections.append(f"{placement.proof}\n{verdict.objection}")
             job.solver.objection = f"Lean refused this proof in its place:\n{objections[0]}"
             job.scripts = job.solver.next_scripts()
-        advice = job.solver.advice()
+        advice = job.solver.diagnosis()
         job.seconds += self._clock() - started
         if (counterexample := job.solver.counterexample) is not None:
             notes = (None if job.hole.is_whole else _ONLY_A_SUBGOAL, advice)
@@ -181,10 +183,6 @@ class Filling:
             line=line,
             column=column,
             message=message,
-            search_seconds=job.solver.search_seconds,
-            tactic_seconds=job.solver.tactic_seconds,
             _is_whole=job.hole.is_whole,
-            srk_seconds=job.solver.srk_seconds,
-            proposer_seconds=job.solver.proposer_seconds,
-            steps=job.solver.steps,
+            **vars(job.solver.effort),
         )

@@ -9,20 +9,21 @@ from pathlib import Path
 from typing import Self
 
 from assistant.brain.choice import ranker_for
-from assistant.proposer.model import Model
+from assistant.proposer.model import LanguageModel
 from assistant.proposer.settings import Proposer
 from assistant.prover.filling import fill_all
 from assistant.prover.report import Report
 from assistant.prover.results import Result
-from assistant.prover.solver import Imports, Search, Settings
-from assistant.search.guidance import Srk
+from assistant.search.settings import DEFAULT_TIMEOUT, Settings
+from assistant.search.strategies import STRATEGIES
+from assistant.sources.context import Imports
+from assistant.srk.kernel import SrkMode
 from lean_bridge.document import Diagnostic
 from lean_bridge.errors import MathesisError
 from lean_bridge.pool import Pool
 from lean_bridge.project import Setup
 from lean_bridge.source import Source
 
-DEFAULT_TIMEOUT = 10.0
 DEFAULT_MEMORY_GIB = 6.0
 MAX_TIMEOUT = 86_400.0
 
@@ -62,22 +63,30 @@ class Prover:
         notify: Callable[[str], None] = lambda _: None,
     ) -> None:
         check_timeout(timeout)
-        if search not in list(Search):
-            raise MathesisError(f"no search is named {search!r}; choose {', '.join(Search)}")
-        if srk not in list(Srk):
-            raise MathesisError(f"srk must be one of {', '.join(Srk)}, not {srk!r}")
+        if search not in STRATEGIES:
+            raise MathesisError(f"no search is named {search!r}; choose {', '.join(STRATEGIES)}")
+        if srk not in list(SrkMode):
+            raise MathesisError(f"srk must be one of {', '.join(SrkMode)}, not {srk!r}")
         if workers < 1:
             raise MathesisError("there must be at least one worker")
         if steps is not None and steps < 1:
             raise MathesisError("there must be at least one step")
         if not 0 <= seed < 2**31:
             raise MathesisError(f"the seed must be from 0 to {2**31 - 1}")
-        if proposer is not None and search in (Search.PORTFOLIO, Search.EVOLUTION):
+        if proposer is not None and search in ("portfolio", "evolution"):
             raise MathesisError(f"the {search} takes no proposer")
-        writer = Model(proposer, notify) if proposer else None
+        writer = LanguageModel(proposer, notify) if proposer else None
         brain = ranker_for(model, notify)
-        settings = Settings(Search(search), Srk(srk), timeout, steps, seed, writer, brain)
-        self._settings = replace(settings, helpers=helpers)
+        self._settings = Settings(
+            search=search,
+            srk=SrkMode(srk),
+            timeout=timeout,
+            steps=steps,
+            seed=seed,
+            brain=brain,
+            language_model=writer,
+            helpers=helpers,
+        )
         self._write_conditional = write_conditional
         self._imports: dict[Setup, Imports] = defaultdict(Imports)
         directory = None if project is None else Path(project)

@@ -1,8 +1,9 @@
-"""The standing baseline: each standard closer, once, on the goal as it stands."""
+"""The strategy `portfolio`, a baseline: each standard closer, once, on the goal as it stands."""
 
-from assistant.search.lean_world import LeanWorld
-from assistant.search.proof import Proof
-from assistant.search.proposal import Miss
+from assistant.actions.proof import Miss, Proof
+from assistant.budget import Budget
+from assistant.search.settings import Settings
+from assistant.sources.context import Context
 from lean_bridge.state import State
 
 CLOSERS = (
@@ -24,18 +25,19 @@ CLOSERS = (
 SECONDS_EACH = 5.0
 
 
-def prove_by_portfolio(world: LeanWorld, root: State, seconds: float) -> Proof[State] | None:
-    deadline = world.clock() + seconds
+def search(
+    goal: State, budget: Budget, context: Context, settings: Settings
+) -> Proof[State] | None:
     conditional = None
     for tactic in CLOSERS:
-        if (started := world.clock()) >= deadline:
+        if budget.left() <= 0:
             break
         if tactic == "exact?":
-            root.warm_library_search()
-        step = world.run(root, tactic, min(SECONDS_EACH, deadline - started), tactic)
-        world.meter.charge(started, 0.0)
+            goal.warm_library_search()
+        step = context.world.run(goal, tactic, min(SECONDS_EACH, budget.left()), tactic)
+        budget.clock.steps += 1
         if not isinstance(step, Miss) and not step.states:
             if not step.assumptions:
-                return Proof(root, step)
-            conditional = conditional or Proof(root, step)
+                return Proof(goal, step)
+            conditional = conditional or Proof(goal, step)
     return conditional

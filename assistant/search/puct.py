@@ -12,27 +12,15 @@ from bisect import insort
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from math import inf, prod, sqrt
-from typing import Generic
+from typing import Generic, Protocol, TypeVar
 
-from assistant.search.meter import Meter
-from assistant.search.proof import Proof, extract
-from assistant.search.proposal import (
-    A,
-    Deferred,
-    Miss,
-    Policy,
-    Promise,
-    Proposal,
-    S,
-    Step,
-    Value,
-    World,
-)
-from assistant.search.tree import Edge, Node, settle
+from assistant.actions.proof import Miss, Proof, S, Step
+from assistant.budget import Clock
+from assistant.search.tree import Edge, Node, extract, settle
+from assistant.sources.proposal import SECONDS_PER_GOAL, A, Choice, Deferred, Proposal
 
 EXPLORATION = 8.0
 SECONDS_PER_VISIT = 0.02
-SECONDS_PER_GOAL = 0.2  # what a new goal takes to look into, and so what an edge starts with
 MAX_DEPTH = 40
 _PATIENCE_GROWTH = 4.0
 _RETRY_DISCOUNT = 0.5
@@ -43,11 +31,11 @@ def _appeal(weight: float, seconds: float) -> float:
     return weight / (1 + seconds / SECONDS_PER_VISIT)
 
 
-def _rank(choice: Proposal[A] | Deferred[A]) -> tuple[bool, float]:
+def _rank(choice: Choice[A]) -> tuple[bool, float]:
     return choice.first, _appeal(choice.weight, choice.cost)
 
 
-def _is_owed(choice: Proposal[A] | Deferred[A]) -> bool:
+def _is_owed(choice: Choice[A]) -> bool:
     return choice.first or (isinstance(choice, Proposal) and choice.limit <= choice.assured)
 
 
@@ -58,31 +46,39 @@ def _retry(choice: Proposal[A]) -> Proposal[A]:
     return replace(choice, weight=weight, cost=limit, limit=limit, first=False)
 
 
-def _joined(old: Proposal[A] | Deferred[A], new: Proposal[A]) -> Proposal[A]:
+def _joined(old: Choice[A], new: Proposal[A]) -> Proposal[A]:
     assert isinstance(old, Proposal)
     return replace(old, weight=old.weight + new.weight, follow=old.follow + new.follow)
+
+
+A_contra = TypeVar("A_contra", contravariant=True)
+
+
+class World(Protocol[S, A_contra]):
+    clock: Clock
+
+    def key(self, state: S) -> Hashable:
+        """Equal if any proof of one state proves the other."""
+
+    def likeness(self, state: S) -> Hashable:
+        """Equal if the states are the same problem, written differently."""
+
+    def step(self, state: S, action: A_contra, seconds: float) -> Step[S] | Miss: ...
 
 
 class Puct(Generic[S, A]):
     def __init__(
         self,
         world: World[S, A],
-        policy: Policy[S, A],
-        value: Value[S],
-        promise: Promise[S] = lambda _, __: 1.0,
-        meter: Meter | None = None,
-        foresee: Callable[[Sequence[S]], None] = lambda _: None,
+        policy: Callable[[S, bool], Sequence[Choice[A]]],  # told if the state is the root
+        values: Callable[[Sequence[S]], Sequence[float]],  # the chance of proving each state
+        prior_factor: Callable[[S, S], float] = lambda _, __: 1.0,
     ) -> None:
-        """`promise` is asked again whenever deferred work may have taught it something.
-
-        `foresee` is given a step's new leaves together, before `value` is asked about each.
-        """
-        self._foresee = foresee
-        self._promise = promise
-        self._meter = meter or Meter(world.clock)
+        """`prior_factor` weighs a step again whenever deferred work may have taught something."""
+        self._prior_factor = prior_factor
         self._world = world
         self._policy = policy
-        self._value = value
+        self._values = values
         self._nodes: dict[Hashable, Node[S, A]] = {}
 
     def prove(self, state: S, seconds: float, pause: float = inf) -> Proof[S] | None:
@@ -91,9 +87,9 @@ class Puct(Generic[S, A]):
         It stops early after `pause` seconds, but not before the state's first and assured actions
         have had their whole turns.
         """
-        clock = self._meter.now
+        clock = self._world.clock.now
         deadline, stop = clock() + seconds, clock() + min(seconds, pause)
-        root = self._node(state)
+        (root,) = self._nodes_for([state])
         while root.proof is None and not root.dead and (started := clock()) < deadline:
             if started < stop or root.untried is None:
                 path, leaf = self._select(root)
@@ -107,21 +103,22 @@ class Puct(Generic[S, A]):
             end = deadline if leaf.untried and _is_owed(leaf.untried[-1]) else stop
             value = self._work(leaf, len(path), end - started)
             settle(leaf)
-            self._back_up(path, leaf, value, self._meter.charge(started, typical))
+            self._back_up(path, leaf, value, self._world.clock.charge(started, typical))
         return extract(root)
 
     def is_settled(self, state: S) -> bool:
-        node = self._node(state)
+        (node,) = self._nodes_for([state])
         return node.proof is not None or node.dead
 
     def nodes(self) -> list[Node[S, A]]:
         return list(self._nodes.values())
 
-    def _node(self, state: S) -> Node[S, A]:
-        key = self._world.key(state)
-        if key not in self._nodes:
-            self._nodes[key] = Node(state, self._value(state))
-        return self._nodes[key]
+    def _nodes_for(self, states: Sequence[S]) -> list[Node[S, A]]:
+        key = self._world.key
+        new = [state for state in states if key(state) not in self._nodes]
+        for state, value in zip(new, self._values(new), strict=True):
+            self._nodes.setdefault(key(state), Node(state, value))
+        return [self._nodes[key(state)] for state in states]
 
     def _select(self, node: Node[S, A]) -> tuple[list[Edge[S, A]], Node[S, A]]:
         path: list[Edge[S, A]] = []
@@ -141,7 +138,7 @@ class Puct(Generic[S, A]):
             best_score = node.value + scale * _rank(node.untried[-1])[1]
         for edge in node.edges:
             if edge.is_live:
-                weight = edge.weight * edge.promise
+                weight = edge.weight * edge.prior_factor
                 score = edge.value + scale * _appeal(weight, edge.effort + SECONDS_PER_GOAL)
                 if score > best_score:
                     best, best_score = edge, score
@@ -160,12 +157,14 @@ class Puct(Generic[S, A]):
                 node.untried, node.edges = [], []
             self._offer(node, found or [])
             for linked in (*node.parents, *node.edges):
-                factors = (self._promise(linked.parent.state, c.state) for c in linked.children)
-                linked.promise = prod(factors) ** (1 / max(1, len(linked.children)))
+                factors = (
+                    self._prior_factor(linked.parent.state, c.state) for c in linked.children
+                )
+                linked.prior_factor = prod(factors) ** (1 / max(1, len(linked.children)))
             return node.value
         outcome = self._world.step(node.state, choice.action, min(choice.limit, remaining))
         if outcome is Miss.TIMED_OUT and not (
-            self._meter.is_repeatable and choice.limit > remaining
+            self._world.clock.is_repeatable and choice.limit > remaining
         ):
             insort(node.untried, _retry(choice), key=_rank)
         if outcome is Miss.FAILED:
@@ -176,7 +175,7 @@ class Puct(Generic[S, A]):
         return 0.0 if edge is None else edge.value
 
     @staticmethod
-    def _offer(node: Node[S, A], choices: Sequence[Proposal[A] | Deferred[A]]) -> None:
+    def _offer(node: Node[S, A], choices: Sequence[Choice[A]]) -> None:
         untried = list(node.untried or [])
         waiting = {c.action: at for at, c in enumerate(untried) if isinstance(c, Proposal)}
         for choice in reversed(choices):
@@ -193,24 +192,12 @@ class Puct(Generic[S, A]):
         node.total_weight += sum(choice.weight for choice in choices)
 
     def _connect(self, node: Node[S, A], choice: Proposal[A], step: Step[S]) -> Edge[S, A] | None:
-        weight = choice.follow
-        self._foresee([s for s in step.states if self._world.key(s) not in self._nodes])
-        children = [self._node(state) for state in step.states]
-        if not set(children).isdisjoint(node.ancestors()):
-            return None
-        for edge in node.edges:
-            if edge.children == children and not edge.step.assumptions:
-                edge.weight = max(edge.weight, weight)
-                return None
-        if children:
-            node.outcomes.add((self._world.likeness(node.state),))
-            outcome = tuple(map(self._world.likeness, step.states))
-            weight *= _REPEAT_DISCOUNT if outcome in node.outcomes else 1
+        outcome = tuple(map(self._world.likeness, step.states))
+        node.outcomes.add((self._world.likeness(node.state),))
+        edge = node.connect(choice.action, step, self._nodes_for(step.states), choice.follow)
+        if edge and outcome:
+            edge.weight *= _REPEAT_DISCOUNT if outcome in node.outcomes else 1
             node.outcomes.add(outcome)
-        edge = Edge(node, choice.action, step, children, weight)
-        node.edges.append(edge)
-        for child in children:
-            child.parents.append(edge)
         return edge
 
     @staticmethod

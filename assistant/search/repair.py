@@ -6,30 +6,68 @@ to search, which is offered the steps that were passed over.
 """
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
+from assistant.actions.proof import Miss, Proof, Step
+from assistant.budget import Budget, Clock
 from assistant.proposer.skeleton import Part
-from assistant.search.proposal import Step
+from assistant.search.tree_search import new_tree
+from assistant.sources.context import Context
+from assistant.sources.language_model import vetted
 from assistant.writing.script import Case, Script, indented
-from assistant.writing.tidy import with_names
+from assistant.writing.tidy import Tidier, UntidyError, with_names
 from lean_bridge.state import State
 
 Steps = tuple[Part, ...]
 
 _HOLE = "mathesis_hole_{}"
-_INNER_SHARE, _LAST_SHARE = 0.3, 0.5  # of the time that is left
+_STEP_SHARE, _INNER_SHARE, _LAST_SHARE = 0.25, 0.3, 0.5  # of the time that is left
+_TIDY_SECONDS = 2.0
+_MAX_STEPS = 120  # for one proof; a model that loops must not exhaust the stack
 
 
-@dataclass(frozen=True)
+def is_safe(state: State, text: str) -> bool:
+    return state.vet([text])[0] is None
+
+
 class Repair:
-    run: Callable[[State, str], Step[State] | None]
-    is_safe: Callable[[State, str], bool]
-    search: Callable[[State, Sequence[str], float], Script | None]  # hints, a share of the time
+    def __init__(self, context: Context, budget: Budget) -> None:
+        self._context, self._budget, self._taken = context, budget, 0
 
     def mend(self, state: State, steps: Steps) -> Script | None:
         """The script is for the goal as the worker has named it."""
-        return self._follow(state, steps, _LAST_SHARE)[0]
+        return self._follow(state, steps[:_MAX_STEPS], _LAST_SHARE)[0] if steps else None
+
+    def as_proof(self, state: State, text: str) -> Proof[State] | None:
+        step = self._attempt(state, text)
+        return Proof(state, step) if step and not step.states else None
+
+    def _attempt(self, state: State, text: str) -> Step[State] | None:
+        if (seconds := self._budget.left()) <= 0:
+            return None
+        step = self._context.world.run(state, text, _STEP_SHARE * seconds, "proposed")
+        self._budget.clock.steps += 1
+        return None if isinstance(step, Miss) or step.assumptions else step
+
+    def _run(self, state: State, text: str) -> Step[State] | None:
+        key = self._context.world.key
+        step = self._attempt(state, text) if self._taken < _MAX_STEPS else None
+        if step is None or [*map(key, step.states)] == [key(state)]:
+            return None
+        self._taken += 1
+        return step
+
+    def _search(self, state: State, hints: Sequence[str], share: float) -> Script | None:
+        tree = new_tree(self._context, vetted(state, hints))
+        proof = tree.prove(state, share * self._budget.left())
+        try:
+            return (
+                Tidier(proof, Budget(_TIDY_SECONDS, Clock(state.worker.clock))).body()
+                if proof
+                else None
+            )
+        except UntidyError:
+            return None
 
     def _named(self, state: State, steps: Steps, share: float) -> tuple[Script | None, Steps]:
         script, rest = self._follow(state, steps, share)
@@ -44,16 +82,16 @@ class Repair:
             if script is not None:
                 return script, rest
             break  # The step may have been a wrong turn.
-        return self.search(state, _hints(steps), share), steps[1:]
+        return self._search(state, _hints(steps), share), steps[1:]
 
     def _take(self, state: State, step: Part) -> Step[State] | None:
         if step.kind == "focus":
             script = self._follow(state, step.parts, _INNER_SHARE)[0]
-            return self.run(state, script.text()) if script else None
+            return self._run(state, script.text()) if script else None
         return self._run_untrusted(state, step.text) or self._open(state, step)
 
     def _run_untrusted(self, state: State, text: str) -> Step[State] | None:
-        return self.run(state, text) if self.is_safe(state, text) else None
+        return self._run(state, text) if is_safe(state, text) else None
 
     def _open(self, state: State, step: Part) -> Step[State] | None:
         names = [_HOLE.format(number) for number in range(len(step.parts))]
@@ -69,7 +107,7 @@ class Repair:
                 return None
             is_term = not hole.parts or re.match(r"by\b", hole.text)
             fillings.append("\n".join(["by" if is_term else "", *indented(script.lines())]))
-        return self.run(state, step.with_holes(fillings))
+        return self._run(state, step.with_holes(fillings))
 
     def _branch(self, taken: Step[State], rest: Steps, share: float) -> tuple[Script | None, Steps]:
         cases = []

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from math import prod
 from typing import Generic
 
-from assistant.search.proposal import A, Deferred, Proposal, S, Step
+from assistant.actions.proof import Proof, S, Step
+from assistant.sources.proposal import A, Choice
 
 
 @dataclass(eq=False)
@@ -17,7 +18,7 @@ class Node(Generic[S, A]):
     value: float  # the mean of the first estimate and of all that was backed up since
     visits: int = 1
     effort: float = 0.0  # seconds spent at and beneath this node
-    untried: list[Proposal[A] | Deferred[A]] | None = None  # None until expanded; the best is last
+    untried: list[Choice[A]] | None = None  # None until expanded; the best is last
     tried: dict[A, "Edge[S, A] | None"] = field(default_factory=dict)  # not worth a second run
     total_weight: float = 0.0
     edges: list["Edge[S, A]"] = field(default_factory=list)
@@ -25,6 +26,21 @@ class Node(Generic[S, A]):
     outcomes: set[Hashable] = field(default_factory=set)
     proof: "Edge[S, A] | None" = None
     dead: bool = False
+
+    def connect(
+        self, action: A, step: Step[S], children: list["Node[S, A]"], weight: float
+    ) -> "Edge[S, A] | None":
+        """None if the step leads back, or to goals that another edge has."""
+        if not set(children).isdisjoint(self.ancestors()):
+            return None
+        for edge in self.edges:
+            if edge.children == children and not edge.step.assumptions:
+                edge.weight = max(edge.weight, weight)
+                return None
+        self.edges.append(edge := Edge(self, action, step, children, weight))
+        for child in children:
+            child.parents.append(edge)
+        return edge
 
     def ancestors(self) -> Iterator["Node[S, A]"]:
         """This node too."""
@@ -44,7 +60,7 @@ class Edge(Generic[S, A]):
     step: Step[S]
     children: list[Node[S, A]]
     weight: float
-    promise: float = 1.0  # what has been learnt of the step since it was weighed
+    prior_factor: float = 1.0  # what has been learnt of the step since it was weighed
     effort: float = 0.0
 
     @property
@@ -74,3 +90,20 @@ def settle(node: Node[S, A]) -> None:
             node.dead = node.untried == [] and not any(edge.is_live for edge in node.edges)
         if node.proof is not None or node.dead:
             stack += [edge.parent for edge in node.parents]
+
+
+def extract(root: Node[S, A]) -> Proof[S] | None:
+    """A clean proof if there is one, or else one that rests on assumptions."""
+    known: dict[Node[S, A], Proof[S] | None] = {}
+
+    def prove(node: Node[S, A]) -> Proof[S] | None:
+        if node not in known:
+            known[node] = None
+            for edge in [node.proof] if node.proof else node.edges:
+                children = [proof for child in edge.children if (proof := prove(child))]
+                if len(children) == len(edge.children):
+                    known[node] = Proof(node.state, edge.step, tuple(children))
+                    break
+        return known[node]
+
+    return prove(root)

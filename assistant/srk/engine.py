@@ -1,21 +1,18 @@
-"""The one interface of the engines: lift a goal, give an energy, and at zero a witness."""
+"""The protocol of an engine: lift a goal, give an energy, and at zero a witness."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache, partial
+from pkgutil import resolve_name
+from typing import Any
 
+from assistant.actions.goal import Goal
 from assistant.actions.vocabulary import Vocabulary
+from assistant.budget import Budget
+from assistant.errors import DeclinedError
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 from lean_bridge.protocol import Attempt
 from lean_bridge.state import State
-
-
-class DeclinedError(Exception):
-    """The goal is outside what the engine understands, past its caps, or out of time."""
-
-
-def _real_time(seconds: float) -> tuple[int, int]:
-    return int(seconds * 1000) + 1, 0
 
 
 @dataclass(frozen=True)
@@ -25,9 +22,7 @@ class Query:
     state: State
     graph: Hypergraph
     vocabulary: Vocabulary
-    deadline: float
-    clock: Callable[[], float] = time.monotonic
-    tactic_limits: Callable[[float], tuple[int, int]] = _real_time  # milliseconds and heartbeats
+    budget: Budget
 
     @property
     def has_mathlib(self) -> bool:
@@ -35,18 +30,16 @@ class Query:
 
     def remaining(self) -> float:
         """Seconds left. Raises `DeclinedError` if there are none, so loops can poll it."""
-        if (seconds := self.deadline - self.clock()) <= 0:
+        self.state.worker.check_cancelled()
+        if (seconds := self.budget.left()) <= 0:
             raise DeclinedError("out of time")
         return seconds
 
     def within(self, seconds: float) -> "Query":
-        return replace(self, deadline=min(self.deadline, self.clock() + seconds))
+        return replace(self, budget=self.budget.within(seconds))
 
     def kernel_check(self, proof: str, seconds: float, explain: bool = False) -> Attempt:
-        millis, heartbeats = self.tactic_limits(seconds)
-        return Attempt(
-            tactic=proof, millis=millis, heartbeats=heartbeats, certify=True, explain=explain
-        )
+        return self.budget.clock.attempt(proof, seconds, certify=True, explain=explain)
 
     def spell(self, entity: EntityId) -> str:
         """Source text for an entity, without outer parentheses."""
@@ -75,4 +68,34 @@ class Reading:
     witnesses: tuple[Witness, ...] = ()
 
 
-Engine = Callable[[Query], Reading]  # raises `DeclinedError`
+@dataclass(frozen=True)
+class Refutation:
+    """`proof` is a tactic proof of the goal's negation, which the kernel has checked."""
+
+    counterexample: str
+    proof: str
+
+
+@dataclass(frozen=True)
+class Engine:
+    weight: Callable[[Goal], float]  # for trying it; 0 if it cannot help. It must be quick.
+    read: Callable[[Query], Reading]  # may raise `DeclinedError`
+    seconds: float = 0.05  # a typical cost
+    limit: float = 1.5  # seconds for one goal
+    first_share: float = 0.0  # of the budget, for its first goal, which is likeliest to be its own
+    has_energy: bool = False  # whether its energies on different goals can be compared
+    refute: Callable[[Query], Refutation | None] | None = None
+
+
+def lazy(name: str) -> Callable[[Query], Any]:
+    """`module:function`, imported at first use, since most goals never need SciPy or sympy."""
+    return partial(_call, name)
+
+
+_resolved = cache(resolve_name)
+
+
+def _call(name: str, query: Query) -> Any:
+    with query.state.worker.warming_up():
+        function = _resolved(name)
+    return function(query)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from assistant.algebra.expression import Op, carrier, constant, view
 from assistant.algebra.polynomial import Polynomial
-from assistant.srk.engine import DeclinedError, Query
-from assistant.writing.brackets import is_atomic
+from assistant.errors import DeclinedError
+from assistant.srk.engine import Query
+from lean_bridge.brackets import is_atomic
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 
 MAX_EXPONENT = 40

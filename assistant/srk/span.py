@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from assistant.algebra.expression import Relation, carrier, relation
 from assistant.algebra.polynomial import Polynomial
-from assistant.srk.engine import DeclinedError, Query
+from assistant.errors import DeclinedError
+from assistant.srk.engine import Query
 from assistant.srk.lift import Lifter
 from lean_bridge.hypergraph.graph import EntityId
 

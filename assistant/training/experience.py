@@ -13,9 +13,9 @@ from pydantic import BaseModel
 from assistant.actions.action import Action
 from assistant.actions.operand_json import operand_json, operands_from_json
 from assistant.actions.operators import OPERATORS
-from assistant.brain.scene import Scene
-from assistant.prover.solver import Tree
-from assistant.search.scenes import Scenes
+from assistant.brain.ranker import BrainInput
+from assistant.search.settings import Tree
+from assistant.sources.context import Context
 from assistant.training.examples import Source
 from assistant.training.lessons import Lesson, lemmas_in
 from lean_bridge.errors import MathesisError
@@ -28,7 +28,7 @@ _FAILURES_PER_SEARCH = 6
 
 
 class _Entry(BaseModel):
-    scene: Scene
+    scene: BrainInput
     operator: str | None
     operands: list[Any]
     value: float | None
@@ -44,7 +44,7 @@ class _File(_Version):
     lessons: list[_Entry]
 
 
-def lessons_from(tree: Tree, scenes: Scenes) -> list[Lesson]:
+def lessons_from(tree: Tree, context: Context) -> list[Lesson]:
     """Each proved goal teaches its step, and those that took most work in vain teach the value.
 
     A value is learnt from the graph alone, since search asks for it before any energy is known.
@@ -52,12 +52,15 @@ def lessons_from(tree: Tree, scenes: Scenes) -> list[Lesson]:
     nodes, lessons = [node for node in tree.nodes() if node.state.graph], []
     for node in nodes:
         if node.proof:
-            scene = replace(scenes.whole(node.state), operators=None)
-            lessons += [Lesson(scene, node.proof.action), Lesson(Scene(scene.graph), value=1.0)]
+            scene = replace(context.brain_input(node.state), operators=None)
+            lessons += [
+                Lesson(scene, node.proof.action),
+                Lesson(BrainInput(scene.graph), value=1.0),
+            ]
     failed = [n for n in nodes if not n.proof and (n.dead or n.effort > _FAILED_AFTER_SECONDS)]
     failed.sort(key=lambda node: -node.effort)
     graphs = (node.state.graphs[0] for node in failed[:_FAILURES_PER_SEARCH])
-    return lessons + [Lesson(Scene(graph), value=0.0) for graph in graphs]
+    return lessons + [Lesson(BrainInput(graph), value=0.0) for graph in graphs]
 
 
 def write_experience(path: Path, lessons: Iterable[Lesson], searches: int, proofs: int) -> None:

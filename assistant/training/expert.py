@@ -11,9 +11,8 @@ from assistant.datasets.folder import DatasetFolder
 from assistant.datasets.splits import TRAIN
 from assistant.prover.filling import fill_all
 from assistant.prover.results import Result, Status
-from assistant.prover.solver import Imports, Search, Settings, Tree
-from assistant.search.guidance import Srk
-from assistant.search.scenes import Scenes
+from assistant.search.settings import Settings, Tree
+from assistant.sources.context import Context, Imports
 from assistant.training.exercises import exercises
 from assistant.training.experience import EXPERIENCE, lessons_from, write_experience
 from assistant.training.lessons import Lesson
@@ -62,11 +61,11 @@ class Round:
         """How many were proved, and how many tried."""
         lessons: list[Lesson] = []
 
-        def observe(tree: Tree, scenes: Scenes) -> None:
-            lessons.extend(lessons_from(tree, scenes))
+        def observe(tree: Tree, context: Context) -> None:
+            lessons.extend(lessons_from(tree, context))
 
         brain = ranker_for(self.model, notify)
-        settings = Settings(Search.PUCT, Srk.FULL, self.timeout, brain=brain, observe=observe)
+        settings = Settings(search="puct", timeout=self.timeout, brain=brain, observe=observe)
         with contextlib.closing(Pool(self.project)) as pool:
             statuses = [result.status for result in self._results(pool, task, settings, notify)]
         write_experience(task.path, lessons, len(statuses), statuses.count(Status.PROVED))

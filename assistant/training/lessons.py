@@ -8,7 +8,7 @@ from functools import cache
 from assistant.actions.action import Action, Built, Lemma, Operand
 from assistant.actions.operand_json import operands_from_json
 from assistant.actions.operators import OPERATORS
-from assistant.brain.scene import Offer, Scene, definitions_offered
+from assistant.brain.ranker import BrainInput, PremiseMatch, definitions_offered
 from assistant.datasets.folder import DatasetFolder, Record
 from assistant.datasets.schema import Row
 from lean_bridge.hypergraph.graph import Hypergraph
@@ -21,7 +21,7 @@ _COLUMNS = ["theorem", "goals_before", *_TEXTS, "premises", "offered", "label"]
 
 @dataclass(frozen=True)
 class Lesson:
-    scene: Scene
+    scene: BrainInput
     action: Action | None = None
     premises: tuple[str, ...] = ()
     value: float | None = None
@@ -43,13 +43,13 @@ def module_lessons(
         for row in folder.read("constants", record, list(Signature._fields))
     }
 
-    def scene(graph_json: str, offered: list[Row]) -> Scene:
+    def scene(graph_json: str, offered: list[Row]) -> BrainInput:
         graph = Hypergraph.from_json(graph_json)
         offers = [
-            Offer(signatures.get(name) or Signature(name), use, place, score)
+            PremiseMatch(signatures.get(name) or Signature(name), use, place, score)
             for name, use, place, score in map(dict.values, offered)
         ]
-        return Scene(graph, (*offers, *definitions_offered(graph, signatures)))
+        return BrainInput(graph, (*offers, *definitions_offered(graph, signatures)))
 
     steps = list(folder.read("steps", record, _COLUMNS))
     for step, length in zip(steps, _proof_lengths(steps), strict=True):

@@ -11,7 +11,8 @@ from assistant.datasets.folder import DatasetFolder, Record
 from assistant.datasets.schema import Row
 from assistant.prover.filling import Filling
 from assistant.prover.results import Result
-from assistant.prover.solver import Imports, Settings
+from assistant.search.settings import Settings
+from assistant.sources.context import Imports
 from lean_bridge.errors import MathesisError
 from lean_bridge.lean_text import masked, split_proof
 from lean_bridge.modules import Modules

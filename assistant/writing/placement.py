@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from assistant.writing.brackets import is_atomic
 from assistant.writing.script import Case, Script, bullet, indented
 from assistant.writing.wrapping import LEADER, MAX_WIDTH, wrapped
+from lean_bridge.brackets import is_atomic
 from lean_bridge.document import Hole
 from lean_bridge.source import Edit
 

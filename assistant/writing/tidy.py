@@ -7,20 +7,22 @@ Polish stops when time is up. What a linter would object to is still mended, for
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from dataclasses import replace
 from functools import partial
 
-from assistant.search.meter import Meter
-from assistant.search.proof import Proof
-from assistant.writing.brackets import join_list, split_list
+from assistant.actions.proof import Proof
+from assistant.budget import Budget, Clock, StepClock
 from assistant.writing.pruning import pruned, without_idle_parts, without_unused_names
 from assistant.writing.script import Case, Script, renaming
+from lean_bridge.brackets import join_list, split_list
 from lean_bridge.protocol import Attempt
 from lean_bridge.state import GRACE_SECONDS, Progress, State
 
 BARE_SIMP = re.compile(r"(simp|simp_all)(?![\w?]| only)")
 HAS_ALTERNATIVES = re.compile(r"(fun_)?(induction|cases) ")
+_SECONDS, _STEPS = 5.0, 200  # or a third of the timeout, if that is more
+_LATE_SECONDS = 0.5  # for a proof that comes as time runs out
 _LEAST_TRIAL_SECONDS = 1.0
 
 
@@ -35,11 +37,29 @@ def _script(proof: Proof[State], below: list[Script]) -> Script:
     return Script(proof.step.tactic, cases, bulleted=0 < goals_left < len(proof.state.graphs))
 
 
+def tidying_budget(search: Budget) -> Budget:
+    """What search has left, within bounds. Where steps are counted, tidying has its own count."""
+    seconds = max(_SECONDS, search.seconds / 3)
+    if search.clock.is_repeatable:
+        return Budget(seconds, StepClock(seconds, _STEPS))
+    return Budget(min(seconds, max(search.left(), _LATE_SECONDS)), Clock(search.clock.now))
+
+
+def closes(state: State, tactic: str, budget: Budget, allowed: Set[str] = frozenset()) -> bool:
+    """Whether it proves the goal in time, and leans on no sorry or axiom but those `allowed`."""
+    if (seconds := budget.left()) <= 0:
+        return False
+    result = state.run(budget.clock.attempt(tactic, seconds))
+    budget.clock.steps += 1
+    if not isinstance(result, Progress):
+        return False
+    state.free(result.states)
+    return not result.states and allowed >= set(result.assumptions)
+
+
 class Tidier:
-    def __init__(self, proof: Proof[State], seconds: float, meter: Meter | None = None) -> None:
-        self._proof = proof
-        self._meter = meter or Meter(proof.state.worker.clock)
-        self._deadline = self._meter.now() + seconds
+    def __init__(self, proof: Proof[State], budget: Budget) -> None:
+        self._proof, self._clock, self._left = proof, budget.clock, budget.left
         self._allowed = {name for part in proof.parts() for name in part.step.assumptions}
 
     def tidy(self) -> Script:
@@ -76,19 +96,7 @@ class Tidier:
         return next((option for option in options if self._works(state, option)), default)
 
     def _closes(self, state: State, script: Script, seconds: float) -> bool:
-        if seconds <= 0:
-            return False
-        millis, heartbeats = self._meter.tactic_limits(seconds)
-        started = self._meter.now()
-        result = state.run(Attempt(tactic=script.text(), millis=millis, heartbeats=heartbeats))
-        self._meter.charge(started, 0.0)
-        if not isinstance(result, Progress):
-            return False
-        state.free(result.states)
-        return not result.states and self._allowed.issuperset(result.assumptions)
-
-    def _left(self) -> float:
-        return self._deadline - self._meter.now()
+        return closes(state, script.text(), Budget(seconds, self._clock), self._allowed)
 
     def _works(self, state: State, script: Script) -> bool:
         """For a change that is only polish."""
@@ -112,7 +120,7 @@ class Tidier:
 
     def _squeezed(self, state: State, script: Script) -> Script:
         """With no time left to try Lean's suggestion, the check in the proof's place judges it."""
-        millis, _ = self._meter.tactic_limits(max(0.0, self._left()) + GRACE_SECONDS)
+        millis = self._clock.attempt("", max(0.0, self._left()) + GRACE_SECONDS).millis
         for tactic in squeezings(state, script.tactic, millis / 1000):
             squeezed = replace(script, tactic=tactic)
             works = self._closes(state, squeezed, self._left() + GRACE_SECONDS)

@@ -5,12 +5,12 @@ from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from assistant.brain.scene import Ranker, Ranking, Scene
+from assistant.brain.ranker import BrainInput, Ranker, Ranking
 from assistant.brain.wire import Ranked, RankReply, RankRequest
 
 
 class _Waiting(NamedTuple):
-    scene: Scene
+    scene: BrainInput
     width: int
     answer: asyncio.Future[Ranking]
 

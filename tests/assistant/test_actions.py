@@ -5,7 +5,7 @@ from assistant.actions.goal import Goal
 from assistant.actions.operators import OPERATORS
 from assistant.actions.render import Renderer
 from assistant.actions.vocabulary import Vocabulary, available_operators
-from assistant.search.prior import RULES
+from assistant.sources.rules.table import RULES
 from lean_bridge.protocol import Attempt, Failure
 
 DEFINITIONS = """def half : Nat → Nat

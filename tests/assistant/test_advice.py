@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 
 from assistant.prover.advice.adviser import Adviser, Job
-from assistant.prover.solver import Search, Settings
-from assistant.search.guidance import Srk
+from assistant.search.settings import Settings
 from lean_bridge.desk import Desk
 from lean_bridge.errors import CancelledError
 from lean_bridge.source import Source
@@ -23,7 +22,7 @@ GAUSS = f"{SUM}theorem gauss (n : Nat) : 2 * total n = n * (n + 1) := by"
 @pytest.fixture(scope="module")
 def adviser():
     desk = Desk(None, 2, 2**32, 600)
-    yield Adviser(desk, Settings(Search.PUCT, Srk.FULL, 10))
+    yield Adviser(desk, Settings(search="puct", timeout=10))
     desk.close()
 
 

@@ -1,26 +1,26 @@
 import random
-import time
 
 import pytest
 
 from assistant import Proposer, Prover
 from assistant.actions.action import Text, act
 from assistant.actions.goal import Goal
-from assistant.actions.vocabulary import Vocabulary, available_operators
+from assistant.actions.proof import Proof
 from assistant.batch.manifest import search_for_run
-from assistant.prover.solver import Search
+from assistant.budget import Budget, StepClock
+from assistant.search import auto
 from assistant.search.evolution.breeding import Tools
 from assistant.search.evolution.crossover import cross
 from assistant.search.evolution.cutting import cut_down
 from assistant.search.evolution.individual import Individual
 from assistant.search.evolution.population import SIZE, Fitness, Population, mate_for
 from assistant.search.evolution.search import Evolution
-from assistant.search.guidance import Guidance, Srk
-from assistant.search.lean_world import LeanWorld
-from assistant.search.meter import Meter, StepMeter
-from assistant.search.proof import Proof
-from assistant.search.proposal import Proposal
-from assistant.search.schedule import Schedule
+from assistant.search.settings import Settings
+from assistant.sources import engines
+from assistant.sources.context import Imports
+from assistant.sources.proposal import Proposal
+from assistant.sources.source import Leaf
+from assistant.srk.kernel import SrkMode
 from assistant.writing.tidy import Tidier
 from lean_bridge.errors import MathesisError
 from lean_bridge.protocol import Attempt
@@ -30,9 +30,8 @@ CHAIN = """example (A C D : Prop) (B : Nat → Prop) (x y : Nat)
 JOINING = "with_reducible assumption"
 
 
-def world_at(state, meter=None):
-    vocabulary = Vocabulary(state, available_operators(state))
-    return LeanWorld(meter or Meter(time.monotonic), vocabulary), vocabulary
+def context_at(state, clock=None):
+    return Settings(srk=SrkMode.OFF).context(state, Imports(), Budget(60, clock))
 
 
 @pytest.fixture
@@ -41,7 +40,7 @@ def start(goal_in):
 
     def at(text):
         state = goal_in(text)
-        world, _ = world_at(state)
+        world = context_at(state).world
         return Individual.founder(state), lambda state, tactic: world.attempt(state, tactic, 60)
 
     return at
@@ -61,7 +60,7 @@ def test_two_implications_combine_where_neither_parent_succeeds(start, second):
     assert run(one.state, JOINING) is None and run(other.state, JOINING) is None
     child = cross(one, other, run)
     proof, is_crossed = cut_down(child, Proof(child.state, run(child.state, JOINING)), run)
-    text = Tidier(proof, 0).tidy().text()
+    text = Tidier(proof, Budget(0)).tidy().text()
     assert is_crossed and "p x y" in text and second in text and "r 0" not in text
     assert founder.state.run(Attempt(tactic=text, certify=True)).states == ()
 
@@ -126,17 +125,16 @@ def test_energy_decides_who_breeds_and_value_breaks_ties(start):
 
 def test_search_finds_a_proof_that_no_line_of_mutations_can(goal_in):
     root = goal_in(CHAIN)
-    world, vocabulary = world_at(root, StepMeter(60, 300))
+    context = context_at(root, clock := StepClock(60, 300))
 
     def policy(state, is_root):
         facts = ["have h := p x y", "have h := q x y", "have h := r 0"] if is_root else []
         offered = [(JOINING, 0.0), *((fact, 1.0) for fact in facts)]
         return [Proposal(act("srk", Text(text)), 1.0, follow, 0.01, 9) for text, follow in offered]
 
-    tools = Tools(world, vocabulary, policy, lambda _: 0.1, lambda *_: 1.0, random.Random(0))
-    search = Evolution(tools)
-    proof = search.prove(root, 60)
-    assert search.crossed and len(list(proof.parts())) == 4
+    tools = Tools(context, policy, lambda states: [0.1] * len(states), random.Random(0))
+    proof = Evolution(tools).prove(root, Budget(60, clock))
+    assert proof.crossover and len(list(proof.parts())) == 4
 
 
 def test_evolution_proves_refutes_and_gives_up():
@@ -160,19 +158,19 @@ def test_evolution_takes_no_proposer():
 
 
 def test_a_run_of_tree_search_resumes_with_it(tmp_path):
-    assert search_for_run(None, tmp_path) is Search.AUTO
+    assert search_for_run(None, tmp_path) == "auto"
     (tmp_path / "run.json").write_text(
         '{"version": 1, "problems": "", "timeout": 1, "search": "puct"}'
     )
-    assert search_for_run(None, tmp_path) is Search.PUCT
-    assert search_for_run(Search.EVOLUTION, tmp_path) is Search.EVOLUTION
+    assert search_for_run(None, tmp_path) == "puct"
+    assert search_for_run("evolution", tmp_path) == "evolution"
 
 
 def test_the_schedule_favours_the_engines_on_the_first_goals_only(goal_in):
     state = goal_in("example (n : Nat) : n * n ≠ 2 := by sorry")
-    world, vocabulary = world_at(state)
-    goal, guide = Goal(state.graph, vocabulary), Guidance(vocabulary, Srk.FULL, 10)
-    usual = guide.engines(state, goal, 1.0)[0].weight
-    Schedule(None, guide, world, vocabulary, helpers=False)
-    weights = [guide.engines(state, goal, 1.0)[0].weight for _ in range(20)]
+    context = Settings().context(state, Imports())
+    leaf = Leaf(state, Goal(state.graph, context.vocabulary), True, 1.0)
+    usual = next(engines.propose(leaf, context)).weight
+    auto.search(state, Budget(0), context, Settings(helpers=False))
+    weights = [next(engines.propose(leaf, context)).weight for _ in range(20)]
     assert weights[0] > usual == weights[-1]

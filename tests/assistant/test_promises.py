@@ -8,11 +8,11 @@ import sys
 import pytest
 
 from assistant import Prover
-from assistant.search.meter import StepMeter
-from assistant.search.proposal import Proposal
+from assistant.budget import StepClock
 from assistant.search.puct import Puct
+from assistant.sources.proposal import Proposal
 from lean_bridge.state import State
-from tests.assistant.test_search import Maze, tactics
+from tests.assistant.test_search import Maze, each, tactics
 
 TOTALS = """
 def total : List Nat → Nat
@@ -30,26 +30,26 @@ def test_a_pause_waits_for_the_assured_actions(winner):
 
     moves = {f"busy {n}": None for n in range(100)} | {"grind": None, "exact?": None, winner: ""}
     maze = Maze({"r": moves}, dict.fromkeys(moves, 0.2) | {"grind": 3, "exact?": 3})
-    assert tactics(Puct(maze, policy, lambda _: 0.5).prove("r", 10, pause=1)) == [winner]
+    assert tactics(Puct(maze, policy, each(lambda _: 0.5)).prove("r", 10, pause=1)) == [winner]
     assert not any(action.startswith("busy") for _, action in maze.tried)
 
 
 def test_a_pause_gives_an_assured_action_one_whole_turn_and_no_more():
     maze = Maze({"r": {"slow": ""}}, {"slow": 4})
-    tree = Puct(maze, lambda *_: [Proposal("slow", 1, 0, 1, 3, assured=3)], lambda _: 0.5)
+    tree = Puct(maze, lambda *_: [Proposal("slow", 1, 0, 1, 3, assured=3)], each(lambda _: 0.5))
     assert tree.prove("r", 10, pause=1) is None and maze.now == 3
     assert tactics(tree.prove("r", 7)) == ["slow"]
 
 
 def test_a_pause_that_is_over_at_once_still_waits():
     maze = Maze({"r": {"grind": ""}}, {"grind": 1})
-    tree = Puct(maze, lambda *_: [Proposal("grind", 1, 0, 1, 3, assured=3)], lambda _: 0.5)
+    tree = Puct(maze, lambda *_: [Proposal("grind", 1, 0, 1, 3, assured=3)], each(lambda _: 0.5))
     assert tactics(tree.prove("r", 10, pause=0)) == ["grind"]
 
 
 def test_helpers_that_use_all_their_time_do_not_starve_library_search(monkeypatch):
-    def use_up_every_step(root, goal, meter, *_):
-        meter.steps += 1000
+    def use_up_every_step(root, goal, budget, *_):
+        budget.clock.steps += 1000
 
     monkeypatch.setattr("assistant.search.helpers.block.prove_with_helpers", use_up_every_step)
     goal = "example (a b : List Nat) : total a ∣ Nat.lcm (total a) (total b) := sorry"
@@ -75,10 +75,10 @@ example (xs : List Nat) : totalFrom xs 0 = total xs := sorry
 
 def test_with_steps_an_engines_checks_use_up_its_time(monkeypatch):
     monkeypatch.setattr("time.monotonic", lambda: 0.0)
-    meter = StepMeter(10, 100)
-    clock = meter.engine_clock()
+    clock = StepClock(10, 100)
+    clock = clock.for_engine().now
     for _ in range(100):
-        meter.tactic_limits(0.25)
+        clock.attempt("rfl", 0.25)
     assert clock() > 0.3
 
 

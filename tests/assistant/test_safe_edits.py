@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 import pytest
 
 from assistant.prover.advice.adviser import Adviser, Job
-from assistant.prover.solver import Search, Settings
-from assistant.search.guidance import Srk
+from assistant.search.settings import Settings
+from assistant.srk.kernel import SrkMode
 from lean_bridge.desk import Desk
 from lean_bridge.source import Source
 
@@ -19,7 +19,7 @@ BOTH = "theorem both (p q : Prop) (hp : p) (hq : q) (h : p ∨ p) : p ∧ q := b
 @pytest.fixture(scope="module")
 def adviser():
     desk = Desk(None, 1, 2**32, 600)
-    yield Adviser(desk, Settings(Search.PUCT, Srk.OFF, 10))
+    yield Adviser(desk, Settings(search="puct", srk=SrkMode.OFF, timeout=10))
     desk.close()
 
 

@@ -1,7 +1,9 @@
 """The search algorithm, on a toy world whose states and actions are words."""
 
-from assistant.search.proposal import Deferred, Miss, Proposal, Step
+from assistant.actions.proof import Miss, Step
+from assistant.budget import Clock
 from assistant.search.puct import Puct
+from assistant.sources.proposal import Deferred, Proposal
 
 
 class Maze:
@@ -11,9 +13,7 @@ class Maze:
         self.moves, self.seconds, self.assumed = moves, seconds or {}, assumed
         self.now = 0.0
         self.tried = []
-
-    def clock(self):
-        return self.now
+        self.clock = Clock(lambda: self.now)
 
     def key(self, state):
         return state
@@ -34,7 +34,11 @@ class Maze:
         return [Proposal(action, 1, 1, 0.01, 1) for action in self.moves[state]]
 
     def prove(self, policy=None, value=lambda _: 0.5, seconds=100):
-        return Puct(self, policy or self.policy, value).prove("r", seconds)
+        return Puct(self, policy or self.policy, each(value)).prove("r", seconds)
+
+
+def each(value):
+    return lambda states: list(map(value, states))
 
 
 def tactics(proof):
@@ -89,7 +93,7 @@ def test_a_step_that_turns_out_promising_is_followed_more():
         def promise(before, after, good=favourite):
             return 4.0 if after == good else 1.0
 
-        Puct(maze, policy, lambda _: 0.1, promise).prove("r", 1.5)
+        Puct(maze, policy, each(lambda _: 0.1), promise).prove("r", 1.5)
         visits = [state for state, _ in maze.tried if state != "r"]
         assert visits.count(favourite) > 2 * len(visits) / 3
 
@@ -145,7 +149,7 @@ def test_an_action_that_is_proposed_again_runs_once_and_gains_weight():
     assert [action for _, action in maze.tried] == ["early", "late", "other"]
 
 
-def test_a_steps_new_goals_are_foreseen_together():
+def test_a_steps_new_goals_are_valued_together():
     maze, seen = Maze({"r": {"split": "ab"}, "a": {"go": "b"}, "b": {"end": ""}}), []
-    assert Puct(maze, maze.policy, lambda _: 0.5, foresee=seen.append).prove("r", 100)
-    assert list(filter(None, seen)) == [["a", "b"]]
+    assert Puct(maze, maze.policy, lambda new: seen.append(new) or [0.5] * len(new)).prove("r", 100)
+    assert list(filter(None, seen)) == [["r"], ["a", "b"]]

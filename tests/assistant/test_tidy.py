@@ -1,14 +1,13 @@
 import pytest
 
 from assistant import Prover
-from assistant.search.meter import StepMeter
-from assistant.search.proof import Proof
-from assistant.search.proposal import Step
-from assistant.writing.brackets import is_atomic, split_list
+from assistant.actions.proof import Proof, Step
+from assistant.budget import Budget, StepClock
 from assistant.writing.placement import placements
 from assistant.writing.script import Script
 from assistant.writing.tidy import Tidier
 from assistant.writing.wrapping import wrapped
+from lean_bridge.brackets import is_atomic, split_list
 from lean_bridge.protocol import Attempt
 
 DOUBLE = "def double : Nat → Nat\n  | 0 => 0\n  | n + 1 => double n + 2\n"
@@ -55,7 +54,7 @@ def replay(state, tactic, *below):
 )
 def test_tidying(goal_in, statement, steps, expected):
     state = goal_in(f"{DOUBLE}example {statement} := by sorry")
-    assert Tidier(replay(state, *steps), 60).tidy().text() == expected
+    assert Tidier(replay(state, *steps), Budget(60)).tidy().text() == expected
 
 
 @pytest.mark.parametrize("nested", [False, True])
@@ -64,7 +63,7 @@ def test_dropping_a_step_leaves_no_unused_simp_argument_below_it(goal_in, nested
     state = goal_in(f"opaque B : Nat → Prop\nexample (h : ¬B 1 → B 2) : {target} := by sorry")
     steps = ("simp only [or_comm, Classical.or_iff_not_imp_left]", ("exact h",))
     below = ("constructor", steps, ("trivial",)) if nested else steps
-    tidy = Tidier(replay(state, "rw [or_comm]", below), 60).tidy().text()
+    tidy = Tidier(replay(state, "rw [or_comm]", below), Budget(60)).tidy().text()
     assert "simp only [Classical.or_iff_not_imp_left]" in tidy and "or_comm" not in tidy
 
 
@@ -74,7 +73,7 @@ def test_squeezed_names_are_qualified(goal_in):
         "  p xs.reverse.length ∧ True := by sorry"
     )
     proof = replay(state, "simp", ("exact h xs.length",))
-    assert "List.length_reverse" in Tidier(proof, 60).tidy().text()
+    assert "List.length_reverse" in Tidier(proof, Budget(60)).tidy().text()
 
 
 def test_a_long_tactic_is_wrapped_and_still_parses(hole_in):
@@ -88,7 +87,7 @@ def test_a_long_tactic_is_wrapped_and_still_parses(hole_in):
 def test_a_witness_of_several_lines_is_pruned(goal_in):
     state = goal_in("example (f : Nat → Nat) (h : ∀ n, f n = n + 0) : f 1 < 2 := by sorry")
     steps = "have a := h 0\nhave b := h 1\nsimp only [Nat.add_zero] at a b\nfirst | omega | rfl"
-    tidy = Tidier(replay(state, steps), 60).tidy().text()
+    tidy = Tidier(replay(state, steps), Budget(60)).tidy().text()
     assert tidy.startswith("have b := h 1\n") and tidy.endswith("\nomega") and " a " not in tidy
 
 
@@ -151,14 +150,19 @@ def test_a_lemma_that_the_theorem_itself_would_shadow_is_named_from_the_root(hol
 
 def test_a_variable_that_a_fun_does_not_use_loses_its_name(goal_in):
     state = goal_in("example (p q : Prop) : p → q → p := by sorry")
-    assert Tidier(replay(state, "exact fun a b => a"), 60).tidy().text() == "exact fun a _ => a"
+    assert (
+        Tidier(replay(state, "exact fun a b => a"), Budget(60)).tidy().text()
+        == "exact fun a _ => a"
+    )
 
 
 def test_counted_tidying_reads_no_clock_and_stops_at_its_count(goal_in, monkeypatch):
     state = goal_in(f"{DOUBLE}example : double 1 = 2 := by sorry")
     proof = replay(state, "grind [Nat.mul_comm, Nat.add_comm, double]")
     monkeypatch.setattr(state.worker, "clock", None)
-    few, many = (Tidier(proof, 60, StepMeter(60, steps)).tidy().text() for steps in (1, 100))
+    few, many = (
+        Tidier(proof, Budget(60, StepClock(60, steps))).tidy().text() for steps in (1, 100)
+    )
     assert "comm" in few and many == "grind [double]"
 
 
@@ -166,18 +170,18 @@ def test_counted_tidying_reads_no_clock_and_stops_at_its_count(goal_in, monkeypa
 def test_tidying_has_what_is_left_of_the_timeout_or_a_count(monkeypatch, steps):
     budgets = []
 
-    def spy(proof, seconds, meter=None):
-        budgets.append((seconds, meter))
-        return Tidier(proof, seconds, meter)
+    def spy(proof, budget):
+        budgets.append((budget.seconds, budget.clock))
+        return Tidier(proof, budget)
 
-    monkeypatch.setattr("assistant.prover.solver.Tidier", spy)
+    monkeypatch.setattr("assistant.search.solve.Tidier", spy)
     with Prover(timeout=4, steps=steps, search="portfolio") as prover:
         assert prover.prove_text("example (n : Nat) : n = n := sorry").all_proved
-    ((seconds, meter),) = budgets
-    assert meter.is_repeatable if steps else seconds < 4
+    ((seconds, clock),) = budgets
+    assert clock.is_repeatable if steps else seconds < 4
 
 
 def test_two_intros_are_merged_even_with_no_time_left(goal_in):
     state = goal_in("example : ∀ p : Prop, p → p := by sorry")
     proof = replay(state, "intro p", ("intro h", ("exact h",)))
-    assert Tidier(proof, 0).tidy().text() == "intro p h\nexact h"
+    assert Tidier(proof, Budget(0)).tidy().text() == "intro p h\nexact h"

@@ -10,7 +10,7 @@ import pytest
 
 from assistant.actions.action import act
 from assistant.brain.choice import LocalBrain, ranker_for
-from assistant.brain.scene import Offer, Scene
+from assistant.brain.ranker import BrainInput, PremiseMatch
 from lean_bridge.protocol import Signature
 from tests.commands import free_port
 from tests.server.serving import TOKEN, serving
@@ -75,7 +75,7 @@ def test_what_is_no_graph_is_refused(api, graph):
 def test_the_server_ranks_as_the_local_brain_does(api, graph, monkeypatch):
     monkeypatch.setenv("MATHESIS_TOKEN", TOKEN)
     lemma = Signature("_private.A.0.swap", regions=(("And",), (), (), ("And",), ()), line=3)
-    scene, warnings = Scene(graph, (Offer(lemma, "apply", None, 9.0),)), []
+    scene, warnings = BrainInput(graph, (PremiseMatch(lemma, "apply", None, 9.0),)), []
     (theirs,) = ranker_for(str(api.base_url), warnings.append).rank([scene], 8)
     (ours,) = LocalBrain(None).rank([scene], 8)
     assert dict(theirs.actions) == pytest.approx(dict(ours.actions)) and warnings == []
@@ -109,5 +109,7 @@ def test_a_server_cannot_write_a_tactic(graph):
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.handle_request).start()
-        (ranking,) = ranker_for(f"http://127.0.0.1:{server.server_port}").rank([Scene(graph)], 8)
+        (ranking,) = ranker_for(f"http://127.0.0.1:{server.server_port}").rank(
+            [BrainInput(graph)], 8
+        )
     assert (ranking.actions, ranking.premises) == (((act("rfl"), 0.1),), ())

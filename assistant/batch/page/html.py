@@ -76,7 +76,7 @@ def _table(heading: str, columns: Sequence[str], rows: Iterable[Sequence[object]
 
     def cell(value: object) -> str:
         is_bar = isinstance(value, float)
-        return f'<meter value="{value:.3f}"></meter>' if is_bar else escape(str(value))
+        return f'<clock value="{value:.3f}"></clock>' if is_bar else escape(str(value))
 
     head = "".join(f"<th>{column}</th>" for column in columns)
     body = "".join(f"<tr>{''.join(f'<td>{cell(v)}</td>' for v in row)}</tr>" for row in rows)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterable
 
-from assistant.laws.environment import OutOfTimeError
+from assistant.errors import OutOfTimeError
 from assistant.laws.logic.matching import matches
 from assistant.laws.logic.rewriting import oriented
 from assistant.laws.logic.terms import BOOL, FALSE, PROP, TRUE, Law, Term

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from assistant.errors import DeclinedError
 from assistant.laws.logic.schemes import ELEMENT, Scheme
 from assistant.laws.logic.terms import (
     BOOL,
@@ -18,7 +19,6 @@ from assistant.laws.logic.terms import (
 )
 from assistant.laws.testing.points import Use
 from assistant.laws.theory import Theory
-from assistant.srk.engine import DeclinedError
 from assistant.srk.models.sorts import FUNCTION, Sort
 
 MAX_ARITY = 4

@@ -10,18 +10,14 @@ import operator
 from collections.abc import Callable
 from functools import partial
 
-from assistant.laws.environment import (
-    Environment,
-    Fact,
-    OutOfTimeError,
-    is_type,
-    type_variables_in,
-)
+from assistant.budget import Budget, Clock
+from assistant.errors import DeclinedError, OutOfTimeError
+from assistant.laws.environment import Environment, Fact, is_type, type_variables_in
 from assistant.laws.logic.terms import NAT
 from assistant.laws.testing.procedure import Clause, Fuel, Procedure, curried, pattern
 from assistant.laws.testing.samples import Samples
 from assistant.laws.testing.values import Heap, Value
-from assistant.srk.engine import DeclinedError, Query
+from assistant.srk.engine import Query
 from assistant.srk.models.arithmetic import NAMES, Operation, number_operation
 from assistant.srk.models.evaluator import Evaluator
 from assistant.srk.models.sorts import Sort
@@ -107,7 +103,12 @@ class Interpreter:
 class Compiler(Evaluator):
     def __init__(self, interpreter: Interpreter, graph: Hypergraph) -> None:
         environment = interpreter.environment
-        query = Query(environment.state, graph, environment.vocabulary, 1, interpreter.fuel.burn)
+        query = Query(
+            environment.state,
+            graph,
+            environment.vocabulary,
+            Budget(1, Clock(interpreter.fuel.burn)),
+        )
         chosen = dict.fromkeys(type_variables_in(graph), NAT)
         super().__init__(query, graph, interpreter.samples, chosen)
         self._interpreter, self._environment, self._chosen = interpreter, environment, chosen

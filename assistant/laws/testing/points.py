@@ -5,12 +5,12 @@ from collections.abc import Callable
 from functools import partial, reduce
 from random import Random
 
+from assistant.errors import DeclinedError
 from assistant.laws.environment import Fact
 from assistant.laws.logic.terms import CALL, NAT, Law, Term, is_type_variable
 from assistant.laws.testing.interpreter import Interpreter, standard_operation, with_implicit
 from assistant.laws.testing.procedure import Fuel
 from assistant.laws.testing.values import MAX_SIZE, UNDEFINED, Node, Value, checked
-from assistant.srk.engine import DeclinedError
 from assistant.srk.models.arithmetic import Operation
 from assistant.srk.models.sorts import NUMBERS, RESIDUES, Sort
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from assistant.errors import DeclinedError
 from assistant.laws.environment import is_type
 from assistant.laws.testing.values import Value, checked, fields_of
-from assistant.srk.engine import DeclinedError
 from assistant.srk.models.surd import UndecidedError
 from assistant.srk.models.values import Code, Point
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph

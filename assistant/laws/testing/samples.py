@@ -4,10 +4,10 @@ from fractions import Fraction
 from functools import cache
 from random import Random
 
+from assistant.errors import DeclinedError
 from assistant.laws.environment import Environment
 from assistant.laws.logic.terms import is_type_variable, sorts_in
 from assistant.laws.testing.values import Heap, Value
-from assistant.srk.engine import DeclinedError
 from assistant.srk.models.sorts import FIELDS, FUNCTION, RESIDUES, Constructor, Sort
 from assistant.srk.models.surd import UndecidedError
 from assistant.srk.models.universe import Universe

@@ -1,14 +1,12 @@
 """The facade for front ends that work on text while it is being edited."""
 
 import contextlib
-import math
 import threading
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
 from weakref import WeakKeyDictionary
 
-from assistant.actions.goal import Goal
 from assistant.prover.advice.advice import Advice, Glance, Standing, Suggestion, refuted_part
 from assistant.prover.advice.focus import ClosedGoalError, Focus, NoGoalError, find_focus, focus_on
 from assistant.prover.advice.next_goal import next_open_goal, without_a_goal
@@ -20,14 +18,13 @@ from assistant.prover.advice.steps import Steps, lemmas_in
 from assistant.prover.filling import Filling, fill_all
 from assistant.prover.report import Report
 from assistant.prover.results import Result
-from assistant.prover.solver import Imports, Settings
-from assistant.search.guidance import Guidance
+from assistant.search.settings import Settings
+from assistant.sources.context import Imports
 from lean_bridge.desk import Desk
 from lean_bridge.draft import Draft
 from lean_bridge.errors import ClosedError, MathesisError
 from lean_bridge.hypergraph.graph import Hypergraph
 from lean_bridge.source import Edit, Source
-from lean_bridge.state import State
 from lean_bridge.verification import objection_to
 from lean_bridge.worker import Worker
 
@@ -116,7 +113,7 @@ class Adviser:
         """
         pending, root = dict.fromkeys(holes), None
         with self._open(job) as draft:
-            imports, _ = self._means(job, draft)
+            imports, settings = self._means(job, draft)
             while pending:
                 first = next(iter(pending))
                 focus = focus_on(draft, written(*first, job.source.text))
@@ -126,7 +123,8 @@ class Adviser:
                     glance, root = Glance(span), None
                     if (hole := found.get(span)) and hole.states[0].graph is not None:
                         root = hole.states[0]
-                        values = self._counterexample(job, imports, root, span in suspects)
+                        srk = settings.context(root, imports).srk
+                        values = srk.counterexample(root, quickly=span not in suspects)
                         glance = Glance(span, values, refuted_part(values, hole.is_whole))
                     draft.worker.check_cancelled()
                     job.emit(glance)
@@ -167,19 +165,6 @@ class Adviser:
     def _means(self, job: Job, draft: Draft) -> tuple[Imports, Settings]:
         imports = self._imports.setdefault(draft.worker, Imports())
         return imports, replace(self.settings, timeout=job.timeout)
-
-    def _counterexample(
-        self, job: Job, imports: Imports, root: State, is_suspect: bool
-    ) -> str | None:
-        assert root.graph is not None
-        vocabulary = imports.vocabulary(root)
-        guide = Guidance(vocabulary, self.settings.srk, job.timeout)
-        if not is_suspect:
-            return guide.glance(root)
-        for refutation in guide.refutations(root, Goal(root.graph, vocabulary)):
-            if guide.counterexample is None:
-                refutation.find(math.inf)
-        return guide.counterexample
 
     def _conclude(self, job: Job, draft: Draft, focus: Focus, advice: Advice) -> Advice:
         assert focus.hole is not None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, islice, pairwise
 
-from assistant.writing.brackets import depths, outside_brackets
+from lean_bridge.brackets import depths, outside_brackets
 from lean_bridge.lean_text import HOLE, comment_spans, masked
 from lean_bridge.source import Edit
 

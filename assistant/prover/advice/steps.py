@@ -5,16 +5,15 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from assistant.actions.action import Action
-from assistant.premises.retrieval import Retriever
+from assistant.actions.proof import Step
+from assistant.budget import Budget, Clock
 from assistant.prover.advice.advice import Lemma, Suggestion
 from assistant.prover.advice.focus import Focus
-from assistant.prover.solver import Imports, Settings
-from assistant.search.counsel import Counsel
-from assistant.search.guidance import Guidance, Srk
-from assistant.search.lean_world import LeanWorld
-from assistant.search.meter import Meter
-from assistant.search.prior import RulePolicy
-from assistant.search.proposal import Deferred, Proposal, Step
+from assistant.search.settings import Settings
+from assistant.sources.context import Imports
+from assistant.sources.policy import Policy
+from assistant.sources.proposal import Deferred, Proposal
+from assistant.srk.kernel import SrkMode, total_energy
 from assistant.writing.placement import Placement, placements
 from assistant.writing.script import Case, Script, bullet, renaming
 from assistant.writing.tidy import BARE_SIMP, HAS_ALTERNATIVES, squeezings, with_names
@@ -48,14 +47,11 @@ class Steps:
         self._focus, self._hole, self._root = focus, focus.hole, focus.hole.states[0]
         self._library = imports.library
         self._clock = self._root.worker.clock
-        vocabulary = imports.vocabulary(self._root)
-        self._world = LeanWorld(Meter(self._clock), vocabulary)
-        self._guide = Guidance(vocabulary, settings.srk, settings.timeout)
-        unguided, retriever = Guidance(vocabulary, Srk.OFF, 0), Retriever(imports.library)
-        counsel = None
-        if settings.brain and settings.brain.is_loaded:  # Steps never wait for torch.
-            counsel = Counsel(settings.brain, vocabulary, retriever, unguided)
-        self._policy = RulePolicy(vocabulary, retriever, unguided, self._world.costs, 0, counsel)
+        self._srk = settings.context(self._root, imports).srk
+        brain = settings.brain if settings.brain and settings.brain.is_loaded else None
+        quick = replace(settings, srk=SrkMode.OFF, brain=brain, language_model=None, seed=0)
+        context = quick.context(self._root, imports, Budget(0, Clock(self._clock)))
+        self._world, self._policy = context.world, Policy(context)
         self._found: list[_Found] = []
         self._outcomes: set[Hashable] = {(self._world.likeness(self._root),)}
         self._total_weight = 0.0
@@ -82,20 +78,19 @@ class Steps:
     def add_energies(self, seconds: float) -> bool:
         """For the steps that have none yet. Says whether any has gained one.
 
-        A goal's energy is the least that an engine gives it, or 1 if none reads it, as in search.
         A step is judged by the worst goal that it leaves.
         """
         deadline, has_gained = self._clock() + seconds, False
 
         @cache
-        def energy(state: State) -> float | None:
-            return min(self._guide.energies(state, seconds * _ENGINE_SHARE).values(), default=None)
+        def energy(state: State) -> dict[str, float]:
+            return self._srk.measure(state, seconds * _ENGINE_SHARE)
 
         for found in self._found[:MAX_STEPS]:
             if found.suggestion.energy_change is None and self._clock() < deadline:
                 energies = [energy(state) for state in (self._root, *found.states)]
-                if any(known is not None for known in energies):
-                    before, *after = (1.0 if known is None else known for known in energies)
+                if any(energies):
+                    before, *after = map(total_energy, energies)
                     found.suggestion = replace(found.suggestion, energy_change=max(after) - before)
                     has_gained = True
         return has_gained
@@ -135,7 +130,7 @@ class Steps:
         if (outcome := tuple(map(self._world.likeness, step.states))) in self._outcomes:
             return False
         self._outcomes.add(outcome)
-        if any(map(self._guide.is_false, step.states)) or not (placed := self._place(step)):
+        if any(map(self._srk.is_false, step.states)) or not (placed := self._place(step)):
             return False
         suggestion = Suggestion(
             kind="step",

@@ -4,8 +4,9 @@ from typing import BinaryIO
 
 from assistant.brain.choice import ranker_for
 from assistant.prover.prover import check_timeout
-from assistant.prover.solver import Imports, Search, Settings, Solver
-from assistant.search.guidance import Srk
+from assistant.search.settings import Settings
+from assistant.search.solve import Proved, Refuted, Search, Unknown
+from assistant.sources.context import Imports
 from assistant.writing.placement import placements
 from lean_bridge.document import Hole
 from lean_bridge.errors import MathesisError
@@ -25,16 +26,17 @@ def _prove(host: Host) -> str:
     """The text that takes the tactic's place."""
     called = host.invocation
     check_timeout(called.seconds)
-    column = len(called.before)
-    hole = Hole(column, column, _place(called), "", "goal", False, (host.goal(),))
-    settings = Settings(Search.AUTO, Srk.FULL, called.seconds, brain=ranker_for(None))
-    solver = Solver(hole, "", Imports(), settings)
-    if scripts := solver.next_scripts():
-        return placements(scripts[0], hole, called.before + called.after, [])[0].edit.text
-    if solver.counterexample is not None:
-        raise MathesisError(f"the goal is false: {solver.counterexample}".removesuffix(": "))
-    causes = (f"no proof was found in {called.seconds} s", solver.objection or solver.advice())
-    raise MathesisError("; ".join(filter(None, causes)))
+    goal, settings = host.goal(), Settings(timeout=called.seconds, brain=ranker_for(None))
+    match Search(Imports(), settings).solve(goal, settings.budget(goal)):
+        case Proved(script):
+            column = len(called.before)
+            hole = Hole(column, column, _place(called), "", "goal", False, (goal,))
+            return placements(script, hole, called.before + called.after, [])[0].edit.text
+        case Refuted(values):
+            raise MathesisError(f"the goal is false: {values}".removesuffix(": "))
+        case Unknown(objection):
+            causes = (f"no proof was found in {called.seconds} s", objection)
+            raise MathesisError("; ".join(filter(None, causes)))
 
 
 def _place(called: Invocation) -> Place:

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from assistant.actions.action import Action
-from assistant.actions.vocabulary import Vocabulary
+from assistant.actions.proof import Miss, Step
+from assistant.budget import Budget
 from assistant.search.evolution.crossover import MAX_DERIVATIONS, cross
 from assistant.search.evolution.individual import Individual
-from assistant.search.evolution.mutation import Choice, Mutations, keeping_facts
+from assistant.search.evolution.mutation import Mutations, keeping_facts
 from assistant.search.evolution.population import Fitness, Population, mate_for
-from assistant.search.lean_world import LeanWorld
-from assistant.search.proposal import Deferred, Miss, Policy, Proposal, Step, Value
 from assistant.search.puct import SECONDS_PER_VISIT
+from assistant.sources.context import Context
+from assistant.sources.proposal import Choice, Deferred, Proposal
+from assistant.srk.kernel import SrkMode, total_energy
 from lean_bridge.state import State
 
 _DRAWS = 5  # for one mutation
@@ -25,11 +27,9 @@ _ENERGY_DIGITS = 2  # Beyond these, least squares differs by noise and the value
 class Tools:
     """What all the goals of one search share."""
 
-    world: LeanWorld
-    vocabulary: Vocabulary
-    policy: Policy[State, Action]
-    value: Value[State]
-    energy: Callable[[State, float], float]  # from 0 to 1, within so many seconds
+    context: Context
+    policy: Callable[[State, bool], Sequence[Choice[Action]]]
+    values: Callable[[Sequence[State]], Sequence[float]]
     rng: random.Random
 
 
@@ -48,11 +48,11 @@ class Breeder:
         self.is_false = False
         self.weight = 0.0  # of all that the policy proposed for the founder
         self._tools = tools
-        self._meter = tools.world.meter
+        self._world, self._srk = tools.context.world, tools.context.srk
         self._is_root = is_root
         self._mutations: dict[Individual, Mutations] = {}
         self._exits: list[Exit] = []
-        self._deadline = 0.0
+        self._budget = Budget(0)
 
     @property
     def is_spent(self) -> bool:
@@ -61,9 +61,9 @@ class Breeder:
         may_cross = any(union not in self.population.seen for union in unions)
         return self.is_false or not (may_cross or any(map(self._mutations.__getitem__, living)))
 
-    def breed(self, group: Sequence[Population], deadline: float) -> list[Exit]:
+    def breed(self, group: Sequence[Population], budget: Budget) -> list[Exit]:
         """`group` has the populations with this one's assumptions, whatever their targets."""
-        self._deadline, self._exits = deadline, []
+        self._budget, self._exits = budget, []
         population, rng = self.population, self._tools.rng
         if not self._mutations:
             self.weight = self._mutations_of(population.founder).weight
@@ -82,23 +82,19 @@ class Breeder:
         return self._exits
 
     @property
-    def _remaining(self) -> float:
-        return self._deadline - self._meter.now()
-
-    @property
     def _goes_on(self) -> bool:
         is_won = any(not (e.step.states or e.step.assumptions) for e in self._exits)
-        return self._remaining > 0 and not is_won and not self.is_false
+        return self._budget.left() > 0 and not is_won and not self.is_false
 
     def _known(self, individual: Individual) -> Individual:
         return self.population.seen.setdefault(individual.facts, individual)
 
     def _mutations_of(self, individual: Individual) -> Mutations:
         if individual not in self._mutations:
-            started = self._meter.now()
+            started = self._world.clock.now()
             is_root = self._is_root and individual is self.population.founder
             self._mutations[individual] = Mutations(self._tools.policy(individual.state, is_root))
-            self._meter.charge(started, SECONDS_PER_VISIT)
+            self._world.clock.charge(started, SECONDS_PER_VISIT)
         return self._mutations[individual]
 
     def _examine(self, individual: Individual) -> None:
@@ -106,7 +102,7 @@ class Breeder:
         closers = 1 if individual.derivations and not individual.joins else 2
         self._try(individual, self._mutations_of(individual).opening(closers))
 
-    def _try(self, individual: Individual, choices: list[Choice]) -> None:
+    def _try(self, individual: Individual, choices: list[Choice[Action]]) -> None:
         for choice in choices:
             if self._goes_on:
                 self._apply(individual, choice)
@@ -121,18 +117,18 @@ class Breeder:
                 return self._known(mutant)
         return individual
 
-    def _apply(self, individual: Individual, choice: Choice) -> Individual | None:
-        started, mutations = self._meter.now(), self._mutations[individual]
+    def _apply(self, individual: Individual, choice: Choice[Action]) -> Individual | None:
+        started, mutations = self._world.clock.now(), self._mutations[individual]
         if isinstance(choice, Deferred):
-            found = choice.find(self._remaining)
-            self._meter.charge(started, choice.cost)
+            found = choice.find(self._budget.left())
+            self._world.clock.charge(started, choice.cost)
             self.is_false |= found is None
             mutations.offer(found or ())
             self._try(individual, mutations.certificates())
             return None
-        action = keeping_facts(choice.action, individual, self._tools.vocabulary)
-        step = self._tools.world.step(individual.state, action, min(choice.limit, self._remaining))
-        self._meter.charge(started, choice.cost)
+        action = keeping_facts(choice.action, individual, self._world.vocabulary)
+        step = self._world.step(individual.state, action, min(choice.limit, self._budget.left()))
+        self._world.clock.charge(started, choice.cost)
         if step is Miss.TIMED_OUT:
             mutations.retry(choice)
         if isinstance(step, Miss) or (step.states and not choice.follow):
@@ -144,17 +140,19 @@ class Breeder:
     def _derive(self, state: State, tactic: str) -> Step[State] | None:
         if not self._goes_on:
             return None
-        started = self._meter.now()
-        step = self._tools.world.attempt(state, tactic, min(_REPLAY_SECONDS, self._remaining))
-        self._meter.charge(started, 0.0)
+        started = self._world.clock.now()
+        step = self._world.attempt(state, tactic, min(_REPLAY_SECONDS, self._budget.left()))
+        self._world.clock.charge(started, 0.0)
         return step
 
     def _fitness(self, individual: Individual) -> Fitness:
-        started, energy = self._meter.now(), 1.0
+        started, energy = self._world.clock.now(), 1.0
         if self._goes_on:
-            seconds = min(_ENERGY_SECONDS, self._remaining)
-            energy = round(self._tools.energy(individual.state, seconds), _ENERGY_DIGITS)
-            self._meter.charge(started, _ENERGY_SECONDS)
+            seconds = min(_ENERGY_SECONDS, self._budget.left())
+            if self._srk.mode is SrkMode.FULL:
+                measured = self._srk.measure(individual.state, seconds)
+                energy = round(total_energy(measured), _ENERGY_DIGITS)
+            self._world.clock.charge(started, _ENERGY_SECONDS)
         if energy == 0:  # The engine that measured it has a certificate.
             self._try(individual, self._mutations[individual].deferred())
-        return Fitness(-energy, self._tools.value(individual.state))
+        return Fitness(-energy, *self._tools.values([individual.state]))

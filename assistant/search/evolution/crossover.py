@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import islice, permutations
 
 from assistant.actions.goal import Namer
+from assistant.actions.proof import Step
 from assistant.search.evolution.facts import hasher_for
 from assistant.search.evolution.individual import Individual
-from assistant.search.proposal import Step
 from lean_bridge.hypergraph.graph import Form
 from lean_bridge.state import State
 

@@ -1,9 +1,9 @@
 """Cuts a winning individual down to the facts that its proof uses."""
 
+from assistant.actions.proof import Proof
 from assistant.search.evolution.crossover import Run
 from assistant.search.evolution.facts import Key
 from assistant.search.evolution.individual import Individual
-from assistant.search.proof import Proof
 from lean_bridge.state import State
 
 

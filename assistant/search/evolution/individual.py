@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from assistant.actions.proof import Step
 from assistant.search.evolution.facts import Context, Key, context_of, hasher_for
-from assistant.search.proposal import Step
 from lean_bridge.state import State
 
 

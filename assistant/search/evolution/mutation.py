@@ -10,9 +10,7 @@ from assistant.actions.operators import Slot
 from assistant.actions.render import Renderer, UnspellableError
 from assistant.actions.vocabulary import Vocabulary
 from assistant.search.evolution.individual import Individual
-from assistant.search.proposal import Deferred, Proposal
-
-Choice = Proposal[Action] | Deferred[Action]
+from assistant.sources.proposal import Choice, Deferred, Proposal
 
 _DERIVING = ("have", "obtain", "srk")
 _DERIVING_BONUS = 4.0  # The policy's weights are for a tree, where a new fact is a new goal.
@@ -25,7 +23,7 @@ def _rewritten(action: Action) -> Pointer | None:
     return place if is_located and isinstance(place := action.operands[-1], Pointer) else None
 
 
-def _appeal(choice: Choice) -> float:
+def _appeal(choice: Choice[Action]) -> float:
     derives = isinstance(choice, Deferred) or (
         choice.action.name in _DERIVING or _rewritten(choice.action)
     )
@@ -33,8 +31,8 @@ def _appeal(choice: Choice) -> float:
 
 
 class Mutations:
-    def __init__(self, choices: Iterable[Choice]) -> None:
-        self._left: list[Choice] = []
+    def __init__(self, choices: Iterable[Choice[Action]]) -> None:
+        self._left: list[Choice[Action]] = []
         self._offered: set[Action] = set()
         self.offer(choices)
 
@@ -45,7 +43,7 @@ class Mutations:
     def weight(self) -> float:
         return sum(choice.weight for choice in self._left)
 
-    def offer(self, choices: Iterable[Choice]) -> None:
+    def offer(self, choices: Iterable[Choice[Action]]) -> None:
         for choice in choices:
             if isinstance(choice, Proposal):
                 if choice.action in self._offered:
@@ -58,26 +56,26 @@ class Mutations:
         if choice.assured > choice.limit:
             self._left.append(replace(choice, cost=choice.limit, limit=choice.assured, first=False))
 
-    def opening(self, closers: int) -> list[Choice]:
+    def opening(self, closers: int) -> list[Choice[Action]]:
         """Takes out the choices that go first, and the likeliest of the closers."""
         first = sorted((c for c in self._left if c.first), key=_appeal, reverse=True)
         closing = (c for c in self._left if isinstance(c, Proposal) and not (c.follow or c.first))
         return self._taken([*first, *sorted(closing, key=lambda choice: -choice.weight)[:closers]])
 
-    def deferred(self) -> list[Choice]:
+    def deferred(self) -> list[Choice[Action]]:
         found = (choice for choice in self._left if isinstance(choice, Deferred))
         return self._taken(sorted(found, key=_appeal, reverse=True))
 
-    def certificates(self) -> list[Choice]:
+    def certificates(self) -> list[Choice[Action]]:
         """Takes out the reasoning kernel's witnesses that are meant to close the goal."""
         found = (c for c in self._left if isinstance(c, Proposal) and c.action.name == "srk")
         return self._taken([choice for choice in found if choice.follow < choice.weight])
 
-    def _taken(self, choices: list[Choice]) -> list[Choice]:
+    def _taken(self, choices: list[Choice[Action]]) -> list[Choice[Action]]:
         self._left = [choice for choice in self._left if choice not in choices]
         return choices
 
-    def draw(self, rng: random.Random) -> Choice:
+    def draw(self, rng: random.Random) -> Choice[Action]:
         (at,) = rng.choices(range(len(self._left)), [_appeal(choice) for choice in self._left])
         return self._left.pop(at)
 

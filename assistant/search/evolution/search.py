@@ -6,19 +6,25 @@ mutation that does more than derive facts, such as a case split, leaves goals wi
 populations of their own. The policy's weights share the time between a goal and those beneath it.
 """
 
+import random
 from collections import defaultdict
 from collections.abc import Hashable
+from dataclasses import replace
 
 from assistant.actions.action import Action
+from assistant.actions.proof import Proof, Step
+from assistant.budget import Budget, Clock
 from assistant.search.evolution.breeding import Breeder, Exit, Tools
 from assistant.search.evolution.cutting import cut_down
 from assistant.search.evolution.facts import Key
 from assistant.search.evolution.individual import Individual
 from assistant.search.evolution.population import Population
-from assistant.search.proof import Proof, extract
-from assistant.search.proposal import Step
-from assistant.search.puct import MAX_DEPTH, SECONDS_PER_GOAL, SECONDS_PER_VISIT
-from assistant.search.tree import Edge, Node, settle
+from assistant.search.puct import MAX_DEPTH, SECONDS_PER_VISIT
+from assistant.search.settings import Settings
+from assistant.search.tree import Edge, Node, extract, settle
+from assistant.sources.context import Context
+from assistant.sources.policy import Policy
+from assistant.sources.proposal import SECONDS_PER_GOAL
 from lean_bridge.state import State
 
 _OWN_SHARE, _LEAST_OWN_WEIGHT = 0.4, 0.1
@@ -28,37 +34,41 @@ _CUTTING_SECONDS, _CUTTING_STEP_SECONDS = 10.0, 2.0
 Goal = Node[State, Action]
 
 
-class Evolution:
-    """`crossed` says whether the last proof needed a crossover."""
+def search(
+    goal: State, budget: Budget, context: Context, settings: Settings
+) -> Proof[State] | None:
+    policy = Policy(context)
+    tools = Tools(context, policy, policy.values, random.Random(settings.seed))
+    return Evolution(tools).prove(goal, budget)
 
+
+class Evolution:
     def __init__(self, tools: Tools) -> None:
-        self.crossed = False
         self._tools = tools
-        self._world = tools.world
+        self._world = tools.context.world
         self._goals: dict[Hashable, Goal] = {}
         self._breeders: dict[Goal, Breeder] = {}
         self._groups: dict[frozenset[Key], list[Population]] = defaultdict(list)
         self._origins: dict[tuple[State, Step[State]], Individual] = {}
         self._own_seconds: dict[Goal, float] = defaultdict(float)
-        self._cutting_deadline = 0.0
+        self._cutting = Budget(0)
 
-    def prove(self, state: State, seconds: float) -> Proof[State] | None:
-        meter = self._world.meter
-        deadline = meter.now() + seconds
+    def prove(self, state: State, budget: Budget) -> Proof[State] | None:
+        clock = budget.clock
         root = self._goal(state)
-        while root.proof is None and not root.dead and (started := meter.now()) < deadline:
+        while root.proof is None and not root.dead and budget.left() > 0:
             path, goal = self._select(root)
-            steps = meter.steps
-            self._work(goal, len(path), deadline)
-            if meter.steps == steps:  # or a budget in steps might never run out
-                meter.charge(started, 0.0)
-            spent = max(SECONDS_PER_VISIT, meter.now() - started)
+            steps, started = clock.steps, clock.now()
+            self._work(goal, len(path), budget)
+            if clock.steps == steps:  # or a budget in steps might never run out
+                clock.charge(started, 0.0)
+            spent = max(SECONDS_PER_VISIT, clock.now() - started)
             self._own_seconds[goal] += spent
             goal.effort += spent
             for edge in path:
                 edge.effort += spent
                 edge.parent.effort += spent
-        self.crossed, self._cutting_deadline = False, state.worker.clock() + _CUTTING_SECONDS
+        self._cutting = Budget(_CUTTING_SECONDS, Clock(state.worker.clock))
         proof = extract(root)
         return proof and self._cut(proof)
 
@@ -78,13 +88,13 @@ class Evolution:
             goal = min(edge.open_children, key=lambda child: child.effort)
         return path, goal
 
-    def _work(self, goal: Goal, depth: int, deadline: float) -> None:
+    def _work(self, goal: Goal, depth: int, budget: Budget) -> None:
         if goal not in self._breeders:
             self._breeders[goal] = Breeder(goal.state, self._tools, is_root=depth == 0)
             population = self._breeders[goal].population
             self._groups[population.founder.assumptions].append(population)
         breeder = self._breeders[goal]
-        for exit_ in breeder.breed(self._groups[breeder.population.founder.assumptions], deadline):
+        for exit_ in breeder.breed(self._groups[breeder.population.founder.assumptions], budget):
             if depth < MAX_DEPTH or not exit_.step.states:
                 self._connect(goal, exit_)
         if breeder.is_false:
@@ -96,26 +106,19 @@ class Evolution:
     def _connect(self, goal: Goal, exit_: Exit) -> None:
         step = exit_.step
         children = [self._goal(state) for state in step.states]
-        is_known = any(e.children == children and not e.step.assumptions for e in goal.edges)
-        if is_known or not set(children).isdisjoint(goal.ancestors()):
-            return
         repeats = sum(edge.step.tactic == step.tactic for edge in goal.edges)
         weight = exit_.choice.follow * _REPEAT_DISCOUNT**repeats
-        edge = Edge(goal, exit_.choice.action, step, children, weight)
-        self._origins[goal.state, step] = exit_.individual
-        goal.edges.append(edge)
-        for child in children:
-            child.parents.append(edge)
+        if goal.connect(exit_.choice.action, step, children, weight):
+            self._origins[goal.state, step] = exit_.individual
 
     def _cut(self, proof: Proof[State]) -> Proof[State]:
         winner = self._origins[proof.state, proof.step]
         rest = Proof(winner.state, proof.step, tuple(map(self._cut, proof.children)))
         whole, is_crossed = cut_down(winner, rest, self._replay)
-        self.crossed |= is_crossed
-        return whole
+        return replace(whole, crossover=is_crossed or any(c.crossover for c in rest.children))
 
     def _replay(self, state: State, tactic: str) -> Step[State] | None:
-        seconds = min(_CUTTING_STEP_SECONDS, self._cutting_deadline - state.worker.clock())
+        seconds = min(_CUTTING_STEP_SECONDS, self._cutting.left())
         return self._world.attempt(state, tactic, seconds) if seconds > 0 else None
 
 

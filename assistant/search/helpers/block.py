@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from assistant.actions.goal import Goal, Namer
+from assistant.actions.proof import Proof
+from assistant.budget import Budget
+from assistant.errors import DeclinedError, OutOfTimeError
 from assistant.laws.discovery.exploration import large_laws, small_laws
 from assistant.laws.discovery.ranking import ranked
-from assistant.laws.environment import Environment, OutOfTimeError
+from assistant.laws.environment import Environment
 from assistant.laws.logic.terms import Law
 from assistant.laws.naming import short_name
 from assistant.laws.printing import Printer
@@ -16,41 +19,28 @@ from assistant.search.helpers.claims import claimed, heading
 from assistant.search.helpers.induction import Inducer, Known
 from assistant.search.helpers.lemma_prover import LemmaProver, Stage
 from assistant.search.helpers.stuck import goal_law
-from assistant.search.meter import Meter, StepMeter
-from assistant.search.proof import Proof
-from assistant.srk.engine import DeclinedError
 from assistant.writing.script import indented
-from assistant.writing.tidy import Tidier, UntidyError
+from assistant.writing.tidy import Tidier, UntidyError, closes, tidying_budget
 from lean_bridge.errors import MathesisError, RequestError, WorkerLostError
-from lean_bridge.protocol import Attempt
-from lean_bridge.state import Progress, State
+from lean_bridge.state import State
 
 _MAX_DEFINITIONS = 8
 _LARGE_CAP = 8000
-_TIDY_SECONDS, _TIDY_STEPS = 5.0, 200
 
 
-def prove_with_helpers(
-    root: State, goal: Goal, meter: Meter, seconds: float, tidy_by: float
-) -> str | None:
-    """A tactic block that closes the goal. Tidying it may go on until the meter reads `tidy_by`."""
-    deadline = meter.now() + seconds  # Where steps are counted, the caps bound all other work.
+def prove_with_helpers(root: State, goal: Goal, budget: Budget, whole: Budget) -> str | None:
+    """A tactic block that closes the goal. Tidying it may use the rest of the `whole` budget."""
 
     def poll() -> None:
         root.worker.check_cancelled()
-        if meter.now() > deadline:
-            raise OutOfTimeError
+        budget.check()  # Where steps are counted, the caps bound all other work.
 
     theory = Theory(Environment(root, goal.vocabulary, poll))
     haves = _Haves(theory, root)
-    prover = LemmaProver(theory, meter, haves, _Exploration(theory, goal))
+    prover = LemmaProver(theory, budget.clock, haves, _Exploration(theory, goal))
     try:
         proof = prover.search(lambda: haves.state, (), [])
-        if proof is None:
-            return None
-        if meter.is_repeatable:  # Tidying has a count of its own, as after any other search.
-            return haves.block(proof, StepMeter(_TIDY_SECONDS, _TIDY_STEPS), _TIDY_SECONDS)
-        return haves.block(proof, Meter(meter.now), min(tidy_by, meter.now() + _TIDY_SECONDS))
+        return haves.block(proof, tidying_budget(whole)) if proof else None
     except (OutOfTimeError, DeclinedError, UntidyError, RequestError, WorkerLostError):
         return None
     except MathesisError:
@@ -113,23 +103,20 @@ class _Haves:
         self.known.append(Known(law, None))
         return True
 
-    def block(self, proof: Proof[State], meter: Meter, deadline: float) -> str:
+    def block(self, proof: Proof[State], budget: Budget) -> str:
         """Helpers that turn out not to be needed are left out."""
 
         def tidied(part: Proof[State]) -> list[str]:
-            return Tidier(part, max(0.0, deadline - meter.now()), meter).body().lines()
-
-        def closes(blocks: list[list[str]]) -> bool:
-            if (left := deadline - meter.now()) <= 0:
-                return False
-            millis, heartbeats = meter.tactic_limits(left)
-            attempt = Attempt(tactic=_joined(blocks), millis=millis, heartbeats=heartbeats)
-            return isinstance(result := self._root.run(attempt), Progress) and not result.states
+            return Tidier(part, budget).body().lines()
 
         blocks = [[*have.heading, *indented(tidied(have.proof))] for have in self._haves]
         blocks.append(tidied(proof))
         for idle in blocks[-2::-1] if len(blocks) > 2 else ():
-            if closes(fewer := [block for block in blocks if block is not idle]):
+            if closes(
+                self._root,
+                _joined(fewer := [block for block in blocks if block is not idle]),
+                budget,
+            ):
                 blocks = fewer
         return _joined(blocks)
 

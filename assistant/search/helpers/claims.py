@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from assistant.actions.proof import Step
+from assistant.actions.world import LeanWorld
 from assistant.laws.printing import Printer
-from assistant.search.lean_world import LeanWorld
-from assistant.search.proposal import Step
 from assistant.writing.script import indented
 from assistant.writing.wrapping import MAX_WIDTH, wrapped
 from lean_bridge.state import State

@@ -6,16 +6,15 @@ from typing import NamedTuple
 
 from assistant.actions.action import EVERYWHERE, Action, Lemma, Operand, act
 from assistant.actions.goal import Goal
-from assistant.actions.rules.logic import binder_names
+from assistant.actions.proof import Proof, Step
+from assistant.actions.world import LeanWorld
+from assistant.budget import Clock
+from assistant.errors import DeclinedError
 from assistant.laws.logic.terms import Law
 from assistant.laws.theory import Theory
 from assistant.search.helpers.stuck import applicable, forms
 from assistant.search.helpers.subjects import case_splits, inductions
-from assistant.search.lean_world import LeanWorld
-from assistant.search.meter import Meter
-from assistant.search.proof import Proof
-from assistant.search.proposal import Step
-from assistant.srk.engine import DeclinedError
+from assistant.sources.rules.logic import binder_names
 from lean_bridge.hypergraph.graph import Form
 from lean_bridge.state import State
 
@@ -32,17 +31,17 @@ class Known(NamedTuple):
 class Inducer:
     """`actions` keeps the action behind each step, so that a proof can be learnt from."""
 
-    def __init__(self, theory: Theory, meter: Meter, known: Sequence[Known]) -> None:
+    def __init__(self, theory: Theory, clock: Clock, known: Sequence[Known]) -> None:
         self.actions: dict[tuple[State, str], Action] = {}
-        self._theory, self._meter, self._known = theory, meter, known
+        self._theory, self._clock, self._known = theory, clock, known
         self._failed: set[tuple[Hashable, Action]] = set()
         self._unfolded: dict[State, list[State]] = {}
-        self.world = LeanWorld(meter, theory.environment.vocabulary)
+        self.world = LeanWorld(clock, theory.environment.vocabulary)
 
     def forget_states(self) -> None:
         environment = self._theory.environment
         environment.state.free(self.world.created)
-        self.world, self.actions = LeanWorld(self._meter, environment.vocabulary), {}
+        self.world, self.actions = LeanWorld(self._clock, environment.vocabulary), {}
         self._unfolded.clear()
 
     def attempt(self, state: State, stuck: list[State]) -> Proof[State] | None:
@@ -115,9 +114,9 @@ class Inducer:
         self._theory.environment.poll()
         if (key := (self.world.key(state), action)) in self._failed:
             return None
-        started = self._meter.now()
+        started = self._clock.now()
         step = self.world.step(state, action, _SECONDS.get(action.name, 2.0))
-        self._meter.charge(started, action.operator.seconds)
+        self._clock.charge(started, action.operator.seconds)
         if not isinstance(step, Step) or step.assumptions or not all(s.graph for s in step.states):
             self._failed.add(key)
             return None

@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple, Protocol
 
+from assistant.actions.proof import Proof
+from assistant.budget import Clock
+from assistant.errors import DeclinedError
 from assistant.laws.discovery.exploration import is_library_fact
 from assistant.laws.discovery.ranking import cost, is_permutation
 from assistant.laws.logic.matching import covers
@@ -15,9 +18,6 @@ from assistant.laws.theory import Theory
 from assistant.search.helpers.claims import claimed
 from assistant.search.helpers.induction import Inducer, Known
 from assistant.search.helpers.stuck import applicable, forms, generalisations, goal_law
-from assistant.search.meter import Meter
-from assistant.search.proof import Proof
-from assistant.srk.engine import DeclinedError
 from lean_bridge.state import State
 
 MAX_DEPTH = 3  # helpers of helpers
@@ -49,8 +49,8 @@ class Store(Protocol):
 
 
 class LemmaProver:
-    def __init__(self, theory: Theory, meter: Meter, store: Store, explore: Explorer) -> None:
-        self.inducer = Inducer(theory, meter, store.known)
+    def __init__(self, theory: Theory, clock: Clock, store: Store, explore: Explorer) -> None:
+        self.inducer = Inducer(theory, clock, store.known)
         self._theory, self._store, self._explore = theory, store, explore
 
     def prove(self, law: Law, above: tuple[Law, ...] = (), tried: list[Law] | None = None) -> bool:

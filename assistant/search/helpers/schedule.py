@@ -1,11 +1,10 @@
 """When helper lemmas get a turn in a search. The rest of the package is imported only then."""
 
-from assistant.actions.action import Action
 from assistant.actions.goal import Goal
-from assistant.actions.vocabulary import Vocabulary
-from assistant.search.lean_world import LeanWorld
-from assistant.search.proof import Proof
-from assistant.search.puct import Puct
+from assistant.actions.proof import Proof
+from assistant.budget import Budget
+from assistant.search.settings import Tree
+from assistant.sources.context import Context
 from lean_bridge.state import State
 
 _HEAD_START, _SHARE = 0.1, 0.6  # of the budget: for tree search alone, and then for helpers
@@ -13,22 +12,20 @@ _LONGEST_HEAD_START = 2.0
 _RESERVE = 0.1  # of the budget, for checking the proof that helpers make
 
 
-def with_helpers(
-    tree: Puct[State, Action], world: LeanWorld, vocabulary: Vocabulary, root: State, seconds: float
-) -> Proof[State] | None:
+def with_helpers(tree: Tree, root: State, budget: Budget, context: Context) -> Proof[State] | None:
     """A proof by induction with its helpers. The tree keeps its work, and any proof of its own."""
-    if root.graph is None or not _is_about_recursion(goal := Goal(root.graph, vocabulary)):
+    if root.graph is None or not _is_about_recursion(goal := Goal(root.graph, context.vocabulary)):
         return None
-    deadline = world.clock() + seconds
+    seconds = budget.left()
     # The head start ends only when `omega`, `grind` and `exact?` have had their turns.
     tree.prove(root, seconds, pause=min(_HEAD_START * seconds, _LONGEST_HEAD_START))
-    share = min(_SHARE * seconds, deadline - world.clock() - _RESERVE * seconds)
+    share = min(_SHARE * seconds, budget.left() - _RESERVE * seconds)
     if tree.is_settled(root) or share <= 0:
         return None
     with root.worker.warming_up():
         from assistant.search.helpers.block import prove_with_helpers
-    block = prove_with_helpers(root, goal, world.meter, share, deadline)
-    step = world.attempt(root, block, seconds) if block else None
+    block = prove_with_helpers(root, goal, budget.within(share), budget)
+    step = context.world.attempt(root, block, seconds) if block else None
     return Proof(root, step) if step and not step.states else None
 
 

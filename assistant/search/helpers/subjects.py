@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from assistant.actions.action import Action, Lemma, Pointer, act
 from assistant.actions.goal import Goal
+from assistant.errors import DeclinedError
 from assistant.laws.logic.terms import Law, Term
 from assistant.laws.reading import entity_of
 from assistant.laws.theory import Theory
 from assistant.search.helpers.stuck import goal_law
-from assistant.srk.engine import DeclinedError
 from assistant.srk.models.sorts import FUNCTION
 
 _MAX_SUBJECTS = 2

@@ -9,9 +9,9 @@ import sympy
 
 from assistant.algebra.expression import carrier, relation
 from assistant.algebra.polynomial import Polynomial
+from assistant.errors import DeclinedError
 from assistant.srk.arithmetic.problem import Problem
 from assistant.srk.arithmetic.rules import numeral
-from assistant.srk.engine import DeclinedError
 from assistant.srk.ideal.facts import argument
 from assistant.srk.lift import Lifter
 from lean_bridge.hypergraph.graph import EntityId

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
+from assistant.errors import DeclinedError
 from assistant.srk.arithmetic.bijections import cancel_inverses
 from assistant.srk.arithmetic.bounds import bound_and_split
 from assistant.srk.arithmetic.cycles import cycle_residues, forget_huge_values
@@ -15,7 +16,7 @@ from assistant.srk.arithmetic.residues import split_on_residues
 from assistant.srk.arithmetic.sets import least_members, list_members
 from assistant.srk.arithmetic.shifts import recurrences
 from assistant.srk.arithmetic.solutions import list_solutions
-from assistant.srk.engine import DeclinedError, Query, Reading, Witness
+from assistant.srk.engine import Query, Reading, Witness
 from assistant.srk.ideal.lemmas import respell
 
 MAX_WITNESSES = 6

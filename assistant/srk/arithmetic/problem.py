@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from assistant.actions.goal import INTEGERS, Namer
 from assistant.algebra.expression import Op, assumptions, carrier, view
+from assistant.errors import DeclinedError
 from assistant.srk.arithmetic.evaluation import Evaluator
-from assistant.srk.engine import DeclinedError, Query
+from assistant.srk.engine import Query
 from assistant.srk.ideal.facts import argument
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assistant.algebra.polynomial import Polynomial
-from assistant.srk.engine import DeclinedError
+from assistant.errors import DeclinedError
 
 MAX_ATOMS = 16
 MAX_COEFFICIENT_BITS = 600

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from assistant.actions.goal import Namer
 from assistant.algebra.expression import Relation, assumptions, relation
+from assistant.errors import DeclinedError
 from assistant.srk.cone.algebra import ONE
 from assistant.srk.cone.atoms import AtomReader, Atoms
 from assistant.srk.cone.core_script import core_closing
@@ -11,7 +12,7 @@ from assistant.srk.cone.facts import Fact, Problem, Sign, Term, derive
 from assistant.srk.cone.lifting import ConeLifter, comparison
 from assistant.srk.cone.script import Script, Setting, Step
 from assistant.srk.cone.strategy import Cases, Proof, Strategy, likeliest_pivot
-from assistant.srk.engine import DeclinedError, Query, Reading, Witness
+from assistant.srk.engine import Query, Reading, Witness
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 
 MAX_SCRIPT_CHARACTERS = 60_000

@@ -2,12 +2,13 @@
 
 from assistant.algebra.expression import Op, Relation, assumptions, constant, relation, view
 from assistant.algebra.polynomial import Polynomial
+from assistant.errors import DeclinedError
 from assistant.srk.cone import algebra
 from assistant.srk.cone.algebra import Poly
 from assistant.srk.cone.facts import Fact, Sign
-from assistant.srk.engine import DeclinedError, Query
+from assistant.srk.engine import Query
 from assistant.srk.lift import Lifter, Quotient
-from assistant.writing.brackets import is_atomic
+from lean_bridge.brackets import is_atomic
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 
 MAX_FACTS = 24

@@ -8,14 +8,14 @@ from itertools import combinations
 
 from assistant.actions.goal import Goal
 from assistant.algebra.expression import relation
-from assistant.srk.engine import DeclinedError, Query, Reading, Witness
+from assistant.errors import DeclinedError
+from assistant.srk.engine import Query, Reading, Refutation, Witness
 from assistant.srk.geometry import coordinates, degeneracy, notation
 from assistant.srk.geometry.origin import steps_to_origin
 from assistant.srk.geometry.theorem import Theorem
 from assistant.srk.ideal.macaulay import MacaulaySystem
 from assistant.srk.ideal.shifts import shifted_together
 from assistant.srk.models.concrete import Countermodel, refute_with
-from assistant.srk.models.refutation import Refutation
 from assistant.srk.models.statement import Statement
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from assistant.algebra.expression import carrier, relation
 from assistant.algebra.polynomial import Monomial, Polynomial
-from assistant.srk.engine import DeclinedError, Query
+from assistant.errors import DeclinedError
+from assistant.srk.engine import Query
 from assistant.srk.geometry import notation, predicates
 from assistant.srk.geometry.predicates import Vector
 from assistant.srk.lift import Lifter, Quotient

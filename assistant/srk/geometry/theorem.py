@@ -6,7 +6,8 @@ from fractions import Fraction
 from functools import partial
 
 from assistant.algebra.polynomial import Polynomial
-from assistant.srk.engine import DeclinedError, Query
+from assistant.errors import DeclinedError
+from assistant.srk.engine import Query
 from assistant.srk.geometry import notation
 from assistant.srk.geometry.figure import Figure
 from assistant.srk.geometry.predicates import Vector

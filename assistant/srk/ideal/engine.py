@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from assistant.actions.goal import Namer
 from assistant.algebra.expression import Relation, assumptions, relation
 from assistant.algebra.polynomial import Polynomial
-from assistant.srk.engine import DeclinedError, Query, Reading, Witness
+from assistant.errors import DeclinedError
+from assistant.srk.engine import Query, Reading, Witness
 from assistant.srk.ideal.facts import Facts
 from assistant.srk.ideal.lemmas import respell
 from assistant.srk.ideal.membership import MAX_POWER, find_membership

@@ -7,7 +7,7 @@ from assistant.algebra.expression import Op, Relation, assumptions, carrier, rel
 from assistant.algebra.polynomial import Polynomial
 from assistant.srk.engine import Query
 from assistant.srk.ideal.inverses import InverseLifter
-from assistant.writing.brackets import is_atomic
+from lean_bridge.brackets import is_atomic
 from lean_bridge.hypergraph.graph import EntityId
 
 _KEEPS_NONZERO = {Op.MUL: "mul_ne_zero", Op.DIV: "div_ne_zero", Op.POW: "pow_ne_zero _"}

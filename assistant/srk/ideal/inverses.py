@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 from assistant.algebra.expression import constant
 from assistant.algebra.polynomial import Polynomial
-from assistant.srk.engine import DeclinedError, Query
+from assistant.errors import DeclinedError
+from assistant.srk.engine import Query
 from assistant.srk.lift import Lifter, Quotient
 from lean_bridge.hypergraph.graph import EntityId
 

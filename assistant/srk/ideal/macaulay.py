@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from assistant.algebra.polynomial import Monomial, Polynomial, times
-from assistant.srk.engine import DeclinedError
+from assistant.errors import DeclinedError
 
 MAX_COLUMNS = 1200
 MAX_ROWS = 1500

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import combinations_with_replacement, islice
 
 from assistant.algebra.polynomial import Polynomial
-from assistant.srk.engine import DeclinedError
+from assistant.errors import DeclinedError
 from assistant.srk.ideal.macaulay import MacaulaySystem, Poll
 
 MAX_UNKNOWNS = 16

@@ -7,10 +7,11 @@ from functools import reduce
 
 from assistant.actions.goal import Namer
 from assistant.algebra.polynomial import Polynomial
-from assistant.srk.engine import DeclinedError, Query
+from assistant.errors import DeclinedError
+from assistant.srk.engine import Query
 from assistant.srk.ideal.facts import Fact, Facts, argument
 from assistant.srk.ideal.inverses import Cleared
-from assistant.writing.brackets import is_atomic
+from lean_bridge.brackets import is_atomic
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_CHARACTERS = 4000

@@ -7,7 +7,8 @@ from itertools import cycle, islice, permutations, product
 
 from flint import fmpq, fmpq_mat
 
-from assistant.srk.engine import DeclinedError, Query
+from assistant.errors import DeclinedError
+from assistant.srk.engine import Query
 from assistant.srk.matrix.evaluation import Evaluation, Value
 from assistant.srk.matrix.notation import Predicate, predicate
 from assistant.srk.models.concrete import Countermodel

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from assistant.actions.goal import Namer
-from assistant.srk.engine import DeclinedError, Query, Witness
+from assistant.errors import DeclinedError
+from assistant.srk.engine import Query, Witness
 from assistant.srk.ideal.facts import argument
 from assistant.srk.matrix.facts import Fact, Facts
 from assistant.srk.matrix.lifting import MatrixLifter

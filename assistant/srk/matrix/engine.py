@@ -1,6 +1,7 @@
 """Identities between matrices of any size: proved as words, refuted with small numbers."""
 
-from assistant.srk.engine import DeclinedError, Query, Reading, Witness
+from assistant.errors import DeclinedError
+from assistant.srk.engine import Query, Reading, Refutation, Witness
 from assistant.srk.matrix.claims import claims
 from assistant.srk.matrix.completion import express
 from assistant.srk.matrix.determinants import in_determinants
@@ -8,7 +9,6 @@ from assistant.srk.matrix.facts import Facts
 from assistant.srk.matrix.lifting import MatrixLifter
 from assistant.srk.matrix.script import closers
 from assistant.srk.models.concrete import refute_with
-from assistant.srk.models.refutation import Refutation
 
 MAX_LETTERS = 16
 MAX_FACTS = 24

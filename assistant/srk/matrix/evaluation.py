@@ -7,7 +7,7 @@ from typing import Any
 from flint import fmpq, fmpq_mat
 
 from assistant.algebra.expression import carrier, constant, relation
-from assistant.srk.engine import DeclinedError
+from assistant.errors import DeclinedError
 from assistant.srk.matrix.lifting import MAX_EXPONENT
 from assistant.srk.matrix.notation import Predicate, is_matrix, predicate
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph

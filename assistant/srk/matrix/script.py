@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from assistant.srk.engine import DeclinedError, Query
+from assistant.errors import DeclinedError
+from assistant.srk.engine import Query
 from assistant.srk.matrix.claims import Claim
 from assistant.srk.matrix.completion import Certificate
 from assistant.srk.matrix.facts import Fact

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import TypeVar
 
-from assistant.srk.engine import DeclinedError
+from assistant.errors import DeclinedError
 
 MAX_TERMS = 2000
 MAX_LENGTH = 64

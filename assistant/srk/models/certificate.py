@@ -2,7 +2,7 @@
 
 import contextlib
 
-from assistant.srk.engine import DeclinedError
+from assistant.errors import DeclinedError
 from assistant.srk.models.checks import Checks
 from assistant.srk.models.connectives import Condition, by_connective
 from assistant.srk.models.problem import Problem

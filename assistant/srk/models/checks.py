@@ -4,7 +4,7 @@ import contextlib
 import math
 from fractions import Fraction
 
-from assistant.srk.engine import DeclinedError
+from assistant.errors import DeclinedError
 from assistant.srk.models.evaluator import Evaluator
 from assistant.srk.models.surd import Surd, square_root
 from assistant.srk.models.values import Point

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from assistant.srk.engine import DeclinedError, Query
+from assistant.errors import DeclinedError
+from assistant.srk.engine import Query, Refutation
 from assistant.srk.models.connectives import Condition, Holds, by_connective, truth
-from assistant.srk.models.refutation import Refutation, is_proof
+from assistant.srk.models.refutation import is_proof
 from assistant.srk.models.statement import Binder, Role, Statement
 from assistant.srk.models.values import operand
 from lean_bridge.hypergraph.graph import EntityId

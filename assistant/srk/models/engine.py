@@ -2,15 +2,14 @@
 
 import contextlib
 
-from assistant.srk.engine import DeclinedError, Query, Reading
+from assistant.errors import DeclinedError
+from assistant.srk.engine import Query, Reading, Refutation
 from assistant.srk.models.problem import Problem
-from assistant.srk.models.refutation import Refutation, Refuter
+from assistant.srk.models.refutation import Refuter
 from assistant.srk.models.search import Search
 from assistant.srk.models.statement import Statement
 from assistant.srk.models.witnesses import find_witnesses
 from lean_bridge.errors import RequestError, WorkerLostError
-
-__all__ = ["Refutation", "find_countermodel", "hypotheses_look_contradictory", "read", "refute"]
 
 PRUNING_ROUNDS = 4
 CONSISTENCY_ROUNDS = 16

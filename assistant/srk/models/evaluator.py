@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 
 from assistant.algebra.expression import constant, relation
-from assistant.srk.engine import DeclinedError, Query
+from assistant.errors import DeclinedError
+from assistant.srk.engine import Query
 from assistant.srk.models.arithmetic import CASTS, NAMES, number_operation
 from assistant.srk.models.sorts import FIELDS, NUMBERS, RESIDUES, Sort, read_sort
 from assistant.srk.models.structures import TOTALS, span, structure_operation

@@ -4,7 +4,7 @@ import contextlib
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
-from assistant.srk.engine import DeclinedError
+from assistant.errors import DeclinedError
 from assistant.srk.models.connectives import Condition, conjuncts
 from assistant.srk.models.evaluator import Evaluator
 from assistant.srk.models.sorts import FUNCTION, Sort, read_sort

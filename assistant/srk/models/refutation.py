@@ -1,10 +1,10 @@
 """Has Lean's kernel judge candidate countermodels."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 
-from assistant.srk.engine import DeclinedError, Query
+from assistant.errors import DeclinedError
+from assistant.srk.engine import Query, Refutation
 from assistant.srk.models.certificate import Certificate
 from assistant.srk.models.problem import Problem
 from assistant.srk.models.search import Search
@@ -20,14 +20,6 @@ BATCH = 8
 CHECK_SECONDS = 2.0
 CANDIDATE_SECONDS = 0.25
 _DECIDED_FALSE = "proved that the proposition"
-
-
-@dataclass(frozen=True)
-class Refutation:
-    """`proof` is a tactic proof of the goal's negation, which the kernel has checked."""
-
-    counterexample: str
-    proof: str
 
 
 class Refuter:

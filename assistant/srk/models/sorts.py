@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from assistant.srk.engine import DeclinedError, Query
+from assistant.errors import DeclinedError
+from assistant.srk.engine import Query
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 
 FIELDS = ("Rat", "Real", "NNReal", "Complex")  # ℂ is sampled on the real line only

@@ -3,7 +3,8 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from assistant.srk.engine import DeclinedError, Query
+from assistant.errors import DeclinedError
+from assistant.srk.engine import Query
 from assistant.srk.models.evaluator import Evaluator
 from assistant.srk.models.sorts import STAND_INS, Sort
 from assistant.srk.models.universe import Universe

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import chain, combinations, islice, product
 
-from assistant.srk.engine import DeclinedError, Query
+from assistant.errors import DeclinedError
+from assistant.srk.engine import Query
 from assistant.srk.models.functions import simple_functions
 from assistant.srk.models.sorts import (
     FIELDS,

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from assistant.srk.models.sorts import SETS, Sort
-from assistant.writing.brackets import is_atomic
+from lean_bridge.brackets import is_atomic
 from lean_bridge.hypergraph.graph import EntityId
 
 Value = Any

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from itertools import combinations, islice, permutations, product
 from typing import NamedTuple
 
-from assistant.srk.engine import DeclinedError, Query, Reading, Witness
+from assistant.errors import DeclinedError
+from assistant.srk.engine import Query, Reading, Witness
 from assistant.srk.models.arithmetic import divide
 from assistant.srk.models.energy import Energy, Margins, squared
 from assistant.srk.models.problem import Problem

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from assistant.actions.render import UnspellableError
-from assistant.prover.solver import Imports
+from assistant.errors import DeclinedError
+from assistant.sources.context import Imports
 from assistant.srk.derivations import Move
-from assistant.srk.engine import DeclinedError
 from assistant.training.reinforcement.games import Game, Position
 from lean_bridge.errors import MathesisError, WorkerLostError
 from lean_bridge.hypergraph.keys import exact_key

@@ -8,15 +8,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, Protocol
 
-from assistant.actions.action import Text, act, is_well_typed
+from assistant.actions.action import Text, act
 from assistant.actions.goal import Goal
 from assistant.actions.render import Renderer
 from assistant.actions.vocabulary import Vocabulary
-from assistant.brain.scene import Scene
-from assistant.search.derivations import derivation_scene
-from assistant.search.prior import RULES
+from assistant.brain.ranker import BrainInput
+from assistant.budget import Budget
+from assistant.errors import DeclinedError
+from assistant.sources.derivations import derivation_scene
+from assistant.sources.rules.table import rule_candidates
 from assistant.srk.derivations import MAX_MOVES, Move, derivations
-from assistant.srk.engine import DeclinedError, Query
+from assistant.srk.engine import Query
 from assistant.srk.span import Span
 from assistant.training.reinforcement.families import (
     LEVELS,
@@ -31,7 +33,7 @@ from lean_bridge.state import State
 class Position(NamedTuple):
     """One goal. If it has a `closing`, it counts as done until Lean checks the whole proof."""
 
-    scene: Scene
+    scene: BrainInput
     moves: Sequence[Move]
     energy: float
     closing: str | None = None
@@ -49,7 +51,7 @@ class Game(Protocol):
 
 
 def _span(state: State, vocabulary: Vocabulary) -> Span:
-    return Span(Query(state, state.graphs[0], vocabulary, math.inf))
+    return Span(Query(state, state.graphs[0], vocabulary, Budget(math.inf)))
 
 
 def _energy(state: State, vocabulary: Vocabulary) -> float:
@@ -103,7 +105,7 @@ class Tactics:
         graph = state.graphs[0]
         moves = [Move(act("proposed", Text(t)), partial(str, t)) for t in self.tactics]
         closing = "assumption" if graph.target in graph.facts else None
-        return Position(Scene(graph), moves, _energy(state, vocabulary), closing)
+        return Position(BrainInput(graph), moves, _energy(state, vocabulary), closing)
 
 
 @dataclass(frozen=True)
@@ -118,12 +120,11 @@ class Rules:
 
     def read(self, state: State, vocabulary: Vocabulary, played: Sequence[Hashable]) -> Position:
         goal, renderer = Goal(state.graphs[0], vocabulary), Renderer(state, vocabulary)
-        ideas = sorted((idea for rule in RULES for idea in rule(goal)), key=lambda i: -i.weight)
+        ideas = sorted(rule_candidates(goal), key=lambda i: -i.weight)
         moves = [
             Move(action, partial(renderer.tactic, action))
             for action in dict.fromkeys(idea.action for idea in ideas)
             if vocabulary.allows(action)
-            and is_well_typed(action, goal.graph)
             and action.name != "library_search"  # It is no part of a finished proof.
         ]
-        return Position(Scene(goal.graph), moves, _energy(state, vocabulary))
+        return Position(BrainInput(goal.graph), moves, _energy(state, vocabulary))

@@ -9,7 +9,7 @@ from gymnasium import spaces
 from assistant.actions.action import Action
 from assistant.brain.grammar import OPERATOR_NAMES
 from assistant.brain.observation import Observation, observe
-from assistant.brain.scene import Scene
+from assistant.brain.ranker import BrainInput
 from lean_bridge.hypergraph.graph import Entity, Form, Hypergraph
 
 MAX_TOKENS = 12
@@ -19,11 +19,11 @@ Arrays = dict[str, Any]
 
 _PROP = Entity(Form.SORT, "Prop", (), None, "", "", False)
 _TRUE = Entity(Form.CONSTANT, "True", (), 0, "", "", False)
-NO_GOAL = Scene(Hypergraph((_PROP, _TRUE), (), 1))
+NO_GOAL = BrainInput(Hypergraph((_PROP, _TRUE), (), 1))
 _BLANK, _ = observe(NO_GOAL)
 
 
-def arrays_of(scene: Scene, actions: Sequence[Action], size: int, undo: bool) -> Arrays:
+def arrays_of(scene: BrainInput, actions: Sequence[Action], size: int, undo: bool) -> Arrays:
     """Move `i` is the environment's action `i`, or `i + 1` if action 0 is undo."""
     observation, menu = observe(scene)
     operators = np.zeros(len(actions), np.int16)

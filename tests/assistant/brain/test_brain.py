@@ -11,7 +11,6 @@ from safetensors.numpy import load_file, save_file
 from assistant import Prover
 from assistant.actions.action import Lemma, Pointer, act, applied, backwards, is_well_typed
 from assistant.actions.goal import Goal
-from assistant.actions.naming import named
 from assistant.brain.batch import collate
 from assistant.brain.brain import Brain
 from assistant.brain.devices import NUMPY, torch_backend
@@ -22,10 +21,9 @@ from assistant.brain.network import Network, rows_of, tensors
 from assistant.brain.observation import observe
 from assistant.brain.view import MAX_NODES, View
 from assistant.brain.weights import Shape, Weights, read_arrays, shipped_weights
-from assistant.premises.retrieval import Retriever
-from assistant.prover.solver import Imports
-from assistant.search.guidance import Guidance, Srk
-from assistant.search.scenes import Scenes
+from assistant.search.settings import Settings
+from assistant.sources.context import Imports
+from assistant.sources.naming import named
 from assistant.srk.engine import Witness
 from lean_bridge import MathesisError
 from tests.commands import assert_refused
@@ -50,10 +48,8 @@ def brain(weights):
 def look(goal_in):
     def scene_and_goal(text):
         state = goal_in(text if "sorry" in text else f"example {text} := sorry")
-        vocabulary = IMPORTS.vocabulary(state)
-        guidance = Guidance(vocabulary, Srk.OFF, 0)
-        scene = Scenes(vocabulary, Retriever(IMPORTS.library), guidance).whole(state)
-        return scene, Goal(state.graph, vocabulary)
+        context = Settings().context(state, IMPORTS)
+        return context.brain_input(state), Goal(state.graph, context.vocabulary)
 
     return scene_and_goal
 

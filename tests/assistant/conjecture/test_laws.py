@@ -17,7 +17,7 @@ from assistant.laws.naming import short_name
 from assistant.laws.printing import Printer
 from assistant.laws.theory import Theory
 from assistant.premises.retrieval import Library, Retriever
-from assistant.prover.solver import Imports
+from assistant.sources.context import Imports
 from lean_bridge.pool import Pool
 from lean_bridge.source import Source
 

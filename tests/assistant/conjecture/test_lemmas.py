@@ -7,8 +7,7 @@ import pytest
 
 from assistant import Prover
 from assistant.conjecture.lemmas import Job, conjecture_lemmas
-from assistant.prover.solver import Search, Settings
-from assistant.search.guidance import Srk
+from assistant.search.settings import Settings
 from assistant.training.examples import example_of
 from assistant.training.sources import sources_in
 from lean_bridge.errors import MathesisError
@@ -39,7 +38,7 @@ theorem Plant.flip_flip : True := trivial
 def conjecture(pool):
     def run(text, limit=3, out=None, timeout=AMPLE, pool=pool):
         rows, notes = [], []
-        job = Job(Source(text, "Test.lean"), Settings(Search.PUCT, Srk.FULL, timeout), limit, out)
+        job = Job(Source(text, "Test.lean"), Settings(search="puct", timeout=timeout), limit, out)
         conjecture_lemmas(pool, job, rows.append, notes.append)
         return rows, notes
 

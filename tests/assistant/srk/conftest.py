@@ -1,8 +1,7 @@
-import time
-
 import pytest
 
 from assistant.actions.vocabulary import Vocabulary, available_operators
+from assistant.budget import Budget
 from assistant.srk.engine import Query
 
 
@@ -10,6 +9,6 @@ from assistant.srk.engine import Query
 def query_for():
     def make(state, seconds=30):
         vocabulary = Vocabulary(state, available_operators(state))
-        return Query(state, state.graph, vocabulary, time.monotonic() + seconds)
+        return Query(state, state.graph, vocabulary, Budget(seconds))
 
     return make

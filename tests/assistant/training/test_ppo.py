@@ -15,9 +15,11 @@ from typer.testing import CliRunner
 from assistant import Prover
 from assistant.actions.vocabulary import Vocabulary, available_operators
 from assistant.brain.weights import Weights, shipped_weights
+from assistant.budget import Budget
 from assistant.cli.main import app
+from assistant.errors import DeclinedError
 from assistant.srk.cone import engine as cone
-from assistant.srk.engine import DeclinedError, Query
+from assistant.srk.engine import Query
 from assistant.srk.ideal import engine as ideal
 from assistant.training.fitting import WEIGHTS
 from assistant.training.reinforcement.curriculum import lessons, level_after
@@ -63,7 +65,9 @@ def descent(env, problem):
 
 
 def assert_beyond(engine, state):
-    query = Query(state, state.graph, Vocabulary(state, available_operators(state)), math.inf)
+    query = Query(
+        state, state.graph, Vocabulary(state, available_operators(state)), Budget(math.inf)
+    )
     with contextlib.suppress(DeclinedError):
         assert not engine.read(query).witnesses
 

@@ -12,8 +12,8 @@ from assistant.brain.brain import Brain
 from assistant.brain.grammar import UNKNOWN
 from assistant.brain.observation import observe
 from assistant.brain.weights import Shape, Weights, shipped_weights
-from assistant.prover.solver import Search, Settings
-from assistant.search.guidance import Srk
+from assistant.search.settings import Settings
+from assistant.srk.kernel import SrkMode
 from assistant.training.examples import Shelf
 from assistant.training.exercises import exercises
 from assistant.training.fitting import WEIGHTS, Fitting
@@ -127,7 +127,11 @@ def test_a_theorem_is_sought_without_itself_and_with_the_real_proofs_above(
     folder, modules, pool = open_dataset(dataset), Modules(toolchain, orchard), Pool(orchard)
     (theorems,) = sample_theorems(folder, [folder.records()["Orchard.Roots"]], modules, 10)
     try:
-        results = list(search_theorems(pool, modules, theorems, Settings(Search.PUCT, Srk.OFF, 5)))
+        results = list(
+            search_theorems(
+                pool, modules, theorems, Settings(search="puct", srk=SrkMode.OFF, timeout=5)
+            )
+        )
     finally:
         pool.close()
     assert [result.status for result in results] == ["proved"] * 3

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
+from assistant.errors import DeclinedError
 from assistant.srk.arithmetic.engine import MAX_WITNESSES, read_discrete, read_symbolic
-from assistant.srk.engine import DeclinedError
 from lean_bridge.protocol import Attempt
 from lean_bridge.state import Progress
 

@@ -4,12 +4,12 @@ import random
 
 import pytest
 
+from assistant.errors import DeclinedError
 from assistant.srk.cone.algebra import ONE, UNKNOWNS, ZERO
 from assistant.srk.cone.facts import Fact, Problem, Sign, Term, is_refutation, total
 from assistant.srk.cone.solver import Method, Solver, fits
 from assistant.srk.cone.strategy import CHEAP, DEAR, MIDDLE
 from assistant.srk.cone.symmetry import rotations
-from assistant.srk.engine import DeclinedError
 
 x, y, z = UNKNOWNS[:3]
 

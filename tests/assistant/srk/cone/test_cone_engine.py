@@ -2,8 +2,8 @@
 
 import pytest
 
+from assistant.errors import DeclinedError
 from assistant.srk.cone.engine import read
-from assistant.srk.engine import DeclinedError
 from lean_bridge.protocol import Attempt
 from lean_bridge.state import Progress
 

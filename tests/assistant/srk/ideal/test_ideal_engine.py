@@ -1,6 +1,6 @@
 import pytest
 
-from assistant.srk.engine import DeclinedError
+from assistant.errors import DeclinedError
 from assistant.srk.ideal.engine import read
 from lean_bridge.protocol import Attempt
 from lean_bridge.state import Progress

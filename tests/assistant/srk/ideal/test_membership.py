@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from assistant.algebra.polynomial import Polynomial
-from assistant.srk.engine import DeclinedError
+from assistant.errors import DeclinedError
 from assistant.srk.ideal.membership import MAX_DEGREE, MAX_UNKNOWNS, combine, find_membership
 
 X, Y, Z = map(Polynomial.unknown, range(3))

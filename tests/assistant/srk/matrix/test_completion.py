@@ -4,7 +4,7 @@ from functools import reduce
 
 import pytest
 
-from assistant.srk.engine import DeclinedError
+from assistant.errors import DeclinedError
 from assistant.srk.matrix.completion import express
 from assistant.srk.matrix.words import add, collect, multiply, transpose, word
 

@@ -1,7 +1,7 @@
 import pytest
 
 from assistant import Status
-from assistant.srk.engine import DeclinedError
+from assistant.errors import DeclinedError
 from assistant.srk.matrix.engine import read, refute
 from lean_bridge.protocol import Attempt
 from lean_bridge.state import Progress

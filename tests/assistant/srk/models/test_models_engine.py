@@ -1,8 +1,6 @@
-import time
-
 import pytest
 
-from assistant.srk.engine import DeclinedError
+from assistant.errors import DeclinedError
 from assistant.srk.models import engine
 from lean_bridge.protocol import Attempt
 from lean_bridge.state import Progress
@@ -73,7 +71,7 @@ def test_a_true_statement_is_never_refuted(plain, statement):
     assert not engine.find_countermodel(plain(statement))
     query = plain(statement, 0.3)
     assert engine.refute(query) is None
-    assert time.monotonic() < query.deadline + 1
+    assert query.budget.left() > -1
 
 
 def test_pruning_needs_every_hypothesis_to_be_understood(plain):

@@ -1,0 +1,37 @@
+"""What a tactic does to a goal, and a proof as a tree of such steps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Generic, TypeVar
+
+S = TypeVar("S")  # a state
+
+
+@dataclass(frozen=True)
+class Step(Generic[S]):
+    """A tactic that worked. `assumptions` names the sorries and axioms that it leans on."""
+
+    tactic: str
+    states: tuple[S, ...]
+    assumptions: tuple[str, ...] = ()
+
+
+class Miss(Enum):
+    FAILED = auto()
+    TIMED_OUT = auto()
+
+
+@dataclass(frozen=True)
+class Proof(Generic[S]):
+    """`children[i]` proves `step.states[i]`, or a state with the same key."""
+
+    state: S
+    step: Step[S]
+    children: tuple["Proof[S]", ...] = ()
+    crossover: bool = False  # whether evolution needed one for it
+
+    def parts(self) -> Iterator["Proof[S]"]:
+        yield self
+        for child in self.children:
+            yield from child.parts()

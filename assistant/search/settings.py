@@ -1,0 +1,44 @@
+"""Every setting of search."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from assistant.actions.action import Action
+from assistant.actions.world import LeanWorld
+from assistant.brain.ranker import Ranker
+from assistant.budget import Budget, Clock, StepClock
+from assistant.proposer.model import LanguageModel
+from assistant.search.puct import Puct
+from assistant.sources.context import Context, Imports
+from assistant.srk.kernel import Kernel, SrkMode
+from lean_bridge.state import State
+
+DEFAULT_TIMEOUT = 10.0
+
+Tree = Puct[State, Action]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    search: str = "auto"  # a name in `STRATEGIES`
+    srk: SrkMode = SrkMode.FULL
+    timeout: float = DEFAULT_TIMEOUT
+    steps: int | None = None
+    seed: int = 0
+    brain: Ranker | None = None
+    language_model: LanguageModel | None = None
+    helpers: bool = True  # whether the default search may prove helper lemmas
+    observe: Callable[[Tree, Context], None] | None = None  # is shown each finished tree search
+
+    def budget(self, goal: State, seconds: float | None = None) -> Budget:
+        """The timeout, or `seconds` of it, on the clock that `steps` asks for."""
+        real = goal.worker.clock
+        clock = StepClock(self.timeout, self.steps, real) if self.steps else Clock(real)
+        return Budget(self.timeout if seconds is None else min(seconds, self.timeout), clock)
+
+    def context(self, goal: State, imports: Imports, budget: Budget | None = None) -> Context:
+        vocabulary, budget = imports.vocabulary(goal), budget or self.budget(goal)
+        world, srk = LeanWorld(budget.clock, vocabulary), Kernel(vocabulary, self.srk, budget)
+        return Context(
+            world, imports.library, srk, budget.seconds, self.brain, self.language_model, self.seed
+        )

@@ -1,0 +1,28 @@
+"""The strategy `puct`: tree search alone."""
+
+from collections.abc import Sequence
+
+from assistant.actions.action import Action
+from assistant.actions.proof import Proof
+from assistant.budget import Budget
+from assistant.search.puct import Puct
+from assistant.search.settings import Settings, Tree
+from assistant.sources.context import Context
+from assistant.sources.policy import Policy
+from assistant.sources.proposal import Proposal
+from lean_bridge.state import State
+
+
+def new_tree(context: Context, hints: Sequence[Proposal[Action]] = ()) -> Tree:
+    policy = Policy(context, hints)
+    return Puct(context.world, policy, policy.values, context.srk.prior_factor)
+
+
+def search(
+    goal: State, budget: Budget, context: Context, settings: Settings
+) -> Proof[State] | None:
+    tree = new_tree(context)
+    proof = tree.prove(goal, budget.left())
+    if settings.observe:
+        settings.observe(tree, context)
+    return proof

@@ -1,0 +1,92 @@
+"""What the sources of actions share while one goal is being searched."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+
+from assistant.actions.action import Action
+from assistant.actions.costs import typical_seconds
+from assistant.actions.vocabulary import Vocabulary, available_operators
+from assistant.actions.world import LeanWorld
+from assistant.brain.ranker import (
+    BrainInput,
+    PremiseMatch,
+    Ranker,
+    constants_in,
+    definitions_offered,
+)
+from assistant.premises.retrieval import Library, Retriever
+from assistant.proposer.model import LanguageModel
+from assistant.sources.candidate import Candidate
+from assistant.sources.proposal import SECONDS_PER_GOAL, Proposal
+from assistant.srk.kernel import Kernel
+from lean_bridge.protocol import Signature
+from lean_bridge.state import State
+
+_LIMIT_PER_COST, _SHORTEST_LIMIT = 8.0, 0.4
+
+
+@dataclass
+class Imports:
+    """What is learnt of one import header and shared by all files that have it."""
+
+    library: Library = field(default_factory=Library)
+    operators: frozenset[str] | None = None
+
+    def vocabulary(self, root: State) -> Vocabulary:
+        if self.operators is None:
+            self.operators = available_operators(root)
+        return Vocabulary(root, self.operators)
+
+
+@dataclass
+class Context:
+    """`Settings.context` makes one."""
+
+    world: LeanWorld
+    library: Library
+    srk: Kernel
+    seconds: float  # the goal's whole budget
+    brain: Ranker | None
+    language_model: LanguageModel | None
+    seed: int
+    text_above: str = ""  # the file up to the hole, for a language model
+    proposer_seconds: float = 0.0
+    uses_brain: bool = False  # Search does without it until lemmas are first wanted.
+    favoured_goals: int = 0  # how many more goals weigh the engines higher
+
+    def __post_init__(self) -> None:
+        self.vocabulary = self.world.vocabulary
+        self.hits = cache(Retriever(self.library))
+        self._signatures: dict[str, Signature] = {}
+
+    def proposals(self, candidates: Iterable[Candidate], discount: float) -> list[Proposal[Action]]:
+        """Those that the imports can parse, each once, with its cost and its time limit."""
+        found: dict[Action, Proposal[Action]] = {}
+        for candidate in sorted(candidates, key=lambda candidate: -candidate.weight):
+            action = candidate.action
+            if action not in found and self.vocabulary.allows(action):
+                factor = 1.0 if candidate.safe else discount
+                limit = min(_LIMIT_PER_COST * typical_seconds(action), self.seconds / 10)
+                found[action] = Proposal(
+                    action,
+                    candidate.weight * factor,
+                    candidate.follow * factor,
+                    self.world.costs.expected(action)
+                    + SECONDS_PER_GOAL * (not candidate.may_close),
+                    max(_SHORTEST_LIMIT, limit),
+                    safe=candidate.safe,
+                )
+        return list(found.values())
+
+    def brain_input(self, state: State) -> BrainInput:
+        """All that the Brain is shown of a goal."""
+        graph, hits, known = state.graphs[0], self.hits(state), self._signatures
+        names = dict.fromkeys([*(hit.name for hit in hits), *constants_in(graph)])
+        if unknown := [name for name in names if name not in known]:
+            known |= {name: Signature(name) for name in unknown}
+            known |= {signature.name: signature for signature in state.signatures(unknown)}
+        offers = [PremiseMatch(known[h.name], h.use.name.lower(), h.place, h.score) for h in hits]
+        offers += definitions_offered(graph, known)
+        witnesses, energies = tuple(self.srk.witnesses[state]), dict(self.srk.energies[state])
+        return BrainInput(graph, tuple(offers), witnesses, energies, self.vocabulary.operators)

@@ -1,0 +1,124 @@
+"""Tactics that may finish a goal by themselves."""
+
+from collections.abc import Iterator
+
+from assistant.actions.action import EVERYWHERE, Action, Lemma, act
+from assistant.actions.goal import INTEGERS, NUMBERS, ORDERS, Goal
+from assistant.premises.origin import is_own
+from assistant.sources.candidate import Candidate, closer
+from assistant.sources.rules.unfoldings import standard_unfoldings
+from assistant.weights import WEIGHTS
+
+W = WEIGHTS["closers"]
+_RING_OPERATIONS = {"HAdd.hAdd", "HMul.hMul", "HSub.hSub", "HPow.hPow", "HDiv.hDiv", "Neg.neg"}
+_FUNCTION_PROPERTIES = {"Continuous", "ContinuousAt", "Measurable", "Differentiable"}
+_ONE_WORD_PROOFS = frozenset(
+    [
+        "exact",
+        "assumption",
+        "rfl",
+        "trivial",
+        "omega",
+        "decide",
+        "simp",
+        "simp_all",
+        "grind",
+        "norm_num",
+        "ring",
+        "linarith",
+        "positivity",
+    ]
+)
+
+
+def is_closed(goal: Goal) -> bool:
+    return not any(map(goal.is_variable, goal.in_target))
+
+
+def finishers(goal: Goal) -> list[Action]:
+    """The tactics to run on each of the many goals of a case split."""
+    rules = goal.own_definitions + standard_unfoldings(goal)
+    names = ["omega"] if goal.types & INTEGERS else []
+    return [*map(act, names), act("simp_all", rules), act("grind", goal.own_definitions)]
+
+
+def general_closers(goal: Goal) -> Iterator[Candidate]:
+    graph = goal.graph
+    head = graph.head(goal.target)
+    own = goal.own_definitions
+    for fact in goal.facts:
+        if fact.statement == goal.target:
+            yield closer(act("exact", fact.proof), W["exact"])
+    if goal.facts:
+        yield closer(act("assumption"), W["assumption"])
+        yield closer(act("contradiction"), W["contradiction"])
+        yield closer(act("simp_all", own), W["simp_all"], follow=W["simp_all_follow"])
+        yield closer(act("solve_by_elim"), W["solve_by_elim"])
+    if head in ("Eq", "Iff", "LE.le", "HEq"):
+        yield closer(act("rfl"), W["rfl"])
+    if head == "True":
+        yield closer(act("trivial"), W["trivial"])
+    if is_closed(goal):
+        yield closer(act("decide"), W["decide"])
+        yield closer(act("decide_kernel"), W["decide_kernel"])
+    yield closer(act("simp", own), W["simp"], follow=W["simp_follow"])
+    predicates = _own_predicates(goal)
+    yield closer(act("grind"), W["grind_without_own"] if own or predicates else W["grind"])
+    if own or predicates:
+        yield closer(act("grind", own + predicates), W["grind_with_own"])
+        yield closer(act("simp_all"), W["bare_simp_all"], follow=W["bare_simp_all_follow"])
+    yield closer(act("aesop"), W["aesop"])
+    yield closer(act("library_search"), W["library_search"])
+    if not goal.types & NUMBERS:
+        yield closer(act("tauto"), W["tauto"])
+    if head in _FUNCTION_PROPERTIES:
+        yield closer(act("fun_prop"), W["fun_prop"])
+
+
+def arithmetic_closers(goal: Goal) -> Iterator[Candidate]:
+    head = goal.graph.head(goal.target)
+    has_operations = bool(goal.target_heads & _RING_OPERATIONS)
+    if goal.types & INTEGERS:
+        yield closer(
+            act("omega"),
+            W["omega_on_a_field"]
+            if goal.carrier(goal.target) in NUMBERS - INTEGERS
+            else W["omega"],
+        )
+    if head == "Eq" and has_operations:
+        yield closer(act("ring"), W["ring"])
+        yield closer(act("ac_rfl"), W["ac_rfl"])
+        if goal.carrier(goal.target) not in NUMBERS:
+            for name in ("abel", "group", "noncomm_ring"):
+                yield closer(act(name), W["group_normal_form"])
+    if not (goal.types & NUMBERS or goal.heads & (_RING_OPERATIONS | ORDERS)):
+        return
+    yield closer(
+        act("norm_num"),
+        W["norm_num_closed"] if is_closed(goal) else W["norm_num"],
+        follow=W["norm_num_follow"],
+    )
+    if goal.facts:
+        yield closer(
+            act("norm_num", (EVERYWHERE,)), W["norm_num_facts"], follow=W["norm_num_facts_follow"]
+        )
+    if head in ORDERS or head in ("Eq", "False"):
+        yield closer(act("linarith"), W["linarith"])
+        if goal.heads & {"HMul.hMul", "HPow.hPow"}:
+            yield closer(act("nlinarith"), W["nlinarith"])
+    if head in ORDERS or head == "Ne":
+        yield closer(act("positivity"), W["positivity"])
+    if head in ORDERS:
+        yield closer(act("bound"), W["bound"])
+
+
+def _own_predicates(goal: Goal) -> tuple[Lemma, ...]:
+    """`grind` takes the name of an inductive predicate to mean its constructors."""
+    names = {goal.graph.head(e) for e in goal.subterms if goal.graph.is_proposition(e)}
+    described = ((name, goal.constant(name)) for name in sorted(names))
+    return tuple(Lemma(n) for n, c in described if c and c.kind == "inductive" and is_own(c.origin))
+
+
+def is_closer(action: Action) -> bool:
+    """Whether a person would type the action as a whole proof without thinking."""
+    return action.name in _ONE_WORD_PROOFS and EVERYWHERE not in action.operands

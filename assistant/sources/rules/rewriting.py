@@ -1,0 +1,116 @@
+"""Rewriting with hypotheses and definitions, and normal forms."""
+
+from collections.abc import Iterator
+
+from assistant.actions.action import EVERYWHERE, TARGET, Operand, act, backwards
+from assistant.actions.goal import FIELDS, NUMBERS, Fact, Goal
+from assistant.sources.candidate import Candidate, closer, safe, step
+from assistant.sources.rules.unfoldings import standard_unfoldings
+from assistant.weights import WEIGHTS
+from lean_bridge.hypergraph.graph import EntityId, Form
+
+W = WEIGHTS["rewriting"]
+_CASTS = {"Nat.cast", "Int.cast", "Rat.cast", "Complex.ofReal", "NNReal.toReal"}
+_DIVISIONS = {"HDiv.hDiv", "Inv.inv"}
+
+
+def hypothesis_rewrites(goal: Goal) -> Iterator[Candidate]:
+    graph = goal.graph
+    for fact in goal.facts:
+        telescope = goal.telescope(fact.form)
+        sides = goal.sides(telescope.conclusion)
+        if sides is None or graph.head(telescope.conclusion) not in ("Eq", "Iff"):
+            continue
+        if telescope.binders:
+            yield from _general_equation(goal, fact, *sides)
+            continue
+        for side, rule, weight in (
+            (sides[0], fact.proof, W["forwards"]),
+            (sides[1], backwards(fact.proof), W["backwards"]),
+        ):
+            if graph.numeral(side) is not None:
+                continue
+            if side in goal.in_target:
+                yield step(act("rw", (rule,)), weight)
+            for other in goal.facts:
+                if other is not fact and side in graph.visible(other.statement):
+                    yield step(act("rw", (rule,), other.proof), W["in_hypothesis"] * weight)
+
+
+def _general_equation(
+    goal: Goal, fact: Fact, left: EntityId, right: EntityId
+) -> Iterator[Candidate]:
+    graph = goal.graph
+    subjects = {entity for entity in graph.visible(left) if goal.is_variable(entity)}
+    is_definition = bool(subjects) and not subjects & set(graph.visible(right))
+    if is_definition:
+        # Nothing is lost by unfolding `∀ x, f x = …`, and engines can read what is left.
+        arguments = graph.arguments(left)[1:] if graph[left].form is Form.CALL else ()
+        is_total = arguments == goal.telescope(fact.form).binders
+        yield step(
+            act("simp_only", (fact.proof,), EVERYWHERE),
+            W["total_definition"] if is_total else W["definition"],
+        )
+        yield closer(
+            act("norm_num", (fact.proof,)),
+            W["norm_num_definition"],
+            follow=W["norm_num_definition_follow"],
+        )
+    yield step(act("rw", (fact.proof,)), W["general"])
+    yield step(act("rw", (backwards(fact.proof),)), W["general_backwards"])
+
+
+def unfoldings(goal: Goal) -> Iterator[Candidate]:
+    graph = goal.graph
+    if any(
+        graph[entity].form is Form.CALL and graph[graph[entity].operands[0]].form is Form.LAMBDA
+        for entity in goal.subterms
+    ):
+        yield safe(act("beta", EVERYWHERE), W["beta"])
+    if goal.own_definitions:
+        yield step(act("simp_only", goal.own_definitions), W["own"])
+        yield step(act("simp_only", goal.own_definitions, EVERYWHERE), W["own_everywhere"])
+    for definition in goal.own_definitions:
+        if definition.name in goal.target_heads:
+            yield step(act("unfold", definition), W["unfold"])
+    if rules := standard_unfoldings(goal):
+        yield closer(
+            act("simp_only", rules, EVERYWHERE), W["standard"], follow=W["standard_follow"]
+        )
+        yield closer(
+            act("norm_num", rules, EVERYWHERE),
+            W["norm_num_standard"],
+            follow=W["norm_num_standard_follow"],
+        )
+        yield closer(
+            act("simp_all", rules), W["simp_all_standard"], follow=W["simp_all_standard_follow"]
+        )
+        yield closer(act("grind", goal.own_definitions + rules), W["grind_standard"])
+        yield step(act("rw", rules[:1]), W["rewrite_standard"])
+    for fact in goal.facts:
+        if graph.head(fact.statement) == "Not":
+            yield step(act("push_not", fact.proof), W["push_not"])
+
+
+def normal_forms(goal: Goal) -> Iterator[Candidate]:
+    if goal.facts:
+        yield closer(act("simp", (), EVERYWHERE), W["simp"], follow=W["simp_follow"])
+    if not goal.types & NUMBERS:
+        return
+    everywhere: Operand = EVERYWHERE if goal.facts else TARGET
+    yield closer(act("norm_num", (), everywhere), W["norm_num"], follow=W["norm_num_follow"])
+    if goal.heads & {"HMul.hMul", "HPow.hPow"}:
+        yield step(act("ring_nf", everywhere), W["ring_nf"])
+    if goal.types & FIELDS:
+        if goal.target_heads & _DIVISIONS:
+            yield step(act("field_simp"), W["field_simp"])
+        for fact in goal.facts:
+            if goal.heads_in(fact.statement) & _DIVISIONS:
+                yield step(act("field_simp", fact.proof), W["field_simp_hypothesis"])
+    if goal.heads & _CASTS:
+        yield step(act("push_cast", everywhere), W["push_cast"])
+        yield step(act("norm_cast", everywhere), W["norm_cast"])
+        for fact in goal.facts[-4:]:
+            yield closer(act("exact_mod_cast", fact.proof), W["exact_mod_cast"])
+    if goal.carrier(goal.target) == "Nat" and goal.heads & {"HMul.hMul", "HPow.hPow"}:
+        yield step(act("zify", everywhere), W["zify"])

@@ -1,0 +1,26 @@
+"""The protocol of a source of actions. `policy.py` has the table of them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Protocol
+
+from assistant.actions.action import Action
+from assistant.actions.goal import Goal
+from assistant.sources.context import Context
+from assistant.sources.proposal import Choice
+from lean_bridge.state import State
+
+
+@dataclass(frozen=True)
+class Leaf:
+    """A goal that search is about to expand."""
+
+    state: State
+    goal: Goal | None  # None if Lean gave no graph of it
+    is_root: bool
+    discount: float  # for weights: small if an earlier source has a safe step, and else 1
+
+
+class Source(Protocol):
+    def __call__(self, leaf: Leaf, context: Context) -> Iterable[Choice[Action]]:
+        """It must be quick. Slow work goes in a `Deferred`."""
