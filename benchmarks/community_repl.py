@@ -7,7 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from lean_bridge.modules import Modules
+from lean_bridge.projects.modules import Modules
 
 
 def time_script(modules: Modules, repl: Path, text: str, script: list[str]) -> float | None:

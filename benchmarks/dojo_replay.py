@@ -16,9 +16,9 @@ from assistant.datasets.schema import Row
 from benchmarks.common import mathlib_arguments
 from benchmarks.community_repl import time_script
 from lean_bridge import Dojo
-from lean_bridge.modules import Modules
-from lean_bridge.source import Source
-from lean_bridge.toolchain import find_toolchain
+from lean_bridge.projects.modules import Modules
+from lean_bridge.projects.toolchain import find_toolchain
+from lean_bridge.text.source import Source
 
 WORKERS = 2
 

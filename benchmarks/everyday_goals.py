@@ -10,7 +10,7 @@ from assistant.batch.run import attempt_all
 from benchmarks.common import goal_of, import_lines, mathlib_arguments, problems_in
 from lean_bridge.pool import Pool
 from lean_bridge.protocol import Attempt
-from lean_bridge.state import Progress
+from lean_bridge.workers.state import Progress
 
 RIVALS = ("grind", "aesop", "try?", "exact?")
 SECONDS = 10

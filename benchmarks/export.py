@@ -11,11 +11,11 @@ from pathlib import Path
 import psutil
 
 from benchmarks.common import MATHESIS, mathlib_arguments
-from lean_bridge.modules import Module, Modules
-from lean_bridge.project import set_up
-from lean_bridge.source import Source
+from lean_bridge.projects.modules import Module, Modules
+from lean_bridge.projects.project import set_up
+from lean_bridge.projects.toolchain import find_toolchain
 from lean_bridge.system import private_memory
-from lean_bridge.toolchain import find_toolchain
+from lean_bridge.text.source import Source
 
 WORKERS = 2
 

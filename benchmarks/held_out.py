@@ -17,9 +17,9 @@ from assistant.search.settings import Settings
 from assistant.training.sources import open_dataset
 from assistant.training.theorems import Theorem, sample_theorems, search_theorems
 from benchmarks.common import mathlib_arguments, read_rows
-from lean_bridge.modules import Modules
 from lean_bridge.pool import Pool
-from lean_bridge.toolchain import Notify, find_toolchain
+from lean_bridge.projects.modules import Modules
+from lean_bridge.projects.toolchain import Notify, find_toolchain
 
 _THEOREMS_PER_TASK = 60
 

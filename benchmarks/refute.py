@@ -13,7 +13,7 @@ from assistant.srk.models.engine import refute
 from benchmarks.common import goal_of, import_lines, mathlib_arguments, read_rows
 from lean_bridge.pool import Pool
 from lean_bridge.protocol import Attempt, Failure
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 DATA = Path(__file__).parent / "counterexamples"
 SECONDS = 2.0

@@ -11,14 +11,14 @@ from pathlib import Path
 
 from assistant.premises.retrieval import Library, Retriever
 from benchmarks.common import problems_in
-from lean_bridge.document import Document
 from lean_bridge.pool import DEFAULT_MEMORY_CAP
-from lean_bridge.project import set_up
-from lean_bridge.source import Source
-from lean_bridge.state import State
-from lean_bridge.toolchain import Toolchain, find_toolchain
-from lean_bridge.worker import Worker
-from lean_bridge.worker_build import worker_executable
+from lean_bridge.projects.project import set_up
+from lean_bridge.projects.toolchain import Toolchain, find_toolchain
+from lean_bridge.text.source import Source
+from lean_bridge.workers.build import worker_executable
+from lean_bridge.workers.document import Document
+from lean_bridge.workers.state import State
+from lean_bridge.workers.worker import Worker
 
 MODULES, THEOREMS_EACH = 8000, 50
 

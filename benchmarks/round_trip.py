@@ -9,7 +9,7 @@ from benchmarks.common import goal_of, import_lines, mathlib_arguments
 from lean_bridge import MathesisError
 from lean_bridge.hypergraph.graph import Hypergraph
 from lean_bridge.pool import Pool
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 
 def outcome(first: State, second: State) -> str:

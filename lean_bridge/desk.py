@@ -10,10 +10,10 @@ from pathlib import Path
 from lean_bridge.draft import Draft
 from lean_bridge.drivers import new_worker, worker_if_any
 from lean_bridge.errors import CancelledError, ClosedError
-from lean_bridge.project import find_project
+from lean_bridge.projects.project import find_project
+from lean_bridge.projects.toolchain import Notify
 from lean_bridge.setups import Setups
-from lean_bridge.source import Source
-from lean_bridge.toolchain import Notify
+from lean_bridge.text.source import Source
 
 _WAITING_POLL_SECONDS = 0.05
 _PATIENCE_SECONDS = 1.0

@@ -2,11 +2,11 @@
 
 import time
 
-from lean_bridge.document import COMMAND_SECONDS, Document
 from lean_bridge.errors import WorkerLostError
 from lean_bridge.protocol import Span
-from lean_bridge.source import Source
-from lean_bridge.worker import Worker
+from lean_bridge.text.source import Source
+from lean_bridge.workers.document import COMMAND_SECONDS, Document
+from lean_bridge.workers.worker import Worker
 
 _BETWEEN_REQUESTS_SECONDS = 2.0
 

@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 
 from lean_bridge.errors import MathesisError, WorkerBuildError
-from lean_bridge.project import Setup
-from lean_bridge.toolchain import Notify, Toolchain
-from lean_bridge.worker import Worker
-from lean_bridge.worker_build import worker_executable, worker_path
+from lean_bridge.projects.project import Setup
+from lean_bridge.projects.toolchain import Notify, Toolchain
+from lean_bridge.workers.build import worker_executable, worker_path
+from lean_bridge.workers.worker import Worker
 
 _unbuilt: set[Path] = set()  # Even a build that was only cut short waits for the next run.
 

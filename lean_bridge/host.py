@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import BinaryIO
 
 from lean_bridge.errors import ClosedError
-from lean_bridge.project import Setup
+from lean_bridge.projects.project import Setup
+from lean_bridge.projects.toolchain import Toolchain
 from lean_bridge.protocol import Invocation
-from lean_bridge.state import State
-from lean_bridge.toolchain import Toolchain
-from lean_bridge.worker import Worker
-from lean_bridge.worker_build import worker_path
+from lean_bridge.workers.build import worker_path
+from lean_bridge.workers.state import State
+from lean_bridge.workers.worker import Worker
 
 
 class Host(Worker):

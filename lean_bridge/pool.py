@@ -5,14 +5,14 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-from lean_bridge.document import Document
 from lean_bridge.drivers import new_worker, worker_if_any
 from lean_bridge.errors import ClosedError, MathesisError
-from lean_bridge.project import Setup
+from lean_bridge.projects.project import Setup
+from lean_bridge.projects.toolchain import Notify, Toolchain
 from lean_bridge.setups import Setups
-from lean_bridge.source import Source
-from lean_bridge.toolchain import Notify, Toolchain
-from lean_bridge.worker import Worker
+from lean_bridge.text.source import Source
+from lean_bridge.workers.document import Document
+from lean_bridge.workers.worker import Worker
 
 DEFAULT_MEMORY_CAP = 6 * 2**30
 

@@ -4,9 +4,9 @@ import threading
 from pathlib import Path
 from typing import NamedTuple
 
-from lean_bridge.project import Setup, find_project, imports_stamp, search_paths, set_up
-from lean_bridge.source import Source
-from lean_bridge.toolchain import Notify, Toolchain, choice_stamp, find_toolchain
+from lean_bridge.projects.project import Setup, find_project, imports_stamp, search_paths, set_up
+from lean_bridge.projects.toolchain import Notify, Toolchain, choice_stamp, find_toolchain
+from lean_bridge.text.source import Source
 
 _KEPT = 32  # Each may list all of Mathlib's files.
 

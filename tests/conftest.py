@@ -9,8 +9,8 @@ import pytest
 
 from assistant import Prover
 from lean_bridge.pool import Pool
-from lean_bridge.source import Source
-from lean_bridge.toolchain import find_toolchain
+from lean_bridge.projects.toolchain import find_toolchain
+from lean_bridge.text.source import Source
 from tests.commands import COMMAND
 
 

@@ -42,7 +42,7 @@ def test_an_installed_copy_proves_a_file(tmp_path, package):
     run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, package(tmp_path))
     (tmp_path / "T.lean").write_text("example (n : Nat) : n < n + 1 := sorry\n")
     outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
-    where = "import lean_bridge.worker_build as w; print(w._workspace())"
+    where = "import lean_bridge.workers.build as w; print(w._workspace())"
     assert Path(run(sys.executable, "-c", where, **outside).strip()).is_relative_to(site)
     assert lean_files(site / "lean_bridge") == lean_files(ROOT)
     assert (site / "assistant/brain/models/brain.safetensors").is_file()

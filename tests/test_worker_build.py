@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import pytest
 
-from lean_bridge import worker_build
 from lean_bridge.errors import WorkerBuildError
-from lean_bridge.toolchain import find_toolchain
-from lean_bridge.worker_build import TRACER, WORKER, failure_log, worker_executable, worker_path
+from lean_bridge.projects.toolchain import find_toolchain
+from lean_bridge.workers import build as worker_build
+from lean_bridge.workers.build import TRACER, WORKER, failure_log, worker_executable, worker_path
 
 LAKEFILE = """name = "mathesis"
 defaultTargets = ["mathesis-worker"]

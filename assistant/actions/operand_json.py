@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from assistant.actions.action import Built, Lemma, Member, Operand, Pointer, Text
-from lean_bridge.modules import user_name
+from lean_bridge.projects.modules import user_name
 
 
 def operand_json(operand: Operand, spell: Callable[[str], str] = user_name) -> Any:

@@ -5,9 +5,9 @@ import re
 from assistant.actions.action import Action, Built, Lemma, Member, Operand, Pointer, Text
 from assistant.actions.operators import Slot
 from assistant.actions.vocabulary import Vocabulary
-from lean_bridge.brackets import is_atomic
 from lean_bridge.hypergraph.graph import Form
-from lean_bridge.state import State
+from lean_bridge.text.brackets import is_atomic
+from lean_bridge.workers.state import State
 
 _ARITHMETIC = re.compile(r" [-+*/^%] ")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from assistant.actions.action import Action
 from assistant.actions.operators import OPERATORS
 from lean_bridge.protocol import Constant
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 
 def available_operators(state: State) -> frozenset[str]:

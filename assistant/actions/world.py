@@ -10,9 +10,9 @@ from assistant.actions.vocabulary import Vocabulary
 from assistant.budget import Clock
 from lean_bridge.errors import RequestError, WorkerLostError
 from lean_bridge.hypergraph.keys import canonical_hash, exact_key
-from lean_bridge.printed_goal import goals_in
 from lean_bridge.protocol import Failure
-from lean_bridge.state import State
+from lean_bridge.text.printed_goal import goals_in
+from lean_bridge.workers.state import State
 
 _MAX_CRASHES_PER_OPERATOR = 1
 _SEARCHES = ("exact?", "try?")  # What they suggest is the step.

@@ -14,11 +14,11 @@ from assistant.batch.problems import Problem, around_theorem
 from assistant.prover.prover import Prover
 from assistant.prover.report import Report
 from assistant.prover.results import Result, Status
-from lean_bridge.document import Diagnostic
 from lean_bridge.errors import WorkerLostError
-from lean_bridge.lean_text import masked
-from lean_bridge.source import Source
-from lean_bridge.verification import RestsOn
+from lean_bridge.text.commands import masked
+from lean_bridge.text.source import Source
+from lean_bridge.workers.document import Diagnostic
+from lean_bridge.workers.verification import RestsOn
 
 _QUOTED_CHARACTERS = 30
 _FILLED = (Status.PROVED, Status.CONDITIONAL)

@@ -10,9 +10,9 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from assistant.batch.records import Place, read_records
 from lean_bridge.errors import MathesisError
-from lean_bridge.lean_text import Command, commands, has_hole, masked, mentions, split_proof
-from lean_bridge.source import Source
-from lean_bridge.toolchain import Notify
+from lean_bridge.projects.toolchain import Notify
+from lean_bridge.text.commands import Command, commands, has_hole, masked, mentions, split_proof
+from lean_bridge.text.source import Source
 
 NAME_FIELDS = AliasChoices(
     "name", "problem_name", "theorem_name", "full_name", "problem_id", "task_id", "id"

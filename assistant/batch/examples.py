@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lean_bridge.lean_text import commands, has_hole, masked, split_proof
+from lean_bridge.text.commands import commands, has_hole, masked, split_proof
 
 _EXAMPLE = re.compile(r"(?:\bnoncomputable\s+)?(?<![\w.'«])(example)(?![\w.'!?])")
 _SCOPE = re.compile(r"\s*(?:@\[[^\]]*\]\s*|\w+ +)*?(namespace|section|mutual|end)\b[ \t]*(\S*)")

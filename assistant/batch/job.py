@@ -12,7 +12,7 @@ from assistant.proposer.settings import Proposer
 from assistant.prover.prover import DEFAULT_MEMORY_GIB, Prover, memory_cap
 from assistant.prover.results import Result, Status
 from lean_bridge.errors import MathesisError
-from lean_bridge.toolchain import Notify
+from lean_bridge.projects.toolchain import Notify
 
 Row = dict[str, Any]
 Outcome = tuple[Row, str | None]  # and the file with the proof written in, if it was proved

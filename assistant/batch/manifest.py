@@ -9,8 +9,8 @@ from assistant.batch.job import Job, Row
 from assistant.brain.choice import NO_MODEL, RULES, describe_model, is_url
 from lean_bridge.drivers import worker_if_any
 from lean_bridge.errors import MathesisError
-from lean_bridge.repository import checkout_of
-from lean_bridge.toolchain import Toolchain
+from lean_bridge.projects.repository import checkout_of
+from lean_bridge.projects.toolchain import Toolchain
 
 FORMAT_VERSION = 1
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from assistant.batch.entries import Entry, read_entries
 from lean_bridge.errors import MathesisError
-from lean_bridge.header import parse_header
-from lean_bridge.lean_text import Command, commands, has_hole, masked, mentions, split_proof
-from lean_bridge.source import Source
-from lean_bridge.toolchain import Notify
+from lean_bridge.projects.toolchain import Notify
+from lean_bridge.text.commands import Command, commands, has_hole, masked, mentions, split_proof
+from lean_bridge.text.header import parse_header
+from lean_bridge.text.source import Source
 
 OLD_SYNTAX_ADVICE = "`∑ x in s` is old syntax; --update-syntax rewrites it as `∑ x ∈ s`"
 

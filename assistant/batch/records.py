@@ -8,7 +8,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import read_text
-from lean_bridge.source import BYTE_ORDER_MARK
+from lean_bridge.text.source import BYTE_ORDER_MARK
 
 MAX_TABLE_BYTES = 256 * 2**20
 

@@ -9,8 +9,8 @@ from assistant.batch.claims import AUDIT_SECONDS
 from assistant.batch.job import Job, Outcome, lost_outcome
 from assistant.batch.problems import Problem
 from assistant.jobs.parallel.work import Limits, Lost, workers_at
-from lean_bridge.toolchain import Notify
-from lean_bridge.worker import WARM_UP_SECONDS
+from lean_bridge.projects.toolchain import Notify
+from lean_bridge.workers.worker import WARM_UP_SECONDS
 
 _LEAST_PYTHON_BYTES = 2 * 2**30
 _HOLES_ALLOWED = 50  # Each hole of a problem has the whole timeout.

@@ -9,7 +9,7 @@ from assistant.brain.ranker import DEFINITION, PremiseMatch
 from assistant.brain.view import View, symbol
 from assistant.brain.words import lemma_word, parts, words
 from assistant.srk.engine import Witness
-from lean_bridge.modules import user_name
+from lean_bridge.projects.modules import user_name
 from lean_bridge.protocol import Signature
 
 USES = ("apply", "rewrite", "rewrite_back", "forward", "hint", DEFINITION)

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from assistant.actions.action import Action
 from assistant.srk.engine import Witness
 from lean_bridge.hypergraph.graph import Hypergraph
-from lean_bridge.modules import user_name
+from lean_bridge.projects.modules import user_name
 from lean_bridge.protocol import Signature
 
 DEFINITION = "definition"  # the use of a definition that the goal mentions

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from zlib import crc32
 
-from lean_bridge.modules import user_name
+from lean_bridge.projects.modules import user_name
 
 WORDS = 2**15  # Row 0 is padding.
 FIRST_LEMMA_WORD = WORDS // 2  # Lemmas' names are many and rare, and would crowd out the rest.

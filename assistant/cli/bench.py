@@ -20,7 +20,7 @@ from assistant.cli.terminal import progress_bar, say, say_status
 from assistant.prover.prover import DEFAULT_MEMORY_GIB
 from assistant.prover.results import Status
 from assistant.srk.kernel import SrkMode
-from lean_bridge.project import find_project, require_dependencies
+from lean_bridge.projects.project import find_project, require_dependencies
 
 
 def bench(

@@ -17,7 +17,7 @@ from assistant.prover.prover import DEFAULT_MEMORY_GIB, check_timeout, memory_ca
 from assistant.prover.results import Status
 from assistant.search.settings import Settings
 from lean_bridge.pool import Pool
-from lean_bridge.source import Source
+from lean_bridge.text.source import Source
 
 if TYPE_CHECKING:
     from assistant.conjecture.findings import Row

@@ -15,7 +15,7 @@ from assistant.jobs.parallel.work import Limits, Workers, workers_at
 from assistant.prover.prover import DEFAULT_MEMORY_GIB, MAX_TIMEOUT
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import exclusive_folder
-from lean_bridge.project import find_project
+from lean_bridge.projects.project import find_project
 
 if TYPE_CHECKING:
     from assistant.datasets.export import Export

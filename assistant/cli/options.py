@@ -11,7 +11,7 @@ from assistant.search.strategies import STRATEGIES
 from assistant.srk.kernel import SrkMode
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import read_text
-from lean_bridge.source import BYTE_ORDER_MARK, MAX_FILE_BYTES
+from lean_bridge.text.source import BYTE_ORDER_MARK, MAX_FILE_BYTES
 
 
 class Devices(StrEnum):

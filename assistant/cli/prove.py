@@ -17,11 +17,11 @@ from assistant.prover.report import Report
 from assistant.prover.results import Result
 from assistant.search.settings import DEFAULT_TIMEOUT
 from assistant.srk.kernel import SrkMode
-from lean_bridge.document import Diagnostic
 from lean_bridge.errors import MathesisError
-from lean_bridge.import_order import importers_first
-from lean_bridge.project import find_project
-from lean_bridge.source import Source
+from lean_bridge.projects.import_order import importers_first
+from lean_bridge.projects.project import find_project
+from lean_bridge.text.source import Source
+from lean_bridge.workers.document import Diagnostic
 
 
 def prove(

@@ -16,8 +16,8 @@ from assistant.extras import require_extra
 from assistant.prover.prover import check_timeout
 from assistant.training.recipe import Recipe
 from lean_bridge.errors import MathesisError
-from lean_bridge.project import find_project
-from lean_bridge.source import Source
+from lean_bridge.projects.project import find_project
+from lean_bridge.text.source import Source
 
 if TYPE_CHECKING:
     from assistant.training.run import Run

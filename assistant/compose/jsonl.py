@@ -17,8 +17,8 @@ from assistant.compose.corpus import (
 )
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import read_text
-from lean_bridge.source import BYTE_ORDER_MARK
-from lean_bridge.toolchain import Notify
+from lean_bridge.projects.toolchain import Notify
+from lean_bridge.text.source import BYTE_ORDER_MARK
 
 _DATE = re.compile(r"(\d{4})(?:-(0[1-9]|1[0-2])(?:-(0[1-9]|[12]\d|3[01])(?:[T ]\d\d:\S*)?)?)?")
 

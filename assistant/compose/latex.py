@@ -9,8 +9,8 @@ from assistant.compose.latex_files import documents_in
 from assistant.compose.latex_outline import Item, Outline
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import read_text
-from lean_bridge.source import BYTE_ORDER_MARK
-from lean_bridge.toolchain import Notify
+from lean_bridge.projects.toolchain import Notify
+from lean_bridge.text.source import BYTE_ORDER_MARK
 
 
 def read_latex(folder: Path, order: Path | None, warn: Notify) -> Corpus:

@@ -9,8 +9,8 @@ from pathlib import Path
 from assistant.compose.corpus import MAX_FILE_BYTES
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import read_text
-from lean_bridge.source import BYTE_ORDER_MARK
-from lean_bridge.toolchain import Notify
+from lean_bridge.projects.toolchain import Notify
+from lean_bridge.text.source import BYTE_ORDER_MARK
 
 _UNREAD = re.compile(
     r"\\[\\%]|(%[^\n]*|\\verb\*?([^\w\s])[^\n]*?\2"

@@ -10,7 +10,7 @@ from assistant.compose.latex import read_latex
 from assistant.compose.library import Library, read_library
 from assistant.compose.settings import Variant
 from lean_bridge.errors import MathesisError
-from lean_bridge.toolchain import Notify
+from lean_bridge.projects.toolchain import Notify
 
 
 class Sources(BaseModel, frozen=True):

@@ -24,7 +24,7 @@ from assistant.search.helpers.stuck import goal_law
 from assistant.search.settings import Settings
 from assistant.sources.brain import brain_candidates
 from assistant.sources.context import Context, Imports
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 _GRAPHS, _STEPS_PER_GRAPH = 4, 14  # in one dream
 _MAX_BENT = 40  # for one fact

@@ -20,7 +20,7 @@ from assistant.search.helpers.induction import Inducer, Known
 from assistant.sources.context import Imports
 from assistant.writing.script import Script
 from assistant.writing.tidy import Tidier, UntidyError
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 if TYPE_CHECKING:
     from assistant.conjecture.lessons import Lessons

@@ -13,8 +13,8 @@ from assistant.conjecture.session import Session
 from assistant.search.settings import Settings
 from lean_bridge.errors import MathesisError
 from lean_bridge.pool import Pool
-from lean_bridge.source import Source
-from lean_bridge.toolchain import Notify
+from lean_bridge.projects.toolchain import Notify
+from lean_bridge.text.source import Source
 
 _WINDING_UP = 0.03  # the share of the time that is left for a proof's last check
 

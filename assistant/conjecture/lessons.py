@@ -15,7 +15,7 @@ from assistant.sources.context import Context, Imports
 from assistant.training.experience import EXPERIENCE, lessons_from, write_experience
 from assistant.training.lessons import Lesson
 from lean_bridge.files import make_folder, require_own
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 
 class Lessons:

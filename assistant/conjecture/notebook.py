@@ -16,11 +16,11 @@ from assistant.laws.theory import Theory
 from assistant.search.helpers.claims import heading
 from assistant.writing.script import Script, indented
 from assistant.writing.wrapping import wrapped
-from lean_bridge.document import Diagnostic, Document, Hole
 from lean_bridge.errors import MathesisError
-from lean_bridge.lean_text import masked
-from lean_bridge.source import Edit, Source
-from lean_bridge.state import State
+from lean_bridge.text.commands import masked
+from lean_bridge.text.source import Edit, Source
+from lean_bridge.workers.document import Diagnostic, Document, Hole
+from lean_bridge.workers.state import State
 
 MAX_THEOREMS = 1000
 _PROBE = "mathesisProbe"  # Its full name shows the open namespace, and the prefix of private names.

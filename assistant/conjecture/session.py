@@ -13,7 +13,7 @@ from assistant.search.helpers.lemma_prover import LemmaProver, Stage
 from assistant.search.settings import Settings
 from assistant.search.solve import Proved, Refuted, Search
 from assistant.srk.kernel import Kernel
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 _FOR_THE_BRAIN = 12.0  # the least seconds in which it is worth loading
 _FIRST_TRY, _SECOND_TRY, _SEARCH = 1 / 20, 1 / 8, 1 / 30  # shares of the run, for one conjecture

@@ -16,7 +16,7 @@ from assistant.laws.discovery.signature import groups
 from assistant.laws.logic.terms import Law
 from assistant.search.helpers.induction import Known
 from lean_bridge.protocol import Attempt
-from lean_bridge.state import Progress
+from lean_bridge.workers.state import Progress
 
 _LARGE_CAP, _LEAST_LARGE_CAP = 20_000, 6_000  # terms: for all groups of definitions, and for one
 _DEAREST_DREAM = 5.5

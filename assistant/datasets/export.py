@@ -12,10 +12,10 @@ from assistant.datasets.splits import HELD_OUT, is_under, split_of
 from assistant.datasets.tasks import Exporter, Task
 from assistant.jobs.parallel.work import Lost, Workers
 from lean_bridge.errors import MathesisError
-from lean_bridge.modules import Module, Modules
-from lean_bridge.repository import checkout_of
-from lean_bridge.toolchain import Notify, find_toolchain
-from lean_bridge.worker_build import TRACER, worker_executable
+from lean_bridge.projects.modules import Module, Modules
+from lean_bridge.projects.repository import checkout_of
+from lean_bridge.projects.toolchain import Notify, find_toolchain
+from lean_bridge.workers.build import TRACER, worker_executable
 
 NOT_BUILT = "it is not built"
 

@@ -15,8 +15,8 @@ from assistant.datasets.splits import HELD_OUT, TEST, TRAIN, VALIDATION, novel_p
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import make_folder, replacing, require_own, write_atomically
 from lean_bridge.leandojo.corpus import Corpus, position
-from lean_bridge.modules import Module, Modules
-from lean_bridge.source import Source
+from lean_bridge.projects.modules import Module, Modules
+from lean_bridge.text.source import Source
 
 LEANDOJO_VERSION = "4.20.0"
 _LEAN_URL = "https://github.com/leanprover/lean4"

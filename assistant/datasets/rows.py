@@ -10,13 +10,13 @@ from assistant.datasets.schema import Row
 from assistant.datasets.splits import HELD_OUT, split_of
 from assistant.premises.block import Block
 from assistant.premises.retrieval import Library, Retriever
-from lean_bridge.document import Document
 from lean_bridge.errors import RequestError, WorkerLostError
 from lean_bridge.hypergraph.graph import Hypergraph
-from lean_bridge.modules import user_name
+from lean_bridge.projects.modules import user_name
 from lean_bridge.protocol import CommandTrace, Piece, Span, TracedDeclaration, TracedStep
-from lean_bridge.state import State
-from lean_bridge.trace import signatures_at_end, state_before, trace_commands
+from lean_bridge.workers.document import Document
+from lean_bridge.workers.state import State
+from lean_bridge.workers.trace import signatures_at_end, state_before, trace_commands
 
 
 class ReplayCrashError(WorkerLostError):

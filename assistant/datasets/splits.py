@@ -6,8 +6,8 @@ from pathlib import Path
 
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import read_text
-from lean_bridge.modules import is_module_name
-from lean_bridge.source import BYTE_ORDER_MARK
+from lean_bridge.projects.modules import is_module_name
+from lean_bridge.text.source import BYTE_ORDER_MARK
 
 TRAIN, VALIDATION, TEST, HELD_OUT = "train", "validation", "test", "held_out"
 _PERCENT_EACH = 2  # for validation and for test

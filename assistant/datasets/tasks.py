@@ -6,15 +6,15 @@ from pathlib import Path
 from assistant.datasets.folder import DatasetFolder
 from assistant.datasets.rows import ModuleRows, ReplayCrashError
 from assistant.datasets.splits import HELD_OUT
-from lean_bridge.document import Document
 from lean_bridge.errors import MathesisError
-from lean_bridge.modules import Module
-from lean_bridge.project import set_up
+from lean_bridge.projects.modules import Module
+from lean_bridge.projects.project import set_up
+from lean_bridge.projects.toolchain import Notify, Toolchain
 from lean_bridge.protocol import Span
-from lean_bridge.source import Source
-from lean_bridge.toolchain import Notify, Toolchain
-from lean_bridge.worker import Worker
-from lean_bridge.worker_build import TRACER, worker_executable
+from lean_bridge.text.source import Source
+from lean_bridge.workers.build import TRACER, worker_executable
+from lean_bridge.workers.document import Document
+from lean_bridge.workers.worker import Worker
 
 _MAX_CRASHES = 3
 

@@ -16,7 +16,7 @@ from assistant.srk.models.sorts import Constructor, Sort, read_constructors, rea
 from lean_bridge.errors import RequestError
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 from lean_bridge.protocol import Attempt, Constant
-from lean_bridge.state import Progress, State
+from lean_bridge.workers.state import Progress, State
 
 MAX_EQUATIONS = 64
 _LIST = Sort("List", (ELEMENT,))

@@ -8,7 +8,7 @@ from assistant.premises.block import Block
 from assistant.premises.index import PremiseIndex
 from assistant.premises.origin import is_own
 from lean_bridge.files import cache_directory, write_atomically
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 OWN_MODULE_BONUS = 2.0
 _MODULES_PER_NOTICE = 100

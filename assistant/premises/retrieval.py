@@ -4,7 +4,7 @@ import threading
 from typing import TYPE_CHECKING
 
 from assistant.premises.hit import Hit
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 if TYPE_CHECKING:
     from assistant.premises.block import Block

@@ -15,7 +15,7 @@ from assistant.http_client import Client
 from assistant.proposer.replies import without_reasoning
 from assistant.proposer.settings import KEY_VARIABLE, ProposerError
 from assistant.proposer.wire import Completion, Dialect, complaint_in
-from lean_bridge.toolchain import Notify
+from lean_bridge.projects.toolchain import Notify
 
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.5, 8.0
 _PATIENCE = 3

@@ -5,8 +5,8 @@ from typing import Protocol
 
 from assistant.proposer.replies import tactics_in
 from assistant.proposer.settings import PLACEHOLDER, Mode, Proposer
-from lean_bridge.state import State
-from lean_bridge.toolchain import Notify
+from lean_bridge.projects.toolchain import Notify
+from lean_bridge.workers.state import State
 
 _TEMPLATES = {
     Mode.STEPS: "Give the next Lean 4 tactic for this goal, and nothing else.\n\n{goal}\n",

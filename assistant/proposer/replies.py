@@ -2,7 +2,7 @@
 
 import re
 
-from lean_bridge.lean_text import aligned, commands, masked, split_proof
+from lean_bridge.text.commands import aligned, commands, masked, split_proof
 
 _MAX_REPLY_CHARACTERS = 40_000
 _MARKUP = re.compile(r"</?a>|[\0\r\ud800-\udfff]")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from lean_bridge.errors import RequestError
 from lean_bridge.protocol import Piece
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 _MAX_UNREADABLE_LINES = 6
 _ERROR_LINE = re.compile(r"<tactic>:(\d+):")

@@ -17,10 +17,10 @@ from assistant.search.settings import Settings
 from assistant.sources.context import Imports
 from assistant.writing.placement import Placement, placements
 from assistant.writing.script import Script
-from lean_bridge.document import Command, Diagnostic, Document, Hole
 from lean_bridge.errors import CancelledError
 from lean_bridge.protocol import Verdict
-from lean_bridge.source import Edit
+from lean_bridge.text.source import Edit
+from lean_bridge.workers.document import Command, Diagnostic, Document, Hole
 
 _ONLY_A_SUBGOAL = "only this subgoal is shown false, not the whole statement"
 _SKIPPED = {

@@ -18,11 +18,11 @@ from assistant.search.settings import DEFAULT_TIMEOUT, Settings
 from assistant.search.strategies import STRATEGIES
 from assistant.sources.context import Imports
 from assistant.srk.kernel import SrkMode
-from lean_bridge.document import Diagnostic
 from lean_bridge.errors import MathesisError
 from lean_bridge.pool import Pool
-from lean_bridge.project import Setup
-from lean_bridge.source import Source
+from lean_bridge.projects.project import Setup
+from lean_bridge.text.source import Source
+from lean_bridge.workers.document import Diagnostic
 
 DEFAULT_MEMORY_GIB = 6.0
 MAX_TIMEOUT = 86_400.0

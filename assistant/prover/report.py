@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable
 
 from assistant.prover.results import Result, Status
-from lean_bridge.document import Diagnostic
 from lean_bridge.errors import MathesisError
 from lean_bridge.rewrite import rewrite
-from lean_bridge.source import Source
+from lean_bridge.text.source import Source
+from lean_bridge.workers.document import Diagnostic
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from lean_bridge.source import Edit
+from lean_bridge.text.source import Edit
 
 
 class Status(StrEnum):

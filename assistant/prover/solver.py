@@ -8,9 +8,9 @@ from assistant.sources.context import Imports
 from assistant.srk.kernel import Kernel, SrkMode
 from assistant.writing.script import Script
 from assistant.writing.tidy import closes
-from lean_bridge.document import Hole
 from lean_bridge.errors import RequestError, WorkerLostError
-from lean_bridge.state import State
+from lean_bridge.workers.document import Hole
+from lean_bridge.workers.state import State
 
 _REUSE_SECONDS = 1.0
 

@@ -11,7 +11,7 @@ from assistant.search.helpers.schedule import with_helpers
 from assistant.search.settings import Settings
 from assistant.search.tree_search import new_tree
 from assistant.sources.context import Context
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 _FAVOURED_GOALS = 6
 

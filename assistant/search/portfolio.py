@@ -4,7 +4,7 @@ from assistant.actions.proof import Miss, Proof
 from assistant.budget import Budget
 from assistant.search.settings import Settings
 from assistant.sources.context import Context
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 CLOSERS = (
     "omega",

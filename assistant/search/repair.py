@@ -16,7 +16,7 @@ from assistant.sources.context import Context
 from assistant.sources.language_model import vetted
 from assistant.writing.script import Case, Script, indented
 from assistant.writing.tidy import Tidier, UntidyError, with_names
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 Steps = tuple[Part, ...]
 

@@ -11,7 +11,7 @@ from assistant.proposer.model import LanguageModel
 from assistant.search.puct import Puct
 from assistant.sources.context import Context, Imports
 from assistant.srk.kernel import Kernel, SrkMode
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 DEFAULT_TIMEOUT = 10.0
 

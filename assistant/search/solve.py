@@ -12,7 +12,7 @@ from assistant.sources.context import Context, Imports
 from assistant.writing.script import Script
 from assistant.writing.tidy import Tidier, UntidyError, tidying_budget
 from lean_bridge.errors import RequestError, WorkerLostError
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from assistant.budget import Budget
 from assistant.proposer.settings import Mode
 from assistant.search.settings import Settings
 from assistant.sources.context import Context
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 STRATEGIES = {
     "auto": "assistant.search.auto:search",

@@ -10,7 +10,7 @@ from assistant.search.settings import Settings, Tree
 from assistant.sources.context import Context
 from assistant.sources.policy import Policy
 from assistant.sources.proposal import Proposal
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 
 def new_tree(context: Context, hints: Sequence[Proposal[Action]] = ()) -> Tree:

@@ -8,7 +8,7 @@ from assistant.search.settings import Settings
 from assistant.search.tree_search import new_tree
 from assistant.sources.context import Context
 from assistant.sources.language_model import ask
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 _OPENING_SHARE, _ASKING_SHARE, _REPAIR_SHARE = 0.05, 0.5, 0.8  # each of what is then left
 

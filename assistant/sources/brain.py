@@ -18,7 +18,7 @@ from assistant.sources.naming import named
 from assistant.sources.rules.lemmas import lemma_uses
 from assistant.weights import WEIGHTS
 from lean_bridge.errors import RequestError, WorkerLostError
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 BEAM_WIDTH = 16
 W = WEIGHTS["brain"]

@@ -21,7 +21,7 @@ from assistant.sources.candidate import Candidate
 from assistant.sources.proposal import SECONDS_PER_GOAL, Proposal
 from assistant.srk.kernel import Kernel
 from lean_bridge.protocol import Signature
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 _LIMIT_PER_COST, _SHORTEST_LIMIT = 8.0, 0.4
 

@@ -28,7 +28,7 @@ from assistant.weights import WEIGHTS
 from lean_bridge.errors import RequestError, WorkerLostError
 from lean_bridge.hypergraph.graph import Hypergraph
 from lean_bridge.protocol import Signature
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 MAX_FACTS = 12
 _BEAM_WIDTH = 32

@@ -10,7 +10,7 @@ from assistant.sources.context import Context
 from assistant.sources.proposal import Deferred, Proposal
 from assistant.sources.source import Leaf
 from assistant.weights import WEIGHTS
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 W = WEIGHTS["policy"]
 _STEP_SECONDS, _STEP_LIMIT, _ASKING_SECONDS = 0.03, 2.0, 1.0

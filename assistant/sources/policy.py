@@ -13,7 +13,7 @@ from assistant.sources.proposal import Choice, Deferred, Proposal
 from assistant.sources.rules.table import discount_among
 from assistant.sources.source import Leaf, Source
 from assistant.weights import WEIGHTS
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 SOURCES = (
     "assistant.sources.rules.table:propose",

@@ -8,7 +8,7 @@ from assistant.actions.action import Action
 from assistant.actions.goal import Goal
 from assistant.sources.context import Context
 from assistant.sources.proposal import Choice
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from assistant.budget import Budget
 from assistant.errors import DeclinedError
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 from lean_bridge.protocol import Attempt
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 
 @dataclass(frozen=True)

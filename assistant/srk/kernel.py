@@ -16,7 +16,7 @@ from assistant.srk.engines import ENGINES, engine_named
 from assistant.srk.geometry import is_figure
 from assistant.weights import WEIGHTS
 from lean_bridge.errors import ClosedError, MathesisError
-from lean_bridge.state import Progress, State
+from lean_bridge.workers.state import Progress, State
 
 T = TypeVar("T")
 W = WEIGHTS["engines"]

@@ -6,8 +6,8 @@ from assistant.algebra.expression import Op, carrier, constant, view
 from assistant.algebra.polynomial import Polynomial
 from assistant.errors import DeclinedError
 from assistant.srk.engine import Query
-from lean_bridge.brackets import is_atomic
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
+from lean_bridge.text.brackets import is_atomic
 
 MAX_EXPONENT = 40
 

@@ -18,7 +18,7 @@ from assistant.brain.weights import FORMAT_VERSION
 from assistant.training.lessons import Lesson
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import write_atomically
-from lean_bridge.toolchain import Notify
+from lean_bridge.projects.toolchain import Notify
 
 MAX_TOKENS = 12
 _TABLES = f"{FORMAT_VERSION} {OPERATOR_NAMES} {[symbol.name for symbol in SYMBOLS]}"

@@ -18,10 +18,10 @@ from assistant.training.experience import EXPERIENCE, lessons_from, write_experi
 from assistant.training.lessons import Lesson
 from assistant.training.theorems import Theorem, sample_theorems, search_theorems
 from lean_bridge.errors import MathesisError
-from lean_bridge.modules import Modules
 from lean_bridge.pool import Pool
-from lean_bridge.source import Source
-from lean_bridge.toolchain import Notify, find_toolchain
+from lean_bridge.projects.modules import Modules
+from lean_bridge.projects.toolchain import Notify, find_toolchain
+from lean_bridge.text.source import Source
 
 _EXERCISES_PER_TASK = 40
 _THEOREMS_PER_MODULE = 25  # Each module costs its imports and its own proofs.

@@ -24,7 +24,7 @@ from assistant.training.recipe import Recipe
 from assistant.training.sources import sources_in
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import make_folder, write_atomically
-from lean_bridge.toolchain import Notify
+from lean_bridge.projects.toolchain import Notify
 
 _EXAMPLES = "examples"
 _EXPERIENCE_REPEATS = 3  # There is far less of it than of a library's steps.

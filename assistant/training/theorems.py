@@ -14,10 +14,10 @@ from assistant.prover.results import Result
 from assistant.search.settings import Settings
 from assistant.sources.context import Imports
 from lean_bridge.errors import MathesisError
-from lean_bridge.lean_text import masked, split_proof
-from lean_bridge.modules import Modules
 from lean_bridge.pool import Pool
-from lean_bridge.source import Edit, Source
+from lean_bridge.projects.modules import Modules
+from lean_bridge.text.commands import masked, split_proof
+from lean_bridge.text.source import Edit, Source
 
 _HOLE = ":= by sorry"
 _BY_RFL = re.compile(r":=\s*(by\s+)?(exact\s+)?\(?(\w*\.)?rfl\)?\s*")

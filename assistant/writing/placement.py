@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from assistant.writing.script import Case, Script, bullet, indented
 from assistant.writing.wrapping import LEADER, MAX_WIDTH, wrapped
-from lean_bridge.brackets import is_atomic
-from lean_bridge.document import Hole
-from lean_bridge.source import Edit
+from lean_bridge.text.brackets import is_atomic
+from lean_bridge.text.source import Edit
+from lean_bridge.workers.document import Hole
 
 _NEXT_LINE = re.compile(r"\s*\n( *)\S")
 _FIELDS = re.compile(r"[ ·(⟨]*\{ *(?=\S)")

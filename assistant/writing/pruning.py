@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from lean_bridge.brackets import depths, join_list, split_list
+from lean_bridge.text.brackets import depths, join_list, split_list
 
 _OPTIONAL_ARGUMENTS = re.compile(r"simp|norm_num|n?linarith|grind")
 _FACT = re.compile(r"have (\S+) ")

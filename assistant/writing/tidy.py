@@ -15,9 +15,9 @@ from assistant.actions.proof import Proof
 from assistant.budget import Budget, Clock, StepClock
 from assistant.writing.pruning import pruned, without_idle_parts, without_unused_names
 from assistant.writing.script import Case, Script, renaming
-from lean_bridge.brackets import join_list, split_list
 from lean_bridge.protocol import Attempt
-from lean_bridge.state import GRACE_SECONDS, Progress, State
+from lean_bridge.text.brackets import join_list, split_list
+from lean_bridge.workers.state import GRACE_SECONDS, Progress, State
 
 BARE_SIMP = re.compile(r"(simp|simp_all)(?![\w?]| only)")
 HAS_ALTERNATIVES = re.compile(r"(fun_)?(induction|cases) ")

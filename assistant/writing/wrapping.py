@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from lean_bridge.brackets import depths, is_atomic, outside_brackets
+from lean_bridge.text.brackets import depths, is_atomic, outside_brackets
 
 MAX_WIDTH = 100
 LEADER = re.compile(r"(?: |· |\. )*")

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from benchmarks.common import problems_in
 from lean_bridge.pool import Pool
-from lean_bridge.source import Source
+from lean_bridge.text.source import Source
 
 _STEP = re.compile(r"(\s*(?:· |\| [^=]*=> |.*:= by )?)(\S.*)")
 _USED_NAME = re.compile(r"(?<=[ \[⟨(])[A-Za-z][\w.]*")

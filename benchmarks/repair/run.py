@@ -16,7 +16,7 @@ from assistant.batch.job import Job
 from assistant.batch.problems import Problem
 from assistant.batch.run import attempt_all
 from benchmarks.common import problems_in, read_rows
-from lean_bridge.lean_text import commands, split_proof
+from lean_bridge.text.commands import commands, split_proof
 
 SECONDS = 10
 WORKERS = 2

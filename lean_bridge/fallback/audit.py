@@ -10,8 +10,8 @@ from collections.abc import Sequence
 
 from lean_bridge.fallback.scope import Scope
 from lean_bridge.fallback.site import Site
-from lean_bridge.lean_text import masked
-from lean_bridge.printed_goal import NAME
+from lean_bridge.text.commands import masked
+from lean_bridge.text.printed_goal import NAME
 
 SORRY = "sorryAx"
 PRINT_EVERYTHING = "".join(

@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 
 from lean_bridge.fallback.audit import SORRY, axioms_of
 from lean_bridge.fallback.scope import Scope
-from lean_bridge.metaprograms import own_metaprogram
-from lean_bridge.possible_code import code_of
 from lean_bridge.protocol import Verdict
+from lean_bridge.text.metaprograms import own_metaprogram
+from lean_bridge.text.possible_code import code_of
 
 _RAW = "set_option pp.raw true in "
 _IN_TOKEN = r"[^\s(){}\[\],;]"

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from lean_bridge.lean_text import HOLE, commands, masked
 from lean_bridge.protocol import Place
-from lean_bridge.source import Source
+from lean_bridge.text.commands import HOLE, commands, masked
+from lean_bridge.text.source import Source
 
 _DECLARED = re.compile(
     r"\b(?:theorem|lemma|def|abbrev|instance|opaque|structure|class|inductive)\s+"

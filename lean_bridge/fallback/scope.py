@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from lean_bridge.errors import CancelledError
 from lean_bridge.fallback.server import ERROR, INFORMATION, LanguageServer
-from lean_bridge.lean_text import masked
-from lean_bridge.source import Source
-from lean_bridge.state import GRACE_SECONDS
+from lean_bridge.text.commands import masked
+from lean_bridge.text.source import Source
+from lean_bridge.workers.state import GRACE_SECONDS
 
 _KERNEL_ON = "set_option debug.skipKernelTC false\n"
 _KERNEL_OFF = re.compile(r"«?debug»?\.«?skipKernelTC»?(?=\s+true\b)")

@@ -12,8 +12,8 @@ import psutil
 
 from lean_bridge.errors import CancelledError
 from lean_bridge.files import cache_directory
-from lean_bridge.process import ATTENTIVE_SECONDS, Process
-from lean_bridge.project import Setup, require_dependencies
+from lean_bridge.projects.project import Setup, require_dependencies
+from lean_bridge.workers.process import ATTENTIVE_SECONDS, Process
 
 ERROR, WARNING, INFORMATION = 1, 2, 3
 

@@ -14,8 +14,8 @@ from lean_bridge.fallback.goal import Advance, Goal
 from lean_bridge.fallback.judge import judge
 from lean_bridge.fallback.scope import OverdueError, Scope
 from lean_bridge.fallback.server import ERROR, LanguageServer
-from lean_bridge.source import Edit, Source
-from lean_bridge.worker import WARM_UP_SECONDS
+from lean_bridge.text.source import Edit, Source
+from lean_bridge.workers.worker import WARM_UP_SECONDS
 
 NEEDS_THE_WORKER = "this needs the Lean worker, which is not in use; `mathesis doctor` says why"
 

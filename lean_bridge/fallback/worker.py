@@ -6,9 +6,9 @@ from typing import Any
 
 from lean_bridge.fallback.server import LanguageServer
 from lean_bridge.fallback.session import Session
-from lean_bridge.project import Setup
-from lean_bridge.toolchain import Notify
-from lean_bridge.worker import Worker
+from lean_bridge.projects.project import Setup
+from lean_bridge.projects.toolchain import Notify
+from lean_bridge.workers.worker import Worker
 
 
 class FallbackWorker(Worker):

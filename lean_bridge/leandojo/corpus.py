@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import PurePosixPath
 from typing import Any
 
-from lean_bridge.header import end_of_comment
-from lean_bridge.modules import Module, Modules, Places, user_name
-from lean_bridge.source import Source
+from lean_bridge.projects.modules import Module, Modules, Places, user_name
+from lean_bridge.text.header import end_of_comment
+from lean_bridge.text.source import Source
 
 Position = list[int]  # a line and a column, both from 1
 

@@ -7,19 +7,19 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
-from lean_bridge.document import COMMAND_SECONDS, Document
 from lean_bridge.errors import MathesisError, RequestError, WorkerLostError
 from lean_bridge.hypergraph.graph import Hypergraph
 from lean_bridge.leandojo.spares import Opened, Request, keep, take
-from lean_bridge.modules import Modules
 from lean_bridge.pool import DEFAULT_MEMORY_CAP
-from lean_bridge.project import Setup, find_project, set_up
+from lean_bridge.projects.modules import Modules
+from lean_bridge.projects.project import Setup, find_project, set_up
+from lean_bridge.projects.toolchain import Toolchain, find_toolchain
 from lean_bridge.protocol import TaggedTurn, Turn
-from lean_bridge.source import Source
-from lean_bridge.state import GRACE_SECONDS
-from lean_bridge.toolchain import Toolchain, find_toolchain
-from lean_bridge.worker import WARM_UP_SECONDS, Worker
-from lean_bridge.worker_build import DOJO, worker_executable
+from lean_bridge.text.source import Source
+from lean_bridge.workers.build import DOJO, worker_executable
+from lean_bridge.workers.document import COMMAND_SECONDS, Document
+from lean_bridge.workers.state import GRACE_SECONDS
+from lean_bridge.workers.worker import WARM_UP_SECONDS, Worker
 
 _PACKAGES = (".lake", "packages")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lean_bridge.errors import MathesisError
-from lean_bridge.repository import checkout_of
+from lean_bridge.projects.repository import checkout_of
 
 
 @dataclass(frozen=True, init=False)

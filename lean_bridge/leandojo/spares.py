@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lean_bridge.errors import MathesisError
-from lean_bridge.source import Source
-from lean_bridge.worker import Worker
+from lean_bridge.text.source import Source
+from lean_bridge.workers.worker import Worker
 
 KEPT_SECONDS = 10.0
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from assistant.prover.advice.advice import Advice, Lemma, Part, Standing, Suggestion
-from lean_bridge.source import Source
+from lean_bridge.text.source import Source
 
 MAX_TIMEOUT = 600
 Timeout = Annotated[float | None, Field(gt=0, le=MAX_TIMEOUT, description="Seconds for each goal")]

@@ -20,9 +20,9 @@ from assistant.batch.problems import Problem
 from assistant.picture.svg import as_svg
 from assistant.prover.advice.adviser import Adviser, Job
 from lean_bridge.errors import MathesisError
-from lean_bridge.lean_text import has_hole
-from lean_bridge.source import Source
-from lean_bridge.toolchain import find_toolchain
+from lean_bridge.projects.toolchain import find_toolchain
+from lean_bridge.text.commands import has_hole
+from lean_bridge.text.source import Source
 from server.http import models
 from server.http.guard import OPEN_PATH, RANK_PATH
 from server.http.ranking import Batcher

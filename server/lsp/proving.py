@@ -15,7 +15,7 @@ from assistant.prover.advice.adviser import Job
 from assistant.prover.advice.revision import Revision
 from assistant.prover.results import Result, Status
 from lean_bridge.errors import MathesisError
-from lean_bridge.source import Edit
+from lean_bridge.text.source import Edit
 from server.lsp import wire
 from server.lsp.buffer import Buffer
 from server.lsp.language_server import Server, failed

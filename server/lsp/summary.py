@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from assistant.prover.advice.revision import Revision, Span
 from assistant.prover.results import Result, Status
-from lean_bridge.lean_text import commands
-from lean_bridge.source import Edit
+from lean_bridge.text.commands import commands
+from lean_bridge.text.source import Edit
 from server.lsp.buffer import Buffer
 
 _MAX_NAMED = 10

@@ -11,7 +11,7 @@ from assistant.prover.advice.adviser import Adviser, Job
 from assistant.search.settings import Settings
 from lean_bridge.desk import Desk
 from lean_bridge.errors import CancelledError
-from lean_bridge.source import Source
+from lean_bridge.text.source import Source
 
 SWAP = "theorem swap (p q : Prop) : p ∧ q → q ∧ p := by"
 CHAIN = "theorem chain (a b c : Nat) (h : a = b) (g : b = c) : a = c"

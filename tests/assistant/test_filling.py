@@ -5,7 +5,7 @@ import pytest
 from assistant import Prover, Status
 from assistant.writing.placement import placements
 from assistant.writing.script import Script
-from lean_bridge.source import Edit
+from lean_bridge.text.source import Edit
 
 TOWER = """def tower : Nat → Nat → Nat
   | 0, n => n + 1

@@ -11,7 +11,7 @@ from assistant import Prover
 from assistant.budget import StepClock
 from assistant.search.puct import Puct
 from assistant.sources.proposal import Proposal
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 from tests.assistant.test_search import Maze, each, tactics
 
 TOTALS = """
@@ -86,7 +86,7 @@ RECORDER = """
 import json, sys
 from assistant import Prover
 from assistant.srk.models.values import Data
-from lean_bridge.worker import Worker
+from lean_bridge.workers.worker import Worker
 
 sent, send = [], Worker.send
 Worker.send = lambda *given: (sent.append(given[1:]), send(*given))

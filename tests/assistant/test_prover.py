@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from assistant import MathesisError, Prover, Status
-from lean_bridge.source import Edit
+from lean_bridge.text.source import Edit
 
 both_drivers = pytest.mark.usefixtures("both_drivers")
 

@@ -4,8 +4,8 @@ import pytest
 
 from assistant.prover.advice.recheck import still_proofs
 from assistant.prover.advice.revision import Revision
-from lean_bridge.lean_text import hole_spans
-from lean_bridge.source import Edit, Source
+from lean_bridge.text.commands import hole_spans
+from lean_bridge.text.source import Edit, Source
 
 DEF, ONE, TWO = "def k := 1\n", "theorem one : k = 1 := sorry\n", "example : k = 2 := ‸sorry\n"
 TWIN = TWO.replace("‸", "")

@@ -11,7 +11,7 @@ from assistant.prover.advice.adviser import Adviser, Job
 from assistant.search.settings import Settings
 from assistant.srk.kernel import SrkMode
 from lean_bridge.desk import Desk
-from lean_bridge.source import Source
+from lean_bridge.text.source import Source
 
 BOTH = "theorem both (p q : Prop) (hp : p) (hq : q) (h : p ∨ p) : p ∧ q := by\n  "
 

@@ -4,7 +4,7 @@ import pytest
 
 from assistant import Status
 from lean_bridge.errors import RequestError
-from lean_bridge.source import Source
+from lean_bridge.text.source import Source
 
 NONZERO = "variable (n : Nat) [NeZero n]\n"
 

@@ -7,8 +7,8 @@ from assistant.writing.placement import placements
 from assistant.writing.script import Script
 from assistant.writing.tidy import Tidier
 from assistant.writing.wrapping import wrapped
-from lean_bridge.brackets import is_atomic, split_list
 from lean_bridge.protocol import Attempt
+from lean_bridge.text.brackets import is_atomic, split_list
 
 DOUBLE = "def double : Nat → Nat\n  | 0 => 0\n  | n + 1 => double n + 2\n"
 

@@ -12,8 +12,8 @@ import pytest
 
 from assistant import MathesisError
 from lean_bridge.protocol import Attempt, Failure
-from lean_bridge.source import Edit, Source
-from lean_bridge.verification import objection_to
+from lean_bridge.text.source import Edit, Source
+from lean_bridge.workers.verification import objection_to
 from tests.lean_bridge.cheats import CHEATS
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

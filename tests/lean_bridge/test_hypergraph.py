@@ -7,7 +7,7 @@ from lean_bridge.hypergraph.graph import Hypergraph, Kind
 from lean_bridge.hypergraph.keys import canonical_hash, exact_key
 from lean_bridge.pool import Pool
 from lean_bridge.protocol import Attempt
-from lean_bridge.source import Source
+from lean_bridge.text.source import Source
 
 STATEMENTS = [
     "(a b : Nat) (h : a < b) : ∃ c, a + c = b",

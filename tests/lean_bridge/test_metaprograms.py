@@ -1,6 +1,6 @@
 import pytest
 
-from lean_bridge.metaprograms import is_mended, kernel_objection, own_metaprogram
+from lean_bridge.text.metaprograms import is_mended, kernel_objection, own_metaprogram
 
 STATEMENT = "theorem goal : 1 = 1 :="
 PROBLEM = f"import Lean\n{STATEMENT} sorry\n"

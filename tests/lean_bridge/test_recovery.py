@@ -11,7 +11,7 @@ import pytest
 from lean_bridge import MathesisError
 from lean_bridge.pool import Pool
 from lean_bridge.protocol import Attempt, Failure
-from lean_bridge.source import Edit, Source
+from lean_bridge.text.source import Edit, Source
 
 TROUBLE = """import Lean
 open Lean Elab Tactic
@@ -118,7 +118,7 @@ def test_a_hung_worker_exits_when_its_parent_is_killed():
     program = f"""
 from lean_bridge.pool import Pool
 from lean_bridge.protocol import Attempt
-from lean_bridge.source import Source
+from lean_bridge.text.source import Source
 with Pool().open(Source({TROUBLE + GOAL!r}, "Test.lean")) as document:
     state = next(c for c in document.commands() if c.holes).holes[0].states[0]
     state._send("run", {{"attempts": [Attempt(tactic="spin").model_dump()]}})

@@ -3,7 +3,7 @@
 import pytest
 
 from lean_bridge.protocol import Attempt, Failure
-from lean_bridge.source import Edit
+from lean_bridge.text.source import Edit
 from tests.lean_bridge.cheats import CHEATS
 
 FALSE = "theorem claim : 1 = 2 := by\n  sorry\n"

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from lean_bridge import MathesisError
-from lean_bridge.header import parse_header
-from lean_bridge.source import MAX_FILE_BYTES, MAX_NESTING, Edit, Source
+from lean_bridge.text.header import parse_header
+from lean_bridge.text.source import MAX_FILE_BYTES, MAX_NESTING, Edit, Source
 
 
 def test_units_agree_on_random_text():

@@ -8,7 +8,7 @@ import pytest
 from lean_bridge.desk import Desk
 from lean_bridge.errors import MathesisError
 from lean_bridge.pool import Pool
-from lean_bridge.source import Source
+from lean_bridge.text.source import Source
 
 LAKEFILE = """name = "shop"
 defaultTargets = ["Shop"]

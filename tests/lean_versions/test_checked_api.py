@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from lean_bridge.worker_build import DOJO, TRACER, WORKER, build_folder, worker_executable
+from lean_bridge.workers.build import DOJO, TRACER, WORKER, build_folder, worker_executable
 
 HERE = Path(__file__).parent
 WORKSPACE = HERE.parents[1] / "lake-workspace"

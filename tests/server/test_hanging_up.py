@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from lean_bridge.desk import Desk
-from lean_bridge.source import Source
+from lean_bridge.text.source import Source
 from tests.server.serving import TOKEN, serving
 
 GOAL = "example : True := sorry\n"

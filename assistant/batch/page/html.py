@@ -11,7 +11,7 @@ from assistant.batch.statistics import rate
 from assistant.batch.stored import StoredRow, StoredRun
 from assistant.prover.results import Status
 from lean_bridge.files import is_signed, require_own, signed, write_atomically
-from lean_bridge.header import parse_header
+from lean_bridge.text.header import parse_header
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _OPENING = (

@@ -20,7 +20,7 @@ from assistant.datasets.labels.operands import Operands, UnlabelledError, is_hol
 from lean_bridge.hypergraph.graph import Form, Hypergraph
 from lean_bridge.hypergraph.keys import nameless_key
 from lean_bridge.protocol import Attempt, Failure, Piece
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 _REPLAY_MILLIS = 10_000
 _REWRITERS = ("rw", "rewrite", "erw", "simp_rw")

@@ -11,7 +11,7 @@ from assistant.extras import require_extra
 from assistant.jobs.parallel.processes import Slot
 from assistant.jobs.parallel.work import Limits, Lost, R, T
 from lean_bridge.errors import MathesisError
-from lean_bridge.toolchain import Notify
+from lean_bridge.projects.toolchain import Notify
 
 _CONNECTION_SECONDS = 10
 _IN_FLIGHT = 2048  # enough for any cluster, and it bounds the scheduler's memory

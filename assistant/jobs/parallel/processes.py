@@ -8,8 +8,8 @@ from assistant.jobs.parallel import child
 from assistant.jobs.parallel.work import Limits, Lost, R, T
 from lean_bridge import system
 from lean_bridge.errors import ClosedError, MathesisError, WorkerLostError
-from lean_bridge.process import WorkerProcess
-from lean_bridge.toolchain import Notify
+from lean_bridge.projects.toolchain import Notify
+from lean_bridge.workers.process import WorkerProcess
 
 
 class Processes:

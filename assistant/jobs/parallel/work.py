@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
-from lean_bridge.toolchain import Notify
+from lean_bridge.projects.toolchain import Notify
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from lean_bridge.source import Edit
+from lean_bridge.text.source import Edit
 
 Standing = Literal[
     "working", "proved", "conditional", "refuted", "unproved", "closed", "no_goal", "error"

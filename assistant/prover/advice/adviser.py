@@ -24,9 +24,9 @@ from lean_bridge.desk import Desk
 from lean_bridge.draft import Draft
 from lean_bridge.errors import ClosedError, MathesisError
 from lean_bridge.hypergraph.graph import Hypergraph
-from lean_bridge.source import Edit, Source
-from lean_bridge.verification import objection_to
-from lean_bridge.worker import Worker
+from lean_bridge.text.source import Edit, Source
+from lean_bridge.workers.verification import objection_to
+from lean_bridge.workers.worker import Worker
 
 _NO_ROOM = "a whole proof here would break the steps below; put a `sorry` where it should go"
 _ENERGY_SECONDS, _LATE_ENERGY_SECONDS = 0.5, 2.0  # before the search for a proof, and after it

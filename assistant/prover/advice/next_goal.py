@@ -4,7 +4,7 @@ from assistant.prover.advice.advice import Advice
 from assistant.prover.advice.focus import admits, command_at, is_typo, lacks_a_goal, leaves_goals
 from assistant.prover.advice.probes import Layout
 from lean_bridge.draft import Draft
-from lean_bridge.lean_text import commands, hole_spans, masked, split_proof
+from lean_bridge.text.commands import commands, hole_spans, masked, split_proof
 
 
 def without_a_goal(draft: Draft, cursor: int) -> Advice:

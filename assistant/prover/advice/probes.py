@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, islice, pairwise
 
-from lean_bridge.brackets import depths, outside_brackets
-from lean_bridge.lean_text import HOLE, comment_spans, masked
-from lean_bridge.source import Edit
+from lean_bridge.text.brackets import depths, outside_brackets
+from lean_bridge.text.commands import HOLE, comment_spans, masked
+from lean_bridge.text.source import Edit
 
 _MAX_PROBES = 16
 _STARTS_A_BLOCK = r"·|(?<![^ ])\.|(?<![\w.'])(?:decreasing_)?by|=>"

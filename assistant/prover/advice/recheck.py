@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from lean_bridge.document import Document
-from lean_bridge.source import Edit
+from lean_bridge.text.source import Edit
+from lean_bridge.workers.document import Document
 
 
 def still_proofs(document: Document, edits: Sequence[Edit]) -> list[Edit]:

@@ -4,7 +4,7 @@ import os
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 
-from lean_bridge.lean_text import commands, masked
+from lean_bridge.text.commands import commands, masked
 
 Span = tuple[int, int]
 

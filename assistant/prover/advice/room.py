@@ -21,7 +21,7 @@ from assistant.prover.advice.focus import (
 )
 from assistant.prover.advice.probes import Layout, Probe, column_of, in_place_of
 from lean_bridge.draft import Draft
-from lean_bridge.source import Edit
+from lean_bridge.text.source import Edit
 
 _BULLET = re.compile(r"[·.] +(?=\S)")
 _MAX_STEPS_AMONG_GOALS = 20  # Each costs two elaborations of the declaration.

@@ -17,7 +17,7 @@ from assistant.srk.kernel import SrkMode, total_energy
 from assistant.writing.placement import Placement, placements
 from assistant.writing.script import Case, Script, bullet, renaming
 from assistant.writing.tidy import BARE_SIMP, HAS_ALTERNATIVES, squeezings, with_names
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 MAX_STEPS = 6
 _ROUND_SECONDS, _TACTIC_SECONDS = 0.5, 0.25

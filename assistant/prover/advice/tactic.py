@@ -8,10 +8,10 @@ from assistant.search.settings import Settings
 from assistant.search.solve import Proved, Refuted, Search, Unknown
 from assistant.sources.context import Imports
 from assistant.writing.placement import placements
-from lean_bridge.document import Hole
 from lean_bridge.errors import MathesisError
 from lean_bridge.host import Host
 from lean_bridge.protocol import Invocation, Place
+from lean_bridge.workers.document import Hole
 
 
 def serve_tactic(replies: BinaryIO, requests: BinaryIO) -> None:

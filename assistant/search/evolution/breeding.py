@@ -16,7 +16,7 @@ from assistant.search.puct import SECONDS_PER_VISIT
 from assistant.sources.context import Context
 from assistant.sources.proposal import Choice, Deferred, Proposal
 from assistant.srk.kernel import SrkMode, total_energy
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 _DRAWS = 5  # for one mutation
 _REPLAY_SECONDS, _ENERGY_SECONDS = 1.0, 0.1

@@ -10,7 +10,7 @@ from assistant.actions.proof import Step
 from assistant.search.evolution.facts import hasher_for
 from assistant.search.evolution.individual import Individual
 from lean_bridge.hypergraph.graph import Form
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 MAX_DERIVATIONS = 12
 _MAX_BRIDGES = 2

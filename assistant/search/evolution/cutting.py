@@ -4,7 +4,7 @@ from assistant.actions.proof import Proof
 from assistant.search.evolution.crossover import Run
 from assistant.search.evolution.facts import Key
 from assistant.search.evolution.individual import Individual
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 
 def cut_down(winner: Individual, rest: Proof[State], run: Run) -> tuple[Proof[State], bool]:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from assistant.actions.proof import Step
 from assistant.search.evolution.facts import Context, Key, context_of, hasher_for
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from assistant.search.tree import Edge, Node, extract, settle
 from assistant.sources.context import Context
 from assistant.sources.policy import Policy
 from assistant.sources.proposal import SECONDS_PER_GOAL
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 _OWN_SHARE, _LEAST_OWN_WEIGHT = 0.4, 0.1
 _REPEAT_DISCOUNT = 0.2  # for a step that was already taken from other facts

@@ -22,7 +22,7 @@ from assistant.search.helpers.stuck import goal_law
 from assistant.writing.script import indented
 from assistant.writing.tidy import Tidier, UntidyError, closes, tidying_budget
 from lean_bridge.errors import MathesisError, RequestError, WorkerLostError
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 _MAX_DEFINITIONS = 8
 _LARGE_CAP = 8000

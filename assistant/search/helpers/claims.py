@@ -7,7 +7,7 @@ from assistant.actions.world import LeanWorld
 from assistant.laws.printing import Printer
 from assistant.writing.script import indented
 from assistant.writing.wrapping import MAX_WIDTH, wrapped
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 _SECONDS = 5.0
 

@@ -16,7 +16,7 @@ from assistant.search.helpers.stuck import applicable, forms
 from assistant.search.helpers.subjects import case_splits, inductions
 from assistant.sources.rules.logic import binder_names
 from lean_bridge.hypergraph.graph import Form
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 _MAX_INDUCTIONS, _MAX_SPLITS = 3, 2
 _MAX_FOR_SIMP, _MAX_FOR_GRIND = 24, 6

@@ -18,7 +18,7 @@ from assistant.laws.theory import Theory
 from assistant.search.helpers.claims import claimed
 from assistant.search.helpers.induction import Inducer, Known
 from assistant.search.helpers.stuck import applicable, forms, generalisations, goal_law
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 MAX_DEPTH = 3  # helpers of helpers
 _MAX_ROUNDS = 5  # helpers for one law

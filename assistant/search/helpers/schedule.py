@@ -5,7 +5,7 @@ from assistant.actions.proof import Proof
 from assistant.budget import Budget
 from assistant.search.settings import Tree
 from assistant.sources.context import Context
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 _HEAD_START, _SHARE = 0.1, 0.6  # of the budget: for tree search alone, and then for helpers
 _LONGEST_HEAD_START = 2.0

@@ -12,7 +12,7 @@ from assistant.sources.rules import closers, hints, induction, logic, quantifier
 from assistant.sources.rules.printed import printed_candidates
 from assistant.sources.source import Leaf
 from assistant.weights import WEIGHTS
-from lean_bridge.printed_goal import goals_in
+from lean_bridge.text.printed_goal import goals_in
 
 RULES: tuple[Callable[[Goal], Iterator[Candidate]], ...] = (
     closers.general_closers,

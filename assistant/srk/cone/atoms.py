@@ -11,8 +11,8 @@ from assistant.srk.cone.facts import Fact, Problem, Sign
 from assistant.srk.cone.lifting import ConeLifter
 from assistant.srk.cone.solver import side_fact
 from assistant.srk.engine import Query
-from lean_bridge.brackets import is_atomic
 from lean_bridge.hypergraph.graph import EntityId
+from lean_bridge.text.brackets import is_atomic
 
 MAX_ROOT_ORDER = 12
 

@@ -8,8 +8,8 @@ from assistant.srk.cone.algebra import Poly
 from assistant.srk.cone.facts import Fact, Sign
 from assistant.srk.engine import Query
 from assistant.srk.lift import Lifter, Quotient
-from lean_bridge.brackets import is_atomic
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
+from lean_bridge.text.brackets import is_atomic
 
 MAX_FACTS = 24
 

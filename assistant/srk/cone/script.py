@@ -8,7 +8,7 @@ from assistant.actions.goal import Namer
 from assistant.srk.cone import algebra
 from assistant.srk.cone.algebra import ONE, UNKNOWNS, ZERO, Poly
 from assistant.srk.cone.facts import Certificate, Fact, Sign, Term, solved_for
-from lean_bridge.brackets import is_atomic
+from lean_bridge.text.brackets import is_atomic
 
 
 class Step(NamedTuple):

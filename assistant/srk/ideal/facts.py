@@ -7,8 +7,8 @@ from assistant.algebra.expression import Op, Relation, assumptions, carrier, rel
 from assistant.algebra.polynomial import Polynomial
 from assistant.srk.engine import Query
 from assistant.srk.ideal.inverses import InverseLifter
-from lean_bridge.brackets import is_atomic
 from lean_bridge.hypergraph.graph import EntityId
+from lean_bridge.text.brackets import is_atomic
 
 _KEEPS_NONZERO = {Op.MUL: "mul_ne_zero", Op.DIV: "div_ne_zero", Op.POW: "pow_ne_zero _"}
 

@@ -11,8 +11,8 @@ from assistant.errors import DeclinedError
 from assistant.srk.engine import Query
 from assistant.srk.ideal.facts import Fact, Facts, argument
 from assistant.srk.ideal.inverses import Cleared
-from lean_bridge.brackets import is_atomic
 from lean_bridge.hypergraph.graph import EntityId
+from lean_bridge.text.brackets import is_atomic
 
 MAX_CHARACTERS = 4000
 

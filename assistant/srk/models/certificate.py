@@ -11,7 +11,7 @@ from assistant.srk.models.spelling import definition_text
 from assistant.srk.models.statement import Binder, Role, Statement
 from assistant.srk.models.values import Point, is_writable, operand, value_text
 from lean_bridge.hypergraph.graph import EntityId, Form
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 _ANY_TYPE = "Nat"
 

@@ -11,7 +11,7 @@ from assistant.srk.models.search import Search
 from assistant.srk.models.statement import Statement
 from assistant.srk.models.values import Point
 from lean_bridge.protocol import Failure
-from lean_bridge.state import Progress, State
+from lean_bridge.workers.state import Progress, State
 
 ROUNDS = 60
 MAX_THOROUGH_CHECKS = 6  # of points that the evaluator took for countermodels

@@ -7,7 +7,7 @@ from assistant.srk.models.problem import Definition
 from assistant.srk.models.statement import Statement
 from lean_bridge.errors import RequestError, WorkerLostError
 from lean_bridge.hypergraph.graph import Entity, Form, Hypergraph, Local
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 _ASCRIBED = re.compile(r"\((fun .*) : [^:]+\)")
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from assistant.srk.models.sorts import SETS, Sort
-from lean_bridge.brackets import is_atomic
 from lean_bridge.hypergraph.graph import EntityId
+from lean_bridge.text.brackets import is_atomic
 
 Value = Any
 Point = dict[EntityId, Value]

@@ -15,10 +15,10 @@ from assistant.training.reinforcement.games import Game, Position
 from lean_bridge.errors import MathesisError, WorkerLostError
 from lean_bridge.hypergraph.keys import exact_key
 from lean_bridge.pool import Pool
-from lean_bridge.project import Setup
+from lean_bridge.projects.project import Setup
 from lean_bridge.protocol import Attempt, Failure
-from lean_bridge.source import Source
-from lean_bridge.state import State
+from lean_bridge.text.source import Source
+from lean_bridge.workers.state import State
 
 _MAX_FRAMES = 2000  # Lean keeps a state for each.
 # Heartbeats, about 5 s of them, end a tactic in the same place on any machine.

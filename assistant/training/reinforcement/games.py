@@ -27,7 +27,7 @@ from assistant.training.reinforcement.families import (
     generate,
     with_typed_exponents,
 )
-from lean_bridge.state import State
+from lean_bridge.workers.state import State
 
 
 class Position(NamedTuple):

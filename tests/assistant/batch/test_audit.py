@@ -6,7 +6,7 @@ from assistant.batch.attempt import Attempt
 from assistant.batch.claims import Claim, objection
 from assistant.batch.job import Job
 from assistant.batch.problems import Problem
-from lean_bridge.metaprograms import is_mended
+from lean_bridge.text.metaprograms import is_mended
 
 MATCH = "(match n with | 0 => 1 | _ + 1 => 2) > 0"
 OTHER_MATCH = "(match n with | 1 => 1 | _ => 2) > 0"

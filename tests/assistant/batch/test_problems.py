@@ -6,7 +6,7 @@ import pytest
 
 from assistant import MathesisError
 from assistant.batch.problems import category_of, digest, read_problems, with_new_syntax
-from lean_bridge.lean_text import split_proof
+from lean_bridge.text.commands import split_proof
 from tests.commands import problem, write_problems
 
 ROWS = [

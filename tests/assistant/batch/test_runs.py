@@ -10,7 +10,7 @@ import pytest
 from assistant import Prover
 from assistant.batch.statistics import sign_test, wilson_interval
 from assistant.brain.weights import shipped_weights
-from lean_bridge.source import Source
+from lean_bridge.text.source import Source
 from tests.commands import COMMAND, assert_refused, problem, rows_in, write_problems
 
 BENCH = ["bench", "p.jsonl", "--out", "run"]

@@ -19,7 +19,7 @@ from assistant.laws.theory import Theory
 from assistant.premises.retrieval import Library, Retriever
 from assistant.sources.context import Imports
 from lean_bridge.pool import Pool
-from lean_bridge.source import Source
+from lean_bridge.text.source import Source
 
 DEFINITIONS = """
 def total : List Nat → Nat | [] => 0 | x :: xs => x + total xs

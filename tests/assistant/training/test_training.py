@@ -22,8 +22,8 @@ from assistant.training.recipe import Recipe
 from assistant.training.sources import open_dataset, sources_in
 from assistant.training.theorems import sample_theorems, search_theorems
 from lean_bridge import MathesisError
-from lean_bridge.modules import Modules
 from lean_bridge.pool import Pool
+from lean_bridge.projects.modules import Modules
 from tests.commands import assert_refused
 
 TINY = Shape(width=32, layers=1)

@@ -6,7 +6,7 @@ import pytest
 from assistant.errors import DeclinedError
 from assistant.srk.arithmetic.engine import MAX_WITNESSES, read_discrete, read_symbolic
 from lean_bridge.protocol import Attempt
-from lean_bridge.state import Progress
+from lean_bridge.workers.state import Progress
 
 HEADER = """import Mathlib.Analysis.SpecialFunctions.Log.Base
 import Mathlib.Tactic.IntervalCases

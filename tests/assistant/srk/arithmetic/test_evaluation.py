@@ -4,7 +4,7 @@ import pytest
 
 from assistant.srk.arithmetic.evaluation import Evaluator
 from lean_bridge.protocol import Attempt
-from lean_bridge.state import Progress
+from lean_bridge.workers.state import Progress
 
 
 def random_term(rng, depth):

@@ -5,7 +5,7 @@ import pytest
 from assistant.errors import DeclinedError
 from assistant.srk.cone.engine import read
 from lean_bridge.protocol import Attempt
-from lean_bridge.state import Progress
+from lean_bridge.workers.state import Progress
 
 TACTICS = "import Mathlib.Tactic.Linarith\nimport Mathlib.Tactic.LinearCombination\n"
 REALS = "import Mathlib.Data.Real.Basic\n" + TACTICS

@@ -4,7 +4,7 @@ from assistant import Status
 from assistant.errors import DeclinedError
 from assistant.srk.matrix.engine import read, refute
 from lean_bridge.protocol import Attempt
-from lean_bridge.state import Progress
+from lean_bridge.workers.state import Progress
 
 HEADER = """import Mathlib.Data.Real.Basic
 import Mathlib.LinearAlgebra.Matrix.Notation

@@ -3,7 +3,7 @@ import pytest
 from assistant.errors import DeclinedError
 from assistant.srk.models import engine
 from lean_bridge.protocol import Attempt
-from lean_bridge.state import Progress
+from lean_bridge.workers.state import Progress
 
 OWN = """
 inductive Chain where

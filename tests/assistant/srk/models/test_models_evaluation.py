@@ -10,7 +10,7 @@ from assistant.srk.models.search import Search
 from assistant.srk.models.statement import Statement
 from assistant.srk.models.surd import square_root
 from lean_bridge.protocol import Attempt
-from lean_bridge.state import Progress
+from lean_bridge.workers.state import Progress
 
 
 def random_term(rng, operators, depth):

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from lean_bridge.header import module_parts
-from lean_bridge.toolchain import GET_ELAN, Origin, Toolchain, release_of
+from lean_bridge.projects.toolchain import GET_ELAN, Origin, Toolchain, release_of
+from lean_bridge.text.header import module_parts
 
 # `lake exe cache get` leaves no inputs in a trace, and Lake's artifact cache leaves no `.olean`.
 _SIGNS = {

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import read_text
-from lean_bridge.header import end_of_comment, parse_header
+from lean_bridge.text.header import end_of_comment, parse_header
 
 MAX_FILE_BYTES = 4 * 2**20
 MAX_NESTING = 500

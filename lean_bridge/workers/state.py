@@ -11,7 +11,7 @@ from lean_bridge import protocol
 from lean_bridge.errors import RequestError, WorkerLostError
 from lean_bridge.hypergraph.graph import Hypergraph
 from lean_bridge.protocol import Attempt, Branch, Constant, Failure, GoalPatterns, Premise
-from lean_bridge.worker import WARM_UP_SECONDS, Worker
+from lean_bridge.workers.worker import WARM_UP_SECONDS, Worker
 
 GRACE_SECONDS = 3.0  # How long past its limit a tactic has to notice that it was cancelled.
 _QUERY_SECONDS = 20.0

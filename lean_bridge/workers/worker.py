@@ -18,9 +18,9 @@ from lean_bridge.errors import (
     RequestError,
     WorkerLostError,
 )
-from lean_bridge.process import Process, WorkerProcess
-from lean_bridge.project import Setup
-from lean_bridge.toolchain import Notify
+from lean_bridge.projects.project import Setup
+from lean_bridge.projects.toolchain import Notify
+from lean_bridge.workers.process import Process, WorkerProcess
 
 WARM_UP_SECONDS = 1800.0
 _GRACE = 2.0  # seconds from an interrupt to a kill

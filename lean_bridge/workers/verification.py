@@ -14,13 +14,13 @@ from pathlib import Path
 from typing import Self
 
 from lean_bridge import system
-from lean_bridge.document import Document
 from lean_bridge.errors import MathesisError, RequestError, WorkerLostError
 from lean_bridge.files import write_atomically
-from lean_bridge.metaprograms import kernel_objection
 from lean_bridge.protocol import Verdict
-from lean_bridge.source import Source
-from lean_bridge.worker import Worker
+from lean_bridge.text.metaprograms import kernel_objection
+from lean_bridge.text.source import Source
+from lean_bridge.workers.document import Document
+from lean_bridge.workers.worker import Worker
 
 _POLL_SECONDS = 0.5
 

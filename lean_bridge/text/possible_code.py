@@ -6,7 +6,7 @@ string has between braces, and all that follows a place that Lean could read in 
 
 import re
 
-from lean_bridge.header import end_of_comment, parse_header
+from lean_bridge.text.header import end_of_comment, parse_header
 
 _LEXEME = re.compile(
     r"""(?P<comment>/-|--[^\n]*)|(?P<raw>r(\#*)"(?s:.*?)"\3)|(?P<string>")|[{}]"""

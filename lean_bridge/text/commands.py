@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from lean_bridge.header import end_of_comment
+from lean_bridge.text.header import end_of_comment
 
 HOLE = re.compile(r"(?<![\w.])(?<![\w'!?]')(?:sorry|admit)(?![\w'])")  # as in `a[i]'sorry` too
 USES_SORRY = re.compile(r"declaration uses .sorry.")  # an error under `warningAsError`

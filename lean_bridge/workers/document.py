@@ -12,10 +12,10 @@ from typing import Any
 
 from lean_bridge import protocol
 from lean_bridge.errors import CancelledError, MathesisError, RequestError, WorkerLostError
-from lean_bridge.lean_text import USES_SORRY
-from lean_bridge.source import Edit, Source
-from lean_bridge.state import GRACE_SECONDS, State
-from lean_bridge.worker import Worker
+from lean_bridge.text.commands import USES_SORRY
+from lean_bridge.text.source import Edit, Source
+from lean_bridge.workers.state import GRACE_SECONDS, State
+from lean_bridge.workers.worker import Worker
 
 COMMAND_SECONDS = 300.0
 

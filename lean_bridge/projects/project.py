@@ -11,9 +11,8 @@ from typing import Any
 
 from lean_bridge import system
 from lean_bridge.errors import MathesisError
-from lean_bridge.foreign_build import explain, foreign_builder
-from lean_bridge.header import Header, parse_header
-from lean_bridge.manifest import (
+from lean_bridge.projects.foreign_build import explain, foreign_builder
+from lean_bridge.projects.manifest import (
     LAKEFILES,
     MANIFEST,
     configuration_files,
@@ -21,9 +20,10 @@ from lean_bridge.manifest import (
     holds_as_dependency,
     package_folders,
 )
-from lean_bridge.repository import head_of
-from lean_bridge.stamps import ImportedFiles, SearchPaths, stamp_of
-from lean_bridge.toolchain import Toolchain, choice_stamp, release_of
+from lean_bridge.projects.repository import head_of
+from lean_bridge.projects.stamps import ImportedFiles, SearchPaths, stamp_of
+from lean_bridge.projects.toolchain import Toolchain, choice_stamp, release_of
+from lean_bridge.text.header import Header, parse_header
 
 _OUT_OF_DATE = 3  # Lake's exit code under `--no-build`
 _MODULE_OPTION = "experimental.module"

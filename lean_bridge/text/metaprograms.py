@@ -7,8 +7,8 @@ lean4#14807). All of this is read from the text, so it needs no Lean.
 import re
 from collections.abc import Iterator
 
-from lean_bridge.lean_text import HOLE
-from lean_bridge.possible_code import code_of
+from lean_bridge.text.commands import HOLE
+from lean_bridge.text.possible_code import code_of
 
 _VERSION = re.compile(r"(\d+)\.(\d+)\.(\d+)(-rc\d+)?(.+)?")
 _OPENING, _CLOSING = "([{⟨", ")]}⟩"

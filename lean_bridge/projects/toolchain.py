@@ -11,11 +11,12 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from lean_bridge import elan, system
+from lean_bridge import system
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import read_text
-from lean_bridge.installer import installed_lean
-from lean_bridge.stamps import stamp_of
+from lean_bridge.projects import elan
+from lean_bridge.projects.installer import installed_lean
+from lean_bridge.projects.stamps import stamp_of
 
 TESTED_VERSION = "4.33.0"
 GET_ELAN = f"Install elan ({elan.INSTRUCTIONS}); Mathesis then uses the Lean that elan gets."

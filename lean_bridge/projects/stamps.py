@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from lean_bridge.header import module_parts, parse_header
+from lean_bridge.text.header import module_parts, parse_header
 
 Signature = tuple[int, int, int] | None
 

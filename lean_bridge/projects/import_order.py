@@ -9,11 +9,11 @@ from pathlib import Path
 
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import read_text
-from lean_bridge.header import parse_header
-from lean_bridge.modules import Modules
-from lean_bridge.project import find_project
-from lean_bridge.source import MAX_FILE_BYTES
-from lean_bridge.toolchain import Notify, find_toolchain
+from lean_bridge.projects.modules import Modules
+from lean_bridge.projects.project import find_project
+from lean_bridge.projects.toolchain import Notify, find_toolchain
+from lean_bridge.text.header import parse_header
+from lean_bridge.text.source import MAX_FILE_BYTES
 
 
 def importers_first(files: Sequence[Path], project: Path | None, notify: Notify) -> list[Path]:

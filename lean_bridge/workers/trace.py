@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from lean_bridge.document import COMMAND_SECONDS, Diagnostic, Document
 from lean_bridge.errors import MathesisError
 from lean_bridge.protocol import Branch, CommandTrace, Signature, TracedStep
-from lean_bridge.state import State
-from lean_bridge.worker import Worker
+from lean_bridge.workers.document import COMMAND_SECONDS, Diagnostic, Document
+from lean_bridge.workers.state import State
+from lean_bridge.workers.worker import Worker
 
 
 def trace_commands(document: Document) -> Iterator[CommandTrace]:

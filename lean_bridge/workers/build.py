@@ -11,7 +11,7 @@ from filelock import FileLock
 from lean_bridge import system
 from lean_bridge.errors import WorkerBuildError
 from lean_bridge.files import cache_directory, write_atomically
-from lean_bridge.toolchain import Notify, Toolchain
+from lean_bridge.projects.toolchain import Notify, Toolchain
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ _CUT_SHORT = re.compile(
 
 def _workspace() -> Path:
     """The wheel carries the sources inside this package; a checkout has them beside it."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     carried = package / "lake-workspace"
     return carried if carried.is_dir() else package.parent / "lake-workspace"
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from pydantic import BaseModel, Field, ValidationError
 
 from lean_bridge.errors import MathesisError
-from lean_bridge.header import module_parts
-from lean_bridge.project import search_paths
-from lean_bridge.toolchain import Toolchain
+from lean_bridge.projects.project import search_paths
+from lean_bridge.projects.toolchain import Toolchain
+from lean_bridge.text.header import module_parts
 
 _PRIVATE = re.compile(r"^_private\..*?\.0\.")
 

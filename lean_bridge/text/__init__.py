@@ -1,0 +1,1 @@
+"""Reads Lean text without starting Lean. Start from `source.py`, then `lexer.py`."""

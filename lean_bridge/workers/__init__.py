@@ -1,0 +1,1 @@
+"""Builds, starts and talks to Lean workers. Start from `document.py`, then `state.py`."""
