@@ -16,9 +16,9 @@ from assistant.actions.action import Action, Built, Lemma, Operand, Pointer, act
 from assistant.actions.goal import Goal
 from assistant.algebra.expression import Op, constant, relation, view
 from assistant.algebra.polynomial import Polynomial
-from assistant.srk.ideal.facts import argument
 from assistant.srk.span import Known, Span
 from lean_bridge.hypergraph.graph import EntityId, Form
+from lean_bridge.text.brackets import argument
 
 MAX_MOVES = 128
 MAX_QUANTITIES = 6

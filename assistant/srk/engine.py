@@ -6,12 +6,13 @@ from functools import cache, partial
 from pkgutil import resolve_name
 from typing import Any
 
-from assistant.actions.goal import Goal
+from assistant.actions.goal import Goal, Namer
 from assistant.actions.vocabulary import Vocabulary
 from assistant.budget import Budget
 from assistant.errors import DeclinedError
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 from lean_bridge.protocol import Attempt
+from lean_bridge.text.brackets import argument
 from lean_bridge.workers.state import State
 
 
@@ -48,6 +49,12 @@ class Query:
         if (text := self.state.spell(entity)) is None:
             raise DeclinedError("a term cannot be written down")
         return text
+
+    def argument(self, entity: EntityId) -> str:
+        return argument(self.spell(entity))
+
+    def namer(self) -> Namer:
+        return Namer({self.graph[local.entity].label for local in self.graph.context})
 
 
 @dataclass(frozen=True)

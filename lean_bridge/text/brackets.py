@@ -31,6 +31,11 @@ def is_atomic(text: str) -> bool:
     return bool(_NAME.fullmatch(text)) or outside in ("()", "[]", "{}", "⟨⟩")
 
 
+def argument(text: str) -> str:
+    """The term, in parentheses if it needs them as an argument."""
+    return text if is_atomic(text) else f"({text})"
+
+
 def split_list(tactic: str) -> tuple[str, list[str], str] | None:
     """What comes before a tactic's first bracketed list, the list's items, and what follows."""
     marks = [(index, character) for index, character in _top_level(tactic) if character in "[]"]

@@ -12,9 +12,9 @@ from assistant.algebra.polynomial import Polynomial
 from assistant.errors import DeclinedError
 from assistant.srk.arithmetic.problem import Problem
 from assistant.srk.arithmetic.rules import numeral
-from assistant.srk.ideal.facts import argument
 from assistant.srk.lift import Lifter
 from lean_bridge.hypergraph.graph import EntityId
+from lean_bridge.text.brackets import argument
 
 MAX_UNKNOWNS = 8
 MAX_DEGREE = 8

@@ -7,7 +7,7 @@ from assistant.srk.arithmetic.guessing import CLEARINGS, SAMPLES, Formula, guess
 from assistant.srk.arithmetic.problem import FIELD_NAMES, Problem
 from assistant.srk.arithmetic.shifts import Recurrence, conjunct, recurrences, window_induction
 from assistant.srk.engine import Witness
-from assistant.srk.ideal.facts import argument
+from lean_bridge.text.brackets import argument
 
 Terms = dict[str, Formula]  # each formula by the factor that it takes, which may be none
 

@@ -17,7 +17,7 @@ from assistant.srk.arithmetic.sets import least_members, list_members
 from assistant.srk.arithmetic.shifts import recurrences
 from assistant.srk.arithmetic.solutions import list_solutions
 from assistant.srk.engine import Query, Reading, Witness
-from assistant.srk.ideal.lemmas import respell
+from assistant.srk.steps import respell
 
 MAX_WITNESSES = 6
 

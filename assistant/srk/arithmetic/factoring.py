@@ -8,7 +8,7 @@ from assistant.srk.arithmetic.algebra import Algebra, Expression, square_of_surd
 from assistant.srk.arithmetic.divisors import divisor_cases
 from assistant.srk.arithmetic.problem import FIELD_NAMES, Problem
 from assistant.srk.engine import Witness
-from assistant.srk.ideal.facts import argument
+from lean_bridge.text.brackets import argument
 
 MAX_FACTORS = 6
 MAX_ELIMINATIONS = 3

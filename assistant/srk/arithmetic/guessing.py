@@ -8,7 +8,7 @@ import flint
 
 from assistant.algebra.polynomial import Polynomial
 from assistant.srk.arithmetic.evaluation import Number
-from assistant.srk.ideal.facts import argument
+from lean_bridge.text.brackets import argument
 
 SAMPLES = 16
 _DEGREES = sorted(((top, bottom) for top in range(7) for bottom in range(4)), key=sum)

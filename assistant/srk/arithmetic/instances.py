@@ -14,8 +14,8 @@ from assistant.srk.arithmetic.fingerprints import Fingerprints
 from assistant.srk.arithmetic.problem import Problem
 from assistant.srk.arithmetic.rules import Rule, apply, belongs, is_call, numeral, preimage, rules
 from assistant.srk.engine import Witness
-from assistant.srk.ideal.facts import argument
 from lean_bridge.hypergraph.graph import EntityId, Form
+from lean_bridge.text.brackets import argument
 
 MAX_INSTANCES = 24
 MAX_CANDIDATES = 200

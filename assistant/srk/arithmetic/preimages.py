@@ -9,8 +9,8 @@ from assistant.srk.arithmetic.guessing import SAMPLES, guess
 from assistant.srk.arithmetic.problem import FIELD_NAMES, Problem
 from assistant.srk.arithmetic.rules import Rule, numeral, rules
 from assistant.srk.engine import Witness
-from assistant.srk.ideal.facts import argument
 from lean_bridge.hypergraph.graph import EntityId
+from lean_bridge.text.brackets import argument
 
 _MEMBERSHIP = ("Set.mem_preimage", "Set.mem_singleton_iff")
 

@@ -7,8 +7,8 @@ from assistant.algebra.expression import Op, assumptions, carrier, view
 from assistant.errors import DeclinedError
 from assistant.srk.arithmetic.evaluation import Evaluator
 from assistant.srk.engine import Query
-from assistant.srk.ideal.facts import argument
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
+from lean_bridge.text.brackets import argument
 
 MAX_SUBTERMS = 600
 MAX_OPEN_CASES = 12

@@ -3,7 +3,8 @@
 from assistant.actions.goal import Namer
 from assistant.srk.cone.algebra import ONE, expanded_text
 from assistant.srk.cone.facts import Certificate, Fact, Term
-from assistant.srk.cone.script import Setting, Step, argument
+from assistant.srk.cone.script import Setting, Step
+from lean_bridge.text.brackets import argument
 
 
 def core_closing(setting: Setting, refutation: Certificate) -> list[Step]:

@@ -8,7 +8,7 @@ from assistant.actions.goal import Namer
 from assistant.srk.cone import algebra
 from assistant.srk.cone.algebra import ONE, UNKNOWNS, ZERO, Poly
 from assistant.srk.cone.facts import Certificate, Fact, Sign, Term, solved_for
-from lean_bridge.text.brackets import is_atomic
+from lean_bridge.text.brackets import argument
 
 
 class Step(NamedTuple):
@@ -39,10 +39,6 @@ def integer_weights(terms: Certificate) -> Certificate:
     weights = [c for term in terms for c in term.weight.coeffs()]
     scale = algebra.content(sum((c * UNKNOWNS[0] ** k for k, c in enumerate(weights)), ZERO))
     return tuple(term.times(1 / scale) for term in terms)
-
-
-def argument(proof: str) -> str:
-    return proof if is_atomic(proof) else f"({proof})"
 
 
 class Script:

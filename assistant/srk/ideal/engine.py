@@ -10,10 +10,10 @@ from assistant.algebra.polynomial import Polynomial
 from assistant.errors import DeclinedError
 from assistant.srk.engine import Query, Reading, Witness
 from assistant.srk.ideal.facts import Facts
-from assistant.srk.ideal.lemmas import respell
 from assistant.srk.ideal.membership import MAX_POWER, find_membership
 from assistant.srk.ideal.script import Script, common_denominator, product_is_nonzero
 from assistant.srk.ideal.shifts import from_origin, origins
+from assistant.srk.steps import respell
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 
 MAX_CONJUNCTS = 6

@@ -8,7 +8,7 @@ from assistant.algebra.polynomial import Polynomial
 from assistant.srk.engine import Query
 from assistant.srk.ideal.inverses import InverseLifter
 from lean_bridge.hypergraph.graph import EntityId
-from lean_bridge.text.brackets import is_atomic
+from lean_bridge.text.brackets import argument
 
 _KEEPS_NONZERO = {Op.MUL: "mul_ne_zero", Op.DIV: "div_ne_zero", Op.POW: "pow_ne_zero _"}
 
@@ -19,10 +19,6 @@ class Fact:
     proof: str
     radicand: EntityId | None = None  # the proof still wants to be told that this is not negative
     term: EntityId | None = None  # the proof says, word for word, that this is not zero
-
-
-def argument(text: str) -> str:
-    return text if is_atomic(text) else f"({text})"
 
 
 class Facts:

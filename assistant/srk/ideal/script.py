@@ -9,10 +9,10 @@ from assistant.actions.goal import Namer
 from assistant.algebra.polynomial import Polynomial
 from assistant.errors import DeclinedError
 from assistant.srk.engine import Query
-from assistant.srk.ideal.facts import Fact, Facts, argument
+from assistant.srk.ideal.facts import Fact, Facts
 from assistant.srk.ideal.inverses import Cleared
 from lean_bridge.hypergraph.graph import EntityId
-from lean_bridge.text.brackets import is_atomic
+from lean_bridge.text.brackets import argument, is_atomic
 
 MAX_CHARACTERS = 4000
 

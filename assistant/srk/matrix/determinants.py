@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from assistant.actions.goal import Namer
 from assistant.errors import DeclinedError
 from assistant.srk.engine import Query, Witness
-from assistant.srk.ideal.facts import argument
 from assistant.srk.matrix.facts import Fact, Facts
 from assistant.srk.matrix.lifting import MatrixLifter
 from assistant.srk.matrix.notation import is_square
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
+from lean_bridge.text.brackets import argument
 
 _LAWS = {"HMul.hMul": "det_mul", "Matrix.transpose": "det_transpose", "HPow.hPow": "det_pow"}
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 from assistant.algebra.expression import assumptions
 from assistant.srk.engine import Query
-from assistant.srk.ideal.facts import argument
 from assistant.srk.matrix.lifting import MatrixLifter
 from assistant.srk.matrix.notation import Predicate, is_over_a_field, predicate
 from assistant.srk.matrix.words import Sum, add, multiply, transpose, word
 from lean_bridge.hypergraph.graph import EntityId
+from lean_bridge.text.brackets import argument
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from assistant.algebra.expression import carrier, constant
 from assistant.srk.engine import Query
-from assistant.srk.ideal.facts import argument
 from assistant.srk.lift import Lifter
 from assistant.srk.matrix.words import Sum, add, multiply, transpose, word
 from lean_bridge.hypergraph.graph import EntityId
+from lean_bridge.text.brackets import argument
 
 MAX_EXPONENT = 12
 
