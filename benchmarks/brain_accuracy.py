@@ -16,34 +16,34 @@ from assistant.datasets.folder import DatasetFolder
 from assistant.datasets.splits import HELD_OUT, TRAIN
 from assistant.sources.brain import BEAM_WIDTH
 from assistant.training.examples import example_of
-from assistant.training.lessons import Lesson, module_lessons
+from assistant.training.samples import Sample, module_samples
 from assistant.training.sources import open_dataset
 
 _MODULES_FOR_FREQUENCIES = 15
 Spelling = tuple[str, tuple[int, ...]]
 
 
-def lessons_in(folder: DatasetFolder, split: str, modules: int | None = None) -> list[Lesson]:
+def samples_in(folder: DatasetFolder, split: str, modules: int | None = None) -> list[Sample]:
     records = [record for record in folder.records().values() if record.split == split]
     some = records[:: max(1, len(records) // modules) if modules else 1]
-    return [lesson for record in some for lesson in module_lessons(folder, record, opening=True)]
+    return [sample for record in some for sample in module_samples(folder, record, opening=True)]
 
 
-def spelling(lesson: Lesson) -> Spelling:
-    answer = example_of(lesson).answer
+def spelling(sample: Sample) -> Spelling:
+    answer = example_of(sample).answer
     return OPERATOR_NAMES[answer.operator[0]], tuple(answer.tokens[:, 1].tolist())
 
 
-def report_actions(pairs: list[tuple[Lesson, Ranking]], seen: list[Spelling]) -> None:
+def report_actions(pairs: list[tuple[Sample, Ranking]], seen: list[Spelling]) -> None:
     """An action is right if its operator and all its operands but new names are."""
     plain = (s for s in seen if all(UNKNOWN < choice < len(SYMBOLS) for choice in s[1]))
     commonest = [action for action, _ in Counter(plain).most_common(5)]
     operators = [name for name, _ in Counter(name for name, _ in seen).most_common(5)]
     rows = []
-    for lesson, ranking in pairs:
-        menu = observe(lesson.scene)[1]
+    for sample, ranking in pairs:
+        menu = observe(sample.shown)[1]
         spelt = (menu.spell(action) for action, _ in ranking.actions)
-        rows.append((spelling(lesson), [(o, tuple(c for _, c in tokens)) for o, tokens in spelt]))
+        rows.append((spelling(sample), [(o, tuple(c for _, c in tokens)) for o, tokens in spelt]))
     for k in (1, 5):
         ours = fmean(right in guesses[:k] for right, guesses in rows)
         usual = fmean(right in commonest[:k] for right, _ in rows)
@@ -51,15 +51,15 @@ def report_actions(pairs: list[tuple[Lesson, Ranking]], seen: list[Spelling]) ->
     print(f"commonest operator: {fmean(right[0] == operators[0] for right, _ in rows):.1%}")
 
 
-def report_premises(pairs: list[tuple[Lesson, Ranking]]) -> None:
+def report_premises(pairs: list[tuple[Sample, Ranking]]) -> None:
     """Both rank the same offered lemmas. Every constant that a step names is in the denominator."""
     rows = []
-    for lesson, ranking in pairs:
+    for sample, ranking in pairs:
         offered = dict.fromkeys(
-            o.signature.name for o in lesson.scene.offers if o.use != DEFINITION
+            m.signature.name for m in sample.shown.premises if m.use != DEFINITION
         )
         ranked = [name for name, _ in ranking.premises if name in offered]
-        rows.append((set(lesson.premises), (list(offered), ranked)))
+        rows.append((set(sample.premises), (list(offered), ranked)))
     for k in (10, 32, 128):
         symbolic, brain = (
             fmean(len(used & set(lists[at][:k])) / len(used) for used, lists in rows)
@@ -68,16 +68,16 @@ def report_premises(pairs: list[tuple[Lesson, Ranking]]) -> None:
         print(f"recall@{k}: Brain {brain:.1%}, symbolic {symbolic:.1%} over {len(rows)} steps")
 
 
-def report_speed(brain: LocalBrain, lessons: list[Lesson]) -> None:
-    scenes = [lesson.scene for lesson in lessons[:: max(1, len(lessons) // 256)]][:256]
-    brain.rank(scenes, BEAM_WIDTH)
+def report_speed(brain: LocalBrain, samples: list[Sample]) -> None:
+    inputs = [sample.shown for sample in samples[:: max(1, len(samples) // 256)]][:256]
+    brain.rank(inputs, BEAM_WIDTH)
     for size in (1, 8, 64):
         seconds = []
-        for start in range(0, len(scenes), size):
+        for start in range(0, len(inputs), size):
             started = time.perf_counter()
-            brain.rank(scenes[start : start + size], BEAM_WIDTH)
+            brain.rank(inputs[start : start + size], BEAM_WIDTH)
             seconds.append(time.perf_counter() - started)
-        rate = len(scenes) / sum(seconds)
+        rate = len(inputs) / sum(seconds)
         print(f"batches of {size}: median {median(seconds) * 1000:.1f} ms, {rate:.0f} a second")
     print(f"resident memory, the data included: {psutil.Process().memory_info().rss >> 20} MiB")
 
@@ -90,16 +90,16 @@ def main() -> None:
     parser.add_argument("--device", default="cpu")
     arguments = parser.parse_args()
     folder, brain = open_dataset(arguments.dataset), LocalBrain(arguments.model, arguments.device)
-    seen = [spelling(x) for x in lessons_in(folder, TRAIN, _MODULES_FOR_FREQUENCIES) if x.action]
-    lessons = lessons_in(folder, arguments.split)
-    if not (seen and lessons):
+    seen = [spelling(x) for x in samples_in(folder, TRAIN, _MODULES_FOR_FREQUENCIES) if x.action]
+    samples = samples_in(folder, arguments.split)
+    if not (seen and samples):
         parser.error(f"the export needs steps in both `{TRAIN}` and `{arguments.split}`")
-    batches = ([x.scene for x in lessons[at : at + 32]] for at in range(0, len(lessons), 32))
+    batches = ([x.shown for x in samples[at : at + 32]] for at in range(0, len(samples), 32))
     rankings = (ranking for batch in batches for ranking in brain.rank(batch, BEAM_WIDTH))
-    pairs = list(zip(lessons, rankings, strict=True))
+    pairs = list(zip(samples, rankings, strict=True))
     report_actions([pair for pair in pairs if pair[0].action], seen)
     report_premises([pair for pair in pairs if pair[0].premises])
-    report_speed(brain, lessons)
+    report_speed(brain, samples)
 
 
 if __name__ == "__main__":

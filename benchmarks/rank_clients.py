@@ -14,7 +14,7 @@ from assistant.brain.wire import RankedGoal, RankRequest
 from assistant.datasets.splits import HELD_OUT
 from assistant.sources.brain import BEAM_WIDTH
 from assistant.training.sources import open_dataset
-from benchmarks.brain_accuracy import lessons_in
+from benchmarks.brain_accuracy import samples_in
 from benchmarks.editor_client import SERVER
 
 CLIENTS, REQUESTS = 32, 960
@@ -47,8 +47,8 @@ def main() -> None:
     parser.add_argument("dataset", type=Path)
     parser.add_argument("--device", default="cpu")
     arguments = parser.parse_args()
-    lessons = lessons_in(open_dataset(arguments.dataset), HELD_OUT)[:REQUESTS]
-    goals = (RankedGoal.model_construct(**vars(lesson.scene)) for lesson in lessons)
+    samples = samples_in(open_dataset(arguments.dataset), HELD_OUT)[:REQUESTS]
+    goals = (RankedGoal.of(sample.shown) for sample in samples)
     bodies = [RankRequest(goals=[goal], width=BEAM_WIDTH).model_dump_json() for goal in goals]
     for batch in (1, 64):
         measure(bodies, batch, arguments.device)

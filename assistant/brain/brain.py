@@ -1,4 +1,4 @@
-"""Ranks scenes with a network. Any number of threads may call it."""
+"""Ranks the actions and premises of goals with the network. Any number of threads may call it."""
 
 import threading
 from collections.abc import Sequence
@@ -29,8 +29,8 @@ class Brain:
         self._lock = threading.Lock()
         self._threads = ThreadpoolController().select(user_api="blas")
 
-    def rank(self, scenes: Sequence[BrainInput], width: int) -> list[Ranking]:
-        observations, menus = zip(*map(observe, scenes), strict=True)
+    def rank(self, inputs: Sequence[BrainInput], width: int) -> list[Ranking]:
+        observations, menus = zip(*map(observe, inputs), strict=True)
         network, batch = self._network, collate(observations)
         # Arrays this small gain nothing from more threads, and Lean needs the other cores.
         with self._lock, self._threads.limit(limits=1):
@@ -40,15 +40,15 @@ class Brain:
                 return list(map(Ranking, values))
             batch.admits[:, self._new_symbols] = 0
             choices = network.choices(batch, encoding, self._embed(observations))
-            allowed = np.array(list(map(self._allowed, scenes)))
+            allowed = np.array(list(map(self._allowed, inputs)))
             beams = decode(network, encoding, choices, allowed, width)
         premises = np.exp(log_softmax(masked(choices.biases, choices.admits, Need.PREMISE)))
         return list(map(_ranking, menus, values, beams, premises.tolist()))
 
-    def _allowed(self, scene: BrainInput) -> list[bool]:
-        names = self._operators & (self._operators if scene.operators is None else scene.operators)
+    def _allowed(self, shown: BrainInput) -> list[bool]:
+        names = self._operators & (self._operators if shown.operators is None else shown.operators)
         return [
-            name in names and (name != "srk" or bool(scene.witnesses)) for name in OPERATOR_NAMES
+            name in names and (name != "srk" or bool(shown.witnesses)) for name in OPERATOR_NAMES
         ]
 
     def _embed(self, observations: Sequence[Observation]) -> Floats:

@@ -44,10 +44,10 @@ class LocalBrain:
                 except MathesisError as error:
                     raise MathesisError(f"{self._path}: {error}") from error
 
-    def rank(self, scenes: Sequence[BrainInput], width: int) -> list[Ranking]:
+    def rank(self, inputs: Sequence[BrainInput], width: int) -> list[Ranking]:
         self.load()
         assert self._brain is not None
-        return self._brain.rank(scenes, width)
+        return self._brain.rank(inputs, width)
 
 
 def is_url(model: object) -> bool:

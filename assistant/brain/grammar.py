@@ -1,7 +1,7 @@
 """An action as a row of choices, each for one need, and back.
 
 After the operator, each slot is spelt in prefix order. A choice is one of `SYMBOLS` or something
-in the scene, and a symbol with parts brings needs of its own. What the scene and the table lack is
+in the goal, and a symbol with parts brings needs of its own. What the goal and the table lack is
 spelt `UNKNOWN`, which is learnt and never decoded, so that it does not lend its chance to the rest.
 Weights refer to symbols by name.
 """
@@ -112,7 +112,7 @@ def following(needs: tuple[Need, ...], choice: int) -> tuple[Need, ...]:
 
 
 class Menu:
-    """The choices in one scene: the symbols, and then `operands`, with what each may fill."""
+    """The choices for one goal: the symbols, and then `operands`, with what each may fill."""
 
     def __init__(self, operands: Sequence[Operand], admits: Sequence[int]) -> None:
         self.operands = [*(symbol.operand for symbol in SYMBOLS), *operands]

@@ -50,7 +50,7 @@ def witness_traits(witness: Witness) -> list[float]:
 class Fit:
     """The goal's side of the comparison."""
 
-    def __init__(self, view: View, offers: Sequence[PremiseMatch]) -> None:
+    def __init__(self, view: View, matches: Sequence[PremiseMatch]) -> None:
         graph = view.graph
         named = {entity: symbol(graph, entity) for entity in view.entities}
         self._target = {named[e] for e in view.in_target & named.keys() if named[e][:1] != "<"}
@@ -60,19 +60,19 @@ class Fit:
         sides = graph.arguments(graph.target) or (graph.target,)
         self._firsts = [symbol(graph, entity) for entity in (graph.target, sides[0], sides[-1])]
         self._fact_heads = set(map(graph.head, graph.facts))
-        self._best_score = max((offer.score for offer in offers), default=0.0)
-        lines = sorted({o.signature.line for o in offers if o.signature.line}, reverse=True)
+        self._best_score = max((match.score for match in matches), default=0.0)
+        lines = sorted({m.signature.line for m in matches if m.signature.line}, reverse=True)
         self._ages = {line: age for age, line in enumerate(lines)}
         self._overlaps: dict[frozenset[str], tuple[float, float]] = {}
         self._last_line = lines[0] if lines else 0
 
     def read(
-        self, offers: Sequence[PremiseMatch], rank: int
+        self, matches: Sequence[PremiseMatch], rank: int
     ) -> tuple[tuple[int, ...], list[float]]:
-        """A lemma's words and traits. `offers` are its own, the best first."""
-        signature, _, place, score = offers[0]
+        """A lemma's words and traits. `matches` are its own, the best first."""
+        signature, _, place, score = matches[0]
         lemma = _read(signature)
-        uses = [offer.use for offer in offers]
+        uses = [match.use for match in matches]
         found: list[float] = [use in uses for use in USES]
         lag = max(score - self._best_score, -30.0)
         found += (max(-3.0, min(score / 10, 5.0)), lag / 10, log1p(rank) / 3, place is not None)

@@ -1,4 +1,4 @@
-"""A scene as arrays, and the menu that turns choices back into operands."""
+"""The Brain's input as arrays, and the menu that turns choices back into operands."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -36,23 +36,23 @@ class Observation(NamedTuple):
     energies: NDArray[np.float16]  # [2 * engines]: whether each is known, and its value
 
 
-def observe(scene: BrainInput) -> tuple[Observation, Menu]:
-    graph, view = scene.graph, View(scene.graph)
+def observe(shown: BrainInput) -> tuple[Observation, Menu]:
+    graph, view = shown.graph, View(shown.graph)
     by_name: dict[str, list[PremiseMatch]] = defaultdict(list)
-    for offer in sorted(scene.offers, key=lambda offer: -offer.score):
-        by_name[offer.signature.name].append(offer)
-    lemmas, witnesses, fit = list(by_name.values()), scene.witnesses, Fit(view, scene.offers)
+    for match in sorted(shown.premises, key=lambda match: -match.score):
+        by_name[match.signature.name].append(match)
+    lemmas, witnesses, fit = list(by_name.values()), shown.witnesses, Fit(view, shown.premises)
 
     operands: list[Operand] = [Text(""), *map(Pointer, view.entities), *map(Lemma, by_name)]
     operands += (Text("\n".join(witness.steps)) for witness in witnesses)
     admits = [0, *(_admits(graph, entity) for entity in view.entities)]
-    admits += (_DEFINITION if offers[0].use == DEFINITION else _LEMMA for offers in lemmas)
+    admits += (_DEFINITION if matches[0].use == DEFINITION else _LEMMA for matches in lemmas)
     menu = Menu(operands, admits + [mask(Need.WITNESS)] * len(witnesses))
 
-    read = [fit.read(offers, rank) for rank, offers in enumerate(lemmas)]
+    read = [fit.read(matches, rank) for rank, matches in enumerate(lemmas)]
     words, traits = [row for row, _ in read], [row for _, row in read]
-    places = [_node_of(view, offers[0].place) for offers in lemmas]
-    energies = [(name in scene.energies, scene.energies.get(name, 0.0)) for name in ENGINES]
+    places = [_node_of(view, matches[0].place) for matches in lemmas]
+    energies = [(name in shown.energies, shown.energies.get(name, 0.0)) for name in ENGINES]
     observation = Observation(
         _table(view.node_words(), "h", NODE_WORDS),
         _table(view.links(), "h", 3),

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Annotated, NamedTuple, Protocol
+
+from pydantic import Field
 
 from assistant.actions.action import Action
 from assistant.srk.engine import Witness
@@ -14,7 +16,7 @@ DEFINITION = "definition"  # the use of a definition that the goal mentions
 
 
 class PremiseMatch(NamedTuple):
-    """A lemma may be offered once for each way in which it fits."""
+    """A lemma that retrieval found. It has a match for each way in which it fits the goal."""
 
     signature: Signature
     use: str
@@ -25,7 +27,7 @@ class PremiseMatch(NamedTuple):
 @dataclass(frozen=True)
 class BrainInput:
     graph: Hypergraph
-    offers: tuple[PremiseMatch, ...] = ()
+    premises: Annotated[tuple[PremiseMatch, ...], Field(alias="offers")] = ()  # its key in JSON
     witnesses: tuple[Witness, ...] = ()
     energies: Mapping[str, float] = field(default_factory=dict)  # by engine, where known
     operators: frozenset[str] | None = None  # those that the environment has; None for all
@@ -46,11 +48,11 @@ class Ranker(Protocol):
 
     def load(self) -> None: ...
 
-    def rank(self, scenes: Sequence[BrainInput], width: int) -> list[Ranking]:
-        """At most `width` actions for each scene."""
+    def rank(self, inputs: Sequence[BrainInput], width: int) -> list[Ranking]:
+        """At most `width` actions for each goal."""
 
 
-def definitions_offered(
+def definition_matches(
     graph: Hypergraph, signatures: Mapping[str, Signature]
 ) -> list[PremiseMatch]:
     found = (

@@ -43,16 +43,16 @@ class RemoteBrain:
         if self._is_away:
             self._local.load()
 
-    def rank(self, scenes: Sequence[BrainInput], width: int) -> list[Ranking]:
-        answer = self._ask(scenes, width) if time.monotonic() >= self._next_try else None
-        return answer or self._local.rank(scenes, width)
+    def rank(self, inputs: Sequence[BrainInput], width: int) -> list[Ranking]:
+        answer = self._ask(inputs, width) if time.monotonic() >= self._next_try else None
+        return answer or self._local.rank(inputs, width)
 
-    def _ask(self, scenes: Sequence[BrainInput], width: int) -> list[Ranking] | None:
-        goals = [RankedGoal.model_construct(**vars(scene)) for scene in scenes]
+    def _ask(self, inputs: Sequence[BrainInput], width: int) -> list[Ranking] | None:
+        goals = [RankedGoal.of(shown) for shown in inputs]
         body = RankRequest.model_construct(goals=goals, width=width).model_dump_json()
         try:
             reply = RankReply.model_validate_json(self._post(body))
-            rankings = [_vetted(*pair) for pair in zip(reply.rankings, scenes, strict=True)]
+            rankings = [_vetted(*pair) for pair in zip(reply.rankings, inputs, strict=True)]
         except (httpx2.RequestError, ValueError) as error:
             if not self._is_away:
                 cause = str(error).partition("\n")[0] or type(error).__name__
@@ -71,17 +71,17 @@ class RemoteBrain:
         return response.content
 
 
-def _vetted(ranked: Ranked, scene: BrainInput) -> Ranking:
-    """Lean runs what an action says, so the server may choose from the scene but write nothing."""
-    names = {offer.signature.name for offer in scene.offers}
-    given = {*map(Lemma, names), *(Text("\n".join(w.steps)) for w in scene.witnesses)}
+def _vetted(ranked: Ranked, shown: BrainInput) -> Ranking:
+    """Lean runs what an action says, so the server may choose from its input but write nothing."""
+    names = {match.signature.name for match in shown.premises}
+    given = {*map(Lemma, names), *(Text("\n".join(w.steps)) for w in shown.witnesses)}
 
     def is_given(operand: Operand) -> bool:
         match operand:
             case Built(template, parts):
                 return _PARTS.get(Built(template, ())) == len(parts) and is_given(parts)
             case Pointer(entity):
-                return entity in range(len(scene.graph.entities))
+                return entity in range(len(shown.graph.entities))
             case tuple():
                 return all(map(is_given, operand))
         return operand in given or operand in _PARTS

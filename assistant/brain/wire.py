@@ -10,7 +10,7 @@ from assistant.brain.ranker import BrainInput, PremiseMatch, Ranking
 from assistant.srk.engine import Witness
 from lean_bridge.hypergraph.graph import FORMAT_VERSION, Hypergraph
 
-MAX_GOALS, MAX_WIDTH, MAX_OFFERS, MAX_WITNESSES = 64, 64, 1024, 256
+MAX_GOALS, MAX_WIDTH, MAX_PREMISES, MAX_WITNESSES = 64, 64, 1024, 256
 _LARGEST_COUNT = 2**31
 
 Chance = Annotated[float, Field(ge=0, le=1.001)]
@@ -26,7 +26,7 @@ class RankedGoal(BaseModel):
     model_config = ConfigDict(extra="ignore", allow_inf_nan=False)
 
     graph: Annotated[Hypergraph, BeforeValidator(_of_known_version)]
-    offers: tuple[PremiseMatch, ...] = Field((), max_length=MAX_OFFERS)
+    offers: tuple[PremiseMatch, ...] = Field((), max_length=MAX_PREMISES)
     witnesses: tuple[Witness, ...] = Field((), max_length=MAX_WITNESSES)
     energies: dict[str, Chance] = {}
     operators: frozenset[str] | None = None
@@ -34,21 +34,25 @@ class RankedGoal(BaseModel):
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         self.graph.check()
-        for offer in self.offers:
-            if offer.place is not None and offer.place not in range(len(self.graph.context)):
-                raise ValueError("an offer's place is not in the context")
+        for match in self.offers:
+            if match.place is not None and match.place not in range(len(self.graph.context)):
+                raise ValueError("a premise's place is not in the context")
             if any(
                 n not in range(_LARGEST_COUNT)
-                for n in (offer.signature.line or 0, offer.signature.arity)
+                for n in (match.signature.line or 0, match.signature.arity)
             ):
                 raise ValueError("a signature's line or arity is out of range")
-        names = (offer.signature.name for offer in self.offers)
+        names = (match.signature.name for match in self.offers)
         "".join([*names, *(s for w in self.witnesses for s in w.steps)]).encode()  # No surrogates.
         if any(witness.weight < 0 for witness in self.witnesses):
             raise ValueError("a witness's weight is negative")
         return self
 
-    def scene(self) -> BrainInput:
+    @classmethod
+    def of(cls, shown: BrainInput) -> "RankedGoal":
+        return cls.model_construct(offers=shown.premises, **vars(shown))
+
+    def brain_input(self) -> BrainInput:
         return BrainInput(self.graph, self.offers, self.witnesses, self.energies, self.operators)
 
 

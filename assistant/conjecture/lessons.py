@@ -12,8 +12,8 @@ from assistant.laws.theory import Theory
 from assistant.search.helpers.induction import Inducer
 from assistant.search.settings import Settings, Tree
 from assistant.sources.context import Context, Imports
-from assistant.training.experience import EXPERIENCE, lessons_from, write_experience
-from assistant.training.lessons import Lesson
+from assistant.training.experience import EXPERIENCE, search_samples, write_experience
+from assistant.training.samples import Sample
 from lean_bridge.files import make_folder, require_own
 from lean_bridge.workers.state import State
 
@@ -24,13 +24,13 @@ class Lessons:
         self._path = folder / EXPERIENCE / f"{name}.json.gz"
         make_folder(self._path.parent)
         require_own(self._path, _is_experience)
-        self._lessons: list[Lesson] = []
+        self._lessons: list[Sample] = []
         self._proofs = 0
 
     def from_search(self, tree: Tree, context: Context) -> None:
-        self._lessons += lessons_from(tree, context)
+        self._lessons += search_samples(tree, context)
 
-    def add(self, lessons: list[Lesson]) -> None:
+    def add(self, lessons: list[Sample]) -> None:
         """Those of one proof."""
         self._lessons += lessons
         self._proofs += 1
@@ -39,13 +39,13 @@ class Lessons:
         write_experience(self._path, self._lessons, self._proofs, self._proofs)
 
     @staticmethod
-    def of(proof: Proof[State], inducer: Inducer, theory: Theory, imports: Imports) -> list[Lesson]:
+    def of(proof: Proof[State], inducer: Inducer, theory: Theory, imports: Imports) -> list[Sample]:
         """Each step of a proof whose states still live."""
         context, found = Settings().context(theory.environment.state, imports), []
         for part in proof.parts():
-            scene = replace(context.brain_input(part.state), operators=None)
+            shown = replace(context.brain_input(part.state), operators=None)
             action = inducer.actions[part.state, part.step.tactic]
-            found += [Lesson(scene, action), Lesson(BrainInput(scene.graph), value=1.0)]
+            found += [Sample(shown, action), Sample(BrainInput(shown.graph), value=1.0)]
         return found
 
 

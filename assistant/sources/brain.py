@@ -71,10 +71,10 @@ def _handed(ranking: Ranking, shown: BrainInput) -> Iterator[Candidate]:
     """`simp` is not handed what it has already. Each closer is weighed by its lemmas' chances."""
     for operator, counts in _HANDED:
         usable = {
-            offer.signature.name
-            for offer in shown.offers
-            if (offer.use in ("rewrite", DEFINITION) and not offer.signature.simp)
-            or (operator == "grind" and offer.use != "rewrite_back")
+            match.signature.name
+            for match in shown.premises
+            if (match.use in ("rewrite", DEFINITION) and not match.signature.simp)
+            or (operator == "grind" and match.use != "rewrite_back")
         }
         fit = [premise for premise in ranking.premises if premise[0] in usable]
         for count in (count for count in counts if count <= len(fit)):
@@ -86,8 +86,8 @@ def _handed(ranking: Ranking, shown: BrainInput) -> Iterator[Candidate]:
 
 def _unmatched(ranking: Ranking, shown: BrainInput) -> Iterator[Candidate]:
     """Lean's `apply` sees through definitions, where retrieval's patterns do not."""
-    hints = {o.signature.name for o in shown.offers if o.use == "hint"}
-    hints -= {o.signature.name for o in shown.offers if o.use == "apply"}
+    hints = {m.signature.name for m in shown.premises if m.use == "hint"}
+    hints -= {m.signature.name for m in shown.premises if m.use == "apply"}
     for name, chance in [p for p in ranking.premises if p[0] in hints][:_UNMATCHED]:
         weight = W["closer"] * chance ** W["flattening"]
         yield closer(act("apply", Lemma(name)), weight, follow=weight)

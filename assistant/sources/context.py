@@ -13,7 +13,7 @@ from assistant.brain.ranker import (
     PremiseMatch,
     Ranker,
     constants_in,
-    definitions_offered,
+    definition_matches,
 )
 from assistant.premises.retrieval import Library, Retriever
 from assistant.proposer.model import LanguageModel
@@ -86,7 +86,7 @@ class Context:
         if unknown := [name for name in names if name not in known]:
             known |= {name: Signature(name) for name in unknown}
             known |= {signature.name: signature for signature in state.signatures(unknown)}
-        offers = [PremiseMatch(known[h.name], h.use.name.lower(), h.place, h.score) for h in hits]
-        offers += definitions_offered(graph, known)
+        matches = [PremiseMatch(known[h.name], h.use.name.lower(), h.place, h.score) for h in hits]
+        matches += definition_matches(graph, known)
         witnesses, energies = tuple(self.srk.witnesses[state]), dict(self.srk.energies[state])
-        return BrainInput(graph, tuple(offers), witnesses, energies, self.vocabulary.operators)
+        return BrainInput(graph, tuple(matches), witnesses, energies, self.vocabulary.operators)

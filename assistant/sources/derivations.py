@@ -34,12 +34,12 @@ MAX_FACTS = 12
 _BEAM_WIDTH = 32
 W = WEIGHTS["policy"]
 _COST, _LIMIT = 0.2, 3.0
-_OFFERS = tuple(PremiseMatch(Signature(name), "hint") for name in (SQUARE, PRODUCT))
+_PREMISES = tuple(PremiseMatch(Signature(name), "hint") for name in (SQUARE, PRODUCT))
 
 
-def derivation_scene(graph: Hypergraph) -> BrainInput:
+def derivation_input(graph: Hypergraph) -> BrainInput:
     """The same in training and in search."""
-    return BrainInput(graph, _OFFERS, operators=frozenset({"have"}))
+    return BrainInput(graph, _PREMISES, operators=frozenset({"have"}))
 
 
 def propose(leaf: Leaf, context: Context) -> Iterator[Deferred[Action]]:
@@ -81,7 +81,7 @@ class _Run:
             moves = {move.action: move for move in derivations(span, played)}
             if not moves or len(steps) == MAX_FACTS:
                 raise DeclinedError("the facts do not add up to the goal")
-            (ranking,) = self._brain.rank([derivation_scene(span.query.graph)], _BEAM_WIDTH)
+            (ranking,) = self._brain.rank([derivation_input(span.query.graph)], _BEAM_WIDTH)
             if (move := next((moves[a] for a, _ in ranking.actions if a in moves), None)) is None:
                 raise DeclinedError("the Brain spells no fact that may be added")
             with root.worker.warming_up():

@@ -1,4 +1,4 @@
-"""Lessons as arrays, and the shards in which a run keeps them so that it makes them only once."""
+"""Samples as arrays, and the shards in which a run keeps them so that it makes them only once."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
@@ -15,7 +15,7 @@ from assistant.actions.action import Lemma
 from assistant.brain.grammar import OPERATOR_NAMES, SYMBOLS
 from assistant.brain.observation import Observation, observe
 from assistant.brain.weights import FORMAT_VERSION
-from assistant.training.lessons import Lesson
+from assistant.training.samples import Sample
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import write_atomically
 from lean_bridge.projects.toolchain import Notify
@@ -25,7 +25,7 @@ _TABLES = f"{FORMAT_VERSION} {OPERATOR_NAMES} {[symbol.name for symbol in SYMBOL
 
 
 class Answer(NamedTuple):
-    """Each is empty where the lesson is silent."""
+    """Each is empty where the sample is silent."""
 
     operator: NDArray[np.int16]  # [1]
     tokens: NDArray[np.int16]  # [tokens, 2]: a need, and the choice for it
@@ -40,11 +40,11 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True)
 class Source:
-    """`stamp` changes when the lessons do."""
+    """`stamp` changes when the samples do."""
 
     name: str
     stamp: str
-    lessons: Callable[[], Iterable[Lesson]]
+    samples: Callable[[], Iterable[Sample]]
 
 
 class Shard(NamedTuple):
@@ -60,16 +60,16 @@ class Shard(NamedTuple):
         return [Example(Observation(*row[:cut]), Answer(*row[cut:])) for row in rows]
 
 
-def example_of(lesson: Lesson) -> Example:
-    observation, menu = observe(lesson.scene)
-    operator, tokens = menu.spell(lesson.action) if lesson.action else (None, [])
-    used = set(map(Lemma, lesson.premises))
+def example_of(sample: Sample) -> Example:
+    observation, menu = observe(sample.shown)
+    operator, tokens = menu.spell(sample.action) if sample.action else (None, [])
+    used = set(map(Lemma, sample.premises))
     premises = [i for i, o in enumerate(menu.operands) if i >= len(SYMBOLS) and o in used]
     answer = Answer(
         np.array([OPERATOR_NAMES.index(operator)] if operator else [], np.int16),
         np.array(tokens[:MAX_TOKENS], np.int16).reshape(-1, 2),
         np.array(premises, np.int16),
-        np.array([] if lesson.value is None else [lesson.value], np.float16),
+        np.array([] if sample.value is None else [sample.value], np.float16),
     )
     return Example(observation, answer)
 
@@ -89,7 +89,7 @@ class Shelf:
 
     def __call__(self, source: Source, _: Notify = print) -> Shard:
         try:
-            examples = list(map(example_of, source.lessons()))
+            examples = list(map(example_of, source.samples()))
         except (OSError, ValueError, LookupError, TypeError, EOFError, MathesisError) as error:
             raise MathesisError(f"cannot read the data of {source.name}: {error}") from error
         write_atomically(path := self._path(source), _serialised(examples), durable=False)

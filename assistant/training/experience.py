@@ -1,4 +1,4 @@
-"""Lessons from a finished search, and the files that keep them."""
+"""Samples from a finished search, and the files that keep them."""
 
 import gzip
 import hashlib
@@ -17,7 +17,7 @@ from assistant.brain.ranker import BrainInput
 from assistant.search.settings import Tree
 from assistant.sources.context import Context
 from assistant.training.examples import Source
-from assistant.training.lessons import Lesson, lemmas_in
+from assistant.training.samples import Sample, lemmas_in
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import write_atomically
 
@@ -44,36 +44,36 @@ class _File(_Version):
     lessons: list[_Entry]
 
 
-def lessons_from(tree: Tree, context: Context) -> list[Lesson]:
+def search_samples(tree: Tree, context: Context) -> list[Sample]:
     """Each proved goal teaches its step, and those that took most work in vain teach the value.
 
     A value is learnt from the graph alone, since search asks for it before any energy is known.
     """
-    nodes, lessons = [node for node in tree.nodes() if node.state.graph], []
+    nodes, samples = [node for node in tree.nodes() if node.state.graph], []
     for node in nodes:
         if node.proof:
-            scene = replace(context.brain_input(node.state), operators=None)
-            lessons += [
-                Lesson(scene, node.proof.action),
-                Lesson(BrainInput(scene.graph), value=1.0),
+            shown = replace(context.brain_input(node.state), operators=None)
+            samples += [
+                Sample(shown, node.proof.action),
+                Sample(BrainInput(shown.graph), value=1.0),
             ]
     failed = [n for n in nodes if not n.proof and (n.dead or n.effort > _FAILED_AFTER_SECONDS)]
     failed.sort(key=lambda node: -node.effort)
     graphs = (node.state.graphs[0] for node in failed[:_FAILURES_PER_SEARCH])
-    return lessons + [Lesson(BrainInput(graph), value=0.0) for graph in graphs]
+    return samples + [Sample(BrainInput(graph), value=0.0) for graph in graphs]
 
 
-def write_experience(path: Path, lessons: Iterable[Lesson], searches: int, proofs: int) -> None:
+def write_experience(path: Path, samples: Iterable[Sample], searches: int, proofs: int) -> None:
     entries = [
         _Entry.model_construct(
-            scene=lesson.scene,
-            operator=lesson.action.name if lesson.action else None,
-            operands=operand_json(lesson.action.operands if lesson.action else (), str),
-            value=lesson.value,
+            scene=sample.shown,
+            operator=sample.action.name if sample.action else None,
+            operands=operand_json(sample.action.operands if sample.action else (), str),
+            value=sample.value,
         )
-        for lesson in lessons
+        for sample in samples
     ]
-    text = _File(searches=searches, proofs=proofs, lessons=entries).model_dump_json()
+    text = _File(searches=searches, proofs=proofs, lessons=entries).model_dump_json(by_alias=True)
     write_atomically(path, gzip.compress(text.encode(), 3, mtime=0))
 
 
@@ -84,11 +84,11 @@ def experience_sources(run: Path) -> list[Source]:
     ]
 
 
-def _read(path: Path) -> Iterator[Lesson]:
+def _read(path: Path) -> Iterator[Sample]:
     text = gzip.decompress(path.read_bytes())
     if _Version.model_validate_json(text).version != FORMAT_VERSION:
         raise MathesisError("it is in a format that this release does not know")
     for entry in _File.model_validate_json(text).lessons:
         operands = operands_from_json(entry.operands)
         action = Action(entry.operator, operands) if entry.operator in OPERATORS else None
-        yield Lesson(entry.scene, action, lemmas_in(operands), entry.value)
+        yield Sample(entry.scene, action, lemmas_in(operands), entry.value)

@@ -14,8 +14,8 @@ from assistant.prover.results import Result, Status
 from assistant.search.settings import Settings, Tree
 from assistant.sources.context import Context, Imports
 from assistant.training.exercises import exercises
-from assistant.training.experience import EXPERIENCE, lessons_from, write_experience
-from assistant.training.lessons import Lesson
+from assistant.training.experience import EXPERIENCE, search_samples, write_experience
+from assistant.training.samples import Sample
 from assistant.training.theorems import Theorem, sample_theorems, search_theorems
 from lean_bridge.errors import MathesisError
 from lean_bridge.pool import Pool
@@ -59,16 +59,16 @@ class Round:
 
     def __call__(self, task: Task, notify: Notify) -> tuple[int, int]:
         """How many were proved, and how many tried."""
-        lessons: list[Lesson] = []
+        samples: list[Sample] = []
 
         def observe(tree: Tree, context: Context) -> None:
-            lessons.extend(lessons_from(tree, context))
+            samples.extend(search_samples(tree, context))
 
         brain = ranker_for(self.model, notify)
         settings = Settings(search="puct", timeout=self.timeout, brain=brain, observe=observe)
         with contextlib.closing(Pool(self.project)) as pool:
             statuses = [result.status for result in self._results(pool, task, settings, notify)]
-        write_experience(task.path, lessons, len(statuses), statuses.count(Status.PROVED))
+        write_experience(task.path, samples, len(statuses), statuses.count(Status.PROVED))
         return statuses.count(Status.PROVED), len(statuses)
 
     def _results(

@@ -1,4 +1,4 @@
-"""The lessons in a folder: an exported dataset's modules, or what `train expert` has found."""
+"""The samples in a folder: an exported dataset's modules, or what `train expert` has found."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,7 +8,7 @@ from assistant.datasets.folder import MANIFEST, DatasetFolder
 from assistant.datasets.splits import TRAIN, VALIDATION
 from assistant.training.examples import Source
 from assistant.training.experience import EXPERIENCE, experience_sources
-from assistant.training.lessons import module_lessons
+from assistant.training.samples import module_samples
 from lean_bridge.errors import MathesisError
 
 
@@ -30,6 +30,6 @@ def sources_in(paths: Sequence[Path]) -> tuple[list[Source], list[Source]]:
         folder = open_dataset(path)
         for name, record in folder.records().items():
             if record.split in found and record.steps:
-                lessons = partial(module_lessons, folder, record)
-                found[record.split].append(Source(name, record.fingerprint, lessons))
+                samples = partial(module_samples, folder, record)
+                found[record.split].append(Source(name, record.fingerprint, samples))
     return found[TRAIN], found[VALIDATION]

@@ -10,7 +10,7 @@ from assistant.brain.wire import Ranked, RankReply, RankRequest
 
 
 class _Waiting(NamedTuple):
-    scene: BrainInput
+    shown: BrainInput
     width: int
     answer: asyncio.Future[Ranking]
 
@@ -26,7 +26,9 @@ class Batcher:
     async def rank(self, body: RankRequest) -> RankReply:
         """The Brain's actions, premises and value for each hypergraph. Lean is not run."""
         loop = asyncio.get_running_loop()
-        own = [_Waiting(goal.scene(), body.width, loop.create_future()) for goal in body.goals]
+        own = [
+            _Waiting(goal.brain_input(), body.width, loop.create_future()) for goal in body.goals
+        ]
         self._waiting += own
         if self._draining is None or self._draining.done():
             self._draining = asyncio.create_task(self._drain())
@@ -37,8 +39,8 @@ class Batcher:
         loop = asyncio.get_running_loop()
         while batch := self._take():
             self.batches, self.goals = self.batches + 1, self.goals + len(batch)
-            scenes = [waiting.scene for waiting in batch]
-            work = loop.run_in_executor(self._thread, self._ranker.rank, scenes, batch[0].width)
+            inputs = [waiting.shown for waiting in batch]
+            work = loop.run_in_executor(self._thread, self._ranker.rank, inputs, batch[0].width)
             await asyncio.wait([work])
             for at, waiting in enumerate(batch):
                 if waiting.answer.done():  # Its client has hung up.

@@ -75,12 +75,12 @@ def test_what_is_no_graph_is_refused(api, graph):
 def test_the_server_ranks_as_the_local_brain_does(api, graph, monkeypatch):
     monkeypatch.setenv("MATHESIS_TOKEN", TOKEN)
     lemma = Signature("_private.A.0.swap", regions=(("And",), (), (), ("And",), ()), line=3)
-    scene, warnings = BrainInput(graph, (PremiseMatch(lemma, "apply", None, 9.0),)), []
-    (theirs,) = ranker_for(str(api.base_url), warnings.append).rank([scene], 8)
-    (ours,) = LocalBrain(None).rank([scene], 8)
+    shown, warnings = BrainInput(graph, (PremiseMatch(lemma, "apply", None, 9.0),)), []
+    (theirs,) = ranker_for(str(api.base_url), warnings.append).rank([shown], 8)
+    (ours,) = LocalBrain(None).rank([shown], 8)
     assert dict(theirs.actions) == pytest.approx(dict(ours.actions)) and warnings == []
     monkeypatch.setenv("MATHESIS_TOKEN", "wrong")
-    assert ranker_for(str(api.base_url), warnings.append).rank([scene], 8) == [ours]
+    assert ranker_for(str(api.base_url), warnings.append).rank([shown], 8) == [ours]
     assert "MATHESIS_TOKEN" in warnings[0]
 
 

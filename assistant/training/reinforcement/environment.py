@@ -109,9 +109,9 @@ class ProofEnv(gymnasium.Env[Arrays, Any]):
     def _observation(self) -> Arrays:
         frame = self._trail[-1]
         if frame.arrays is None:
-            scene = frame.goals[0][1].scene if frame.goals else NO_GOAL
+            shown = frame.goals[0][1].shown if frame.goals else NO_GOAL
             actions = [move.action for move in self.board.moves(frame)]
-            frame.arrays = arrays_of(scene, actions, self._game.size, self._undo)
+            frame.arrays = arrays_of(shown, actions, self._game.size, self._undo)
         return {name: array.copy() for name, array in frame.arrays.items()}
 
     def _info(self, is_error: bool = False, crashed: bool = False) -> dict[str, Any]:

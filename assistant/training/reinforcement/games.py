@@ -15,7 +15,7 @@ from assistant.actions.vocabulary import Vocabulary
 from assistant.brain.ranker import BrainInput
 from assistant.budget import Budget
 from assistant.errors import DeclinedError
-from assistant.sources.derivations import derivation_scene
+from assistant.sources.derivations import derivation_input
 from assistant.sources.rules.table import rule_candidates
 from assistant.srk.derivations import MAX_MOVES, Move, derivations
 from assistant.srk.engine import Query
@@ -33,7 +33,7 @@ from lean_bridge.workers.state import State
 class Position(NamedTuple):
     """One goal. If it has a `closing`, it counts as done until Lean checks the whole proof."""
 
-    scene: BrainInput
+    shown: BrainInput
     moves: Sequence[Move]
     energy: float
     closing: str | None = None
@@ -74,13 +74,13 @@ class Derivations:
         return generate(rng.choice(list(TRAINING)), rng.choice(LEVELS), rng)
 
     def read(self, state: State, vocabulary: Vocabulary, played: Sequence[Hashable]) -> Position:
-        scene = derivation_scene(state.graphs[0])
+        shown = derivation_input(state.graphs[0])
         try:
             span = _span(state, vocabulary)
             moves = [m._replace(tactic=partial(_quickly, m)) for m in derivations(span, played)]
-            return Position(scene, moves, span.energy, span.closing())
+            return Position(shown, moves, span.energy, span.closing())
         except DeclinedError:
-            return Position(scene, (), 1.0)
+            return Position(shown, (), 1.0)
 
 
 def _quickly(move: Move) -> str:

@@ -23,9 +23,9 @@ NO_GOAL = BrainInput(Hypergraph((_PROP, _TRUE), (), 1))
 _BLANK, _ = observe(NO_GOAL)
 
 
-def arrays_of(scene: BrainInput, actions: Sequence[Action], size: int, undo: bool) -> Arrays:
+def arrays_of(shown: BrainInput, actions: Sequence[Action], size: int, undo: bool) -> Arrays:
     """Move `i` is the environment's action `i`, or `i + 1` if action 0 is undo."""
-    observation, menu = observe(scene)
+    observation, menu = observe(shown)
     operators = np.zeros(len(actions), np.int16)
     tokens = np.full((len(actions), MAX_TOKENS, 2), ABSENT, np.int16)
     for at, action in enumerate(actions):

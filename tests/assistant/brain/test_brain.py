@@ -46,12 +46,12 @@ def brain(weights):
 
 @pytest.fixture
 def look(goal_in):
-    def scene_and_goal(text):
+    def input_and_goal(text):
         state = goal_in(text if "sorry" in text else f"example {text} := sorry")
         context = Settings().context(state, IMPORTS)
         return context.brain_input(state), Goal(state.graph, context.vocabulary)
 
-    return scene_and_goal
+    return input_and_goal
 
 
 def chances(ranking):
@@ -60,7 +60,7 @@ def chances(ranking):
 
 def test_the_order_of_operands_matters_and_names_do_not(brain, look):
     plain, renamed, swapped = (
-        brain.rank([replace(look(statement)[0], offers=())], 8)[0]
+        brain.rank([replace(look(statement)[0], premises=())], 8)[0]
         for statement in (
             "(a b : Int) (h : 0 < a) : a - b ≤ 3",
             "(u v : Int) (k : 0 < u) : u - v ≤ 3",
@@ -71,24 +71,24 @@ def test_the_order_of_operands_matters_and_names_do_not(brain, look):
     assert plain.value != pytest.approx(swapped.value, abs=1e-5)
 
 
-def test_a_batch_gives_what_its_scenes_give_alone(brain, look):
-    scenes = [look(text)[0] for text in (OWN, ": True", "(l : List Nat) : l.reverse.reverse = l")]
-    for scene, together in zip(scenes, brain.rank(scenes, 8), strict=True):
-        (alone,) = brain.rank([scene], 8)
+def test_a_batch_gives_what_its_goals_give_alone(brain, look):
+    inputs = [look(text)[0] for text in (OWN, ": True", "(l : List Nat) : l.reverse.reverse = l")]
+    for shown, together in zip(inputs, brain.rank(inputs, 8), strict=True):
+        (alone,) = brain.rank([shown], 8)
         assert chances(together) == pytest.approx(chances(alone), abs=1e-4)
         assert together.actions[0][0] == alone.actions[0][0]
 
 
 def test_a_masked_action_has_no_chance(brain, look):
-    scene, goal = look(OWN)
-    (ranking,) = brain.rank([scene], 64)
+    shown, goal = look(OWN)
+    (ranking,) = brain.rank([shown], 64)
     assert len(ranking.actions) > 20 and sum(chance for _, chance in ranking.actions) <= 1
     for action, _ in ranking.actions:
         assert goal.vocabulary.allows(action) and is_well_typed(named(action, goal), goal.graph)
-    (narrow,) = brain.rank([replace(scene, operators=frozenset({"omega", "rfl", "srk"}))], 64)
+    (narrow,) = brain.rank([replace(shown, operators=frozenset({"omega", "rfl", "srk"}))], 64)
     assert {action.name for action, _ in narrow.actions} == {"omega", "rfl"}
     assert sum(chance for _, chance in narrow.actions) == pytest.approx(1)
-    assert brain.rank([replace(scene, operators=frozenset())], 8)[0].actions == ()
+    assert brain.rank([replace(shown, operators=frozenset())], 8)[0].actions == ()
 
 
 def test_a_lemma_that_training_never_saw_comes_first(brain, look):
@@ -97,16 +97,16 @@ def test_a_lemma_that_training_never_saw_comes_first(brain, look):
 
 
 def test_energies_and_witnesses_are_seen(brain, look):
-    scene = look("(a b : Int) : 2 * a * b ≤ a ^ 2 + b ^ 2")[0]
-    read = replace(scene, energies={"cone": 0.0}, witnesses=(Witness(("one", "two")),))
-    before, after = brain.rank([scene, replace(read, operators=frozenset({"srk"}))], 8)
+    shown = look("(a b : Int) : 2 * a * b ≤ a ^ 2 + b ^ 2")[0]
+    read = replace(shown, energies={"cone": 0.0}, witnesses=(Witness(("one", "two")),))
+    before, after = brain.rank([shown, replace(read, operators=frozenset({"srk"}))], 8)
     assert before.value != after.value
     assert [action.operands[0].text for action, _ in after.actions] == ["one\ntwo"]
 
 
 def test_an_action_is_read_back_as_it_was_spelt(look):
-    scene, goal = look(OWN)
-    menu, fact, lemma = observe(scene)[1], goal.facts[0].proof, Lemma("grow_le")
+    shown, goal = look(OWN)
+    menu, fact, lemma = observe(shown)[1], goal.facts[0].proof, Lemma("grow_le")
     for action in (
         act("exact", applied(lemma, *map(Pointer, goal.variables), fact)),
         act("simp", (Lemma("grow"), backwards(fact)), fact),
@@ -127,13 +127,13 @@ def test_a_large_goal_is_cut_and_keeps_its_target(look):
 
 
 def test_weights_find_operators_by_name_and_never_propose_one_that_they_lack(weights, brain, look):
-    scene = look(OWN)[0]
-    dropped = brain.rank([scene], 8)[0].actions[0][0].name
+    shown = look(OWN)[0]
+    dropped = brain.rank([shown], 8)[0].actions[0][0].name
     rows = [at for at, name in enumerate(weights.operators) if name != dropped][::-1]
     arrays = {n: a[rows] if n.startswith("operator") else a for n, a in weights.arrays.items()}
     older = replace(weights, operators=tuple(weights.operators[at] for at in rows), arrays=arrays)
-    masked = replace(scene, operators=scene.operators - {dropped})
-    assert Brain(older).rank([scene], 8) == brain.rank([masked], 8)
+    masked = replace(shown, operators=shown.operators - {dropped})
+    assert Brain(older).rank([shown], 8) == brain.rank([masked], 8)
 
 
 def rewritten(path, **changes):
@@ -175,8 +175,8 @@ def test_a_cheap_closer_answers_before_the_brain_is_loaded():
 
 @pytest.mark.parametrize("backend", [NUMPY, torch_backend("cpu")], ids=["numpy", "torch"])
 def test_inference_computes_what_was_trained(weights, look, backend):
-    own, bare = look(OWN)[0], replace(look(": True")[0], offers=())
-    batch = collate([observe(scene)[0] for scene in (replace(own, energies={"cone": 0.5}), bare)])
+    own, bare = look(OWN)[0], replace(look(": True")[0], premises=())
+    batch = collate([observe(shown)[0] for shown in (replace(own, energies={"cone": 0.5}), bare)])
     operators, chosen = np.array([[3], [5]]), np.array([[len(SYMBOLS) + 2], [1]])
     needs = np.array([[Need.PREMISE, Need.VARIABLE], [Need.PROPOSITION, Need.PREMISE]])
     torch.manual_seed(0)
@@ -210,7 +210,7 @@ def trained_outputs(network, batch, *spelling):
 
 
 def test_torch_ranks_as_numpy_does(weights, brain, look):
-    scenes = [look(OWN)[0], replace(look(": True")[0], offers=())]
-    in_torch = Brain(weights, torch_backend("cpu")).rank(scenes, 8)
-    for ours, theirs in zip(brain.rank(scenes, 8), in_torch, strict=True):
+    inputs = [look(OWN)[0], replace(look(": True")[0], premises=())]
+    in_torch = Brain(weights, torch_backend("cpu")).rank(inputs, 8)
+    for ours, theirs in zip(brain.rank(inputs, 8), in_torch, strict=True):
         assert chances(ours) == pytest.approx(chances(theirs), abs=1e-4)

@@ -95,7 +95,7 @@ def test_errors_are_reported_and_the_rest_is_explored(conjecture, tmp_path):
     assert notes[0].startswith("Test.lean:1:")
     assert rows and all(row.status == "proved" for row in rows)
     (source,), _ = sources_in([tmp_path])
-    lessons = [lesson for lesson in source.lessons() if lesson.action]
+    lessons = [lesson for lesson in source.samples() if lesson.action]
     assert "induction" in [lesson.action.name.partition("_")[0] for lesson in lessons]
     assert all(example_of(lesson).answer.operator.size for lesson in lessons)
 

@@ -54,14 +54,14 @@ def fitting(folder, shards, epochs, batch_size=16, seed=0):
 
 def test_a_small_set_is_learnt_by_heart(sources, shards, tmp_path):
     list(fitting(tmp_path, shards, 120, batch_size=64).run())
-    lessons = [lesson for source in sources for lesson in source.lessons() if lesson.action]
-    rankings = Brain(Weights.read(tmp_path / WEIGHTS)).rank([x.scene for x in lessons], 4)
+    samples = [sample for source in sources for sample in source.samples() if sample.action]
+    rankings = Brain(Weights.read(tmp_path / WEIGHTS)).rank([x.shown for x in samples], 4)
     hits = []
-    for lesson, ranking in zip(lessons, rankings, strict=True):
-        spell = observe(lesson.scene)[1].spell
-        if all(choice != UNKNOWN for _, choice in spell(lesson.action)[1]):
+    for sample, ranking in zip(samples, rankings, strict=True):
+        spell = observe(sample.shown)[1].spell
+        if all(choice != UNKNOWN for _, choice in spell(sample.action)[1]):
             hits.append(
-                spell(lesson.action) in [spell(action) for action, _ in ranking.actions[:2]]
+                spell(sample.action) in [spell(action) for action, _ in ranking.actions[:2]]
             )
     assert len(hits) > 30 and sum(hits) > 0.85 * len(hits)
 
@@ -91,7 +91,7 @@ def test_held_out_modules_are_not_learnt_and_older_exports_are(export, orchard, 
     out = shutil.copytree(dataset, tmp_path / "out")
     (tmp_path / "held.txt").write_text("Orchard.Fallen")
     export(orchard, out, "Orchard", "--hold-out", tmp_path / "held.txt")
-    counts = {source.name: len(list(source.lessons())) for source in sources_in([out])[0]}
+    counts = {source.name: len(list(source.samples())) for source in sources_in([out])[0]}
     assert counts.keys() == {"Orchard.Branches", "Orchard.Roots"}
     shutil.rmtree(out / "constants")  # The first exports had no such table.
     for file in (out / "modules").iterdir():
@@ -144,9 +144,9 @@ def test_expert_iteration_learns_from_its_searches(mathesis, dataset, orchard, t
     assert (
         Weights.read(tmp_path / run.stdout.strip()).digest != Weights.read(shipped_weights()).digest
     )
-    lessons = [x for source in sources_in([tmp_path / "run"])[0] for x in source.lessons()]
-    assert any(x.action and x.scene.offers for x in lessons)
-    assert sum(x.value == 1 for x in lessons) == sum(x.action is not None for x in lessons)
+    samples = [x for source in sources_in([tmp_path / "run"])[0] for x in source.samples()]
+    assert any(x.action and x.shown.premises for x in samples)
+    assert sum(x.value == 1 for x in samples) == sum(x.action is not None for x in samples)
     again = mathesis("train", "expert", dataset, "--out", "run", "--project", orchard)
     assert_refused(again, "other settings (timeout, theorems, exercises)")
 

@@ -1,4 +1,4 @@
-"""What the Brain learns from: a scene, and what was right there. A dataset's steps give them."""
+"""What the Brain learns from: a goal, and what was right there. A dataset's steps give these."""
 
 import json
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from functools import cache
 from assistant.actions.action import Action, Built, Lemma, Operand
 from assistant.actions.operand_json import operands_from_json
 from assistant.actions.operators import OPERATORS
-from assistant.brain.ranker import BrainInput, PremiseMatch, definitions_offered
+from assistant.brain.ranker import BrainInput, PremiseMatch, definition_matches
 from assistant.datasets.folder import DatasetFolder, Record
 from assistant.datasets.schema import Row
 from lean_bridge.hypergraph.graph import Hypergraph
@@ -20,8 +20,8 @@ _COLUMNS = ["theorem", "goals_before", *_TEXTS, "premises", "offered", "label"]
 
 
 @dataclass(frozen=True)
-class Lesson:
-    scene: BrainInput
+class Sample:
+    shown: BrainInput
     action: Action | None = None
     premises: tuple[str, ...] = ()
     value: float | None = None
@@ -34,22 +34,22 @@ def lemmas_in(operand: Operand) -> tuple[str, ...]:
     return tuple(n for part in parts for n in lemmas_in(part)) if isinstance(parts, tuple) else ()
 
 
-def module_lessons(
+def module_samples(
     folder: DatasetFolder, record: Record, opening: bool = False
-) -> Iterator[Lesson]:
+) -> Iterator[Sample]:
     """One for each action of each step, or with `opening`, for each step's first."""
     signatures = {
         row["name"]: Signature(**row)._replace(regions=tuple(map(tuple, row["regions"])))
         for row in folder.read("constants", record, list(Signature._fields))
     }
 
-    def scene(graph_json: str, offered: list[Row]) -> BrainInput:
+    def brain_input(graph_json: str, offered: list[Row]) -> BrainInput:
         graph = Hypergraph.from_json(graph_json)
-        offers = [
+        matches = [
             PremiseMatch(signatures.get(name) or Signature(name), use, place, score)
             for name, use, place, score in map(dict.values, offered)
         ]
-        return BrainInput(graph, (*offers, *definitions_offered(graph, signatures)))
+        return BrainInput(graph, (*matches, *definition_matches(graph, signatures)))
 
     steps = list(folder.read("steps", record, _COLUMNS))
     for step, length in zip(steps, _proof_lengths(steps), strict=True):
@@ -58,11 +58,11 @@ def module_lessons(
         first, *rest = step["label"] or [None]
         named = tuple(dict.fromkeys(premise["name"] for premise in step["premises"]))
         value = _CHANCE_PER_ACTION ** (length - 1)
-        yield Lesson(scene(graph, step["offered"]), first and _action(first), named, value)
+        yield Sample(brain_input(graph, step["offered"]), first and _action(first), named, value)
         for done, row in enumerate(() if opening else rest, 1):
             action, value = _action(row), _CHANCE_PER_ACTION ** max(0, length - done - 1)
             used = lemmas_in(action.operands) if action else ()
-            yield Lesson(scene(row["graph"], row["offered"]), action, used, value)
+            yield Sample(brain_input(row["graph"], row["offered"]), action, used, value)
 
 
 def _action(row: Row) -> Action | None:
