@@ -6,13 +6,11 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-import psutil
-
 from assistant.batch.job import Row
 from assistant.brain.choice import ranker_for
 from assistant.datasets.splits import HELD_OUT
-from assistant.jobs.parallel.work import Limits, Lost, workers_at
-from assistant.prover.prover import MAX_TIMEOUT
+from assistant.jobs.processes import Lost
+from assistant.jobs.workers import Workers
 from assistant.search.settings import Settings
 from assistant.training.sources import open_dataset
 from assistant.training.theorems import Theorem, sample_theorems, search_theorems
@@ -60,16 +58,14 @@ def main() -> None:
         tasks += [
             left[at : at + _THEOREMS_PER_TASK] for at in range(0, len(left), _THEOREMS_PER_TASK)
         ]
-    crew = workers_at(
-        None, arguments.workers, Limits(psutil.virtual_memory().total, MAX_TIMEOUT), print
-    )
     searcher = Searcher(project, arguments.model, arguments.timeout)
-    for task, rows in crew.run(searcher, sorted(tasks, key=len, reverse=True)):
-        if isinstance(rows, Lost):
-            print(f"{task[0].module}: {rows.cause}", flush=True)
-            continue
-        with arguments.out.open("a", encoding="utf-8") as out:
-            out.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    with Workers(arguments.workers).map(searcher, sorted(tasks, key=len, reverse=True)) as ended:
+        for task, rows in ended:
+            if isinstance(rows, Lost):
+                print(f"{task[0].module}: {rows.cause}", flush=True)
+                continue
+            with arguments.out.open("a", encoding="utf-8") as out:
+                out.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
     counts = Counter(row["status"] for row in read_rows(arguments.out))
     print(f"{dict(counts)} of {arguments.theorems}")
 

@@ -15,8 +15,8 @@ from assistant.batch.page.html import write_page
 from assistant.batch.problems import digest, read_problems
 from assistant.batch.run import attempt_all
 from assistant.batch.stored import PAGE, StoredRun
-from assistant.cli import options
-from assistant.cli.terminal import progress_bar, say, say_status
+from assistant.cli import options, terminal
+from assistant.cli.terminal import say, say_status
 from assistant.prover.prover import DEFAULT_MEMORY_GIB
 from assistant.prover.results import Status
 from assistant.srk.kernel import SrkMode
@@ -71,14 +71,11 @@ def bench(
     job = replace(job, githash=toolchain.githash)
     with RunFolder.open(out, settings_of(job, digest(problems), toolchain), problems) as folder:
         pending = [problem for problem in problems if problem.name not in folder.statuses]
-        with (
-            progress_bar(problem_file.name, len(problems)) as bar,
-            contextlib.closing(attempt_all(job, pending, workers, scheduler, say)) as finished,
-        ):
-            bar.move_to(len(folder.statuses))
+        with contextlib.closing(
+            attempt_all(job, pending, workers, scheduler, terminal)
+        ) as finished:
             for row, proof_file in finished:
                 folder.record(row, proof_file)
-                bar.move_to(len(folder.statuses))
                 say_status(row["status"], f"{row['name']} ({row['seconds']:.1f} s)")
         write_page(StoredRun.read(out), out / PAGE)
     say(f"The report is {out / PAGE}")

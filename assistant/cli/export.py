@@ -6,13 +6,12 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import psutil
 import typer
 
-from assistant.cli import options
-from assistant.cli.terminal import progress_bar, say, say_status
-from assistant.jobs.parallel.work import Limits, Workers, workers_at
-from assistant.prover.prover import DEFAULT_MEMORY_GIB, MAX_TIMEOUT
+from assistant.cli import options, terminal
+from assistant.cli.terminal import say, say_status
+from assistant.jobs.workers import Workers
+from assistant.prover.prover import DEFAULT_MEMORY_GIB
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import exclusive_folder
 from lean_bridge.projects.project import find_project
@@ -48,7 +47,7 @@ def export(
 
     if not 0 < memory < math.inf:
         raise MathesisError("--memory must be a positive number")
-    crew = workers_at(scheduler, workers, Limits(psutil.virtual_memory().total, MAX_TIMEOUT), say)
+    crew = Workers(workers, scheduler)
     out = out.absolute() if scheduler else out
     held = None if hold_out is None else read_hold_out(hold_out)
     job = Export(find_project(Path(), project), names, say)
@@ -85,10 +84,6 @@ def _run(job: "Export", workers: Workers) -> None:
     if len(unbuilt) > _NAMED_UNBUILT:
         say(f"{len(unbuilt) - _NAMED_UNBUILT} more are not built; manifest.json lists them")
     say(f"Modules to export: {len(job.tasks)}")
-    with (
-        progress_bar("Exporting", len(job.tasks)) as bar,
-        contextlib.closing(job.run(workers)) as ended,
-    ):
-        for done, (name, failure) in enumerate(ended, 1):
-            bar.move_to(done)
+    with contextlib.closing(job.run(workers, terminal)) as ended:
+        for name, failure in ended:
             say_status("error" if failure else "exported", name, failure)

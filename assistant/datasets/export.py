@@ -1,6 +1,5 @@
 """The export job: which modules to trace, and the dataset around their shards."""
 
-import contextlib
 import hashlib
 from collections.abc import Generator, Sequence
 from pathlib import Path
@@ -10,7 +9,9 @@ from assistant.datasets.card import write_card
 from assistant.datasets.folder import DatasetFolder, Manifest, Record
 from assistant.datasets.splits import HELD_OUT, is_under, split_of
 from assistant.datasets.tasks import Exporter, Task
-from assistant.jobs.parallel.work import Lost, Workers
+from assistant.jobs.processes import Lost
+from assistant.jobs.progress import Progress
+from assistant.jobs.workers import Workers
 from lean_bridge.errors import MathesisError
 from lean_bridge.projects.modules import Module, Modules
 from lean_bridge.projects.repository import checkout_of
@@ -48,11 +49,13 @@ class Export:
         folder.sweep()
         self.tasks = self._plan(self.selected | held, placed)
 
-    def run(self, workers: Workers) -> Generator[tuple[str, str | None], None, None]:
+    def run(
+        self, workers: Workers, progress: Progress
+    ) -> Generator[tuple[str, str | None], None, None]:
         """Each module as it ends, with the cause if it failed."""
         folder = self._exporter.folder
         try:
-            with contextlib.closing(workers.run(self._exporter, self.tasks)) as ended:
+            with workers.map(self._exporter, self.tasks, "Exporting", progress) as ended:
                 for task, outcome in ended:
                     failure = outcome.cause if isinstance(outcome, Lost) else outcome
                     if failure is not None:

@@ -1,0 +1,4 @@
+"""What all long jobs share: a folder that resumes, parallel workers, progress and charts.
+
+Start from `folder.py`.
+"""

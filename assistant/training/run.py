@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from assistant.brain.weights import Shape, Weights
+from assistant.cli import terminal
 from assistant.cli.terminal import progress_bar, say, say_status
-from assistant.jobs.parallel.work import Limits, Lost, R, T, workers_at
-from assistant.prover.prover import MAX_TIMEOUT
+from assistant.jobs.processes import Lost, R, T
+from assistant.jobs.workers import Workers
 from assistant.training.checkpoint import require_same
 from assistant.training.examples import Shard, Shelf, Source
 from assistant.training.experience import EXPERIENCE, experience_sources
@@ -91,16 +90,8 @@ class Run:
     def _in_parallel(
         self, label: str, work: Callable[[T, Notify], R], items: Sequence[T]
     ) -> Iterator[tuple[T, R | Lost]]:
-        limits = Limits(psutil.virtual_memory().total, MAX_TIMEOUT)
-        with (
-            progress_bar(label, len(items)) as bar,
-            contextlib.closing(
-                workers_at(None, self.workers, limits, say).run(work, items)
-            ) as ended,
-        ):
-            for done, pair in enumerate(ended, 1):
-                bar.move_to(done)
-                yield pair
+        with Workers(self.workers).map(work, items, label, terminal) as ended:
+            yield from ended
 
     def _fit(
         self, folder: Path, training: list[Shard], validation: list[Shard], start: Weights | Shape

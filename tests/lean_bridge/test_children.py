@@ -11,8 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from assistant.jobs.parallel.processes import Slot
-from assistant.jobs.parallel.work import Limits
+from assistant.jobs.processes import Limits, Slot
 from lean_bridge import system
 
 MIB = 2**20

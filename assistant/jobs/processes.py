@@ -1,49 +1,39 @@
-"""Workers on this machine: a process each, since search and labelling keep Python busy too."""
+"""A Python process that runs calls for a job. Search and labelling keep Python busy, too.
+
+`multiprocessing` would not do: this one has a memory cap and a deadline, its death costs only the
+call that it was making, and it ends with its parent.
+"""
 
 import threading
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TypeVar
 
-from assistant.jobs.parallel import child
-from assistant.jobs.parallel.work import Limits, Lost, R, T
+import psutil
+
+from assistant.jobs import child
 from lean_bridge import system
 from lean_bridge.errors import ClosedError, MathesisError, WorkerLostError
 from lean_bridge.projects.toolchain import Notify
 from lean_bridge.workers.process import WorkerProcess
 
+T = TypeVar("T")
+R = TypeVar("R")
 
-class Processes:
-    def __init__(self, count: int, limits: Limits, notify: Notify) -> None:
-        self._count = count
-        self._limits = limits
-        self._notify = notify
 
-    def run(
-        self, function: Callable[[T, Notify], R], items: Iterable[T]
-    ) -> Generator[tuple[T, R | Lost], None, None]:
-        slots = [Slot() for _ in range(self._count)]
-        running: dict[Future[R | Lost], tuple[Slot, T]] = {}
-        waiting = iter(items)
-        with ThreadPoolExecutor(self._count) as threads:
+@dataclass(frozen=True)
+class Lost:
+    """In place of a result: the item took its process down."""
 
-            def feed(slot: Slot) -> None:
-                for item in waiting:
-                    running[
-                        threads.submit(slot.call, function, item, self._limits, self._notify)
-                    ] = slot, item
-                    return
+    cause: str
 
-            try:
-                for slot in slots:
-                    feed(slot)
-                while running:
-                    for future in wait(running, return_when=FIRST_COMPLETED).done:
-                        (slot, item), result = running.pop(future), future.result()
-                        feed(slot)
-                        yield item, result
-            finally:
-                for slot in slots:
-                    slot.close()
+
+@dataclass(frozen=True)
+class Limits:
+    """For the Python side of a worker, and each item. Lean has limits of its own."""
+
+    memory: int = field(default_factory=lambda: psutil.virtual_memory().total)
+    seconds: float = 24 * 3600.0
 
 
 class Slot:
