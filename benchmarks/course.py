@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.common import MATHESIS, import_lines, mathlib_arguments, read_rows
-from lean_bridge.text.commands import hole_spans
+from lean_bridge.text.lexer import hole_spans
 
 DONE = ("proved", "conditional")  # A student may use an earlier exercise.
 

@@ -15,7 +15,7 @@ from assistant.prover.prover import Prover
 from assistant.prover.report import Report
 from assistant.prover.results import Result, Status
 from lean_bridge.errors import WorkerLostError
-from lean_bridge.text.commands import masked
+from lean_bridge.text.lexer import masked
 from lean_bridge.text.source import Source
 from lean_bridge.workers.document import Diagnostic
 from lean_bridge.workers.verification import RestsOn

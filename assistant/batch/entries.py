@@ -11,7 +11,8 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 from assistant.batch.records import Place, read_records
 from lean_bridge.errors import MathesisError
 from lean_bridge.projects.toolchain import Notify
-from lean_bridge.text.commands import Command, commands, has_hole, masked, mentions, split_proof
+from lean_bridge.text.commands import Command, commands, split_proof
+from lean_bridge.text.lexer import has_hole, masked, mentions
 from lean_bridge.text.source import Source
 
 NAME_FIELDS = AliasChoices(

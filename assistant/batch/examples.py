@@ -8,13 +8,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lean_bridge.text.commands import commands, has_hole, masked, split_proof
+from lean_bridge.text.brackets import depths
+from lean_bridge.text.commands import commands, split_proof
+from lean_bridge.text.lexer import has_hole, masked
 
 _EXAMPLE = re.compile(r"(?:\bnoncomputable\s+)?(?<![\w.'«])(example)(?![\w.'!?])")
-_SCOPE = re.compile(r"\s*(?:@\[[^\]]*\]\s*|\w+ +)*?(namespace|section|mutual|end)\b[ \t]*(\S*)")
 _VARIABLE = re.compile(r"(?<![\w.'])variable\b")
 _IN = re.compile(r"(?<![\w.'])in(?=\s)")
-_BRACKET = re.compile(r"[(\[{⦃⟨)\]}⦄⟩]")
 _BOUND_NAMES = re.compile(r"[({⦃]+([^:(){}⦄]*)|\[\s*([^\s:\]]+)\s*:")
 _BUILDS_DATA = re.compile(r"where|:=\s*[{⟨]")
 
@@ -51,21 +51,17 @@ def _named(text: str, examples: list[tuple[_Example, int, tuple[str, ...] | None
 
 
 def _examples(text: str) -> Iterator[_Example]:
-    code, stop = masked(text), 0
-    scopes: list[list[str]] = [[]]  # the `variable` commands of each
+    code = masked(text)
+    in_scope: list[tuple[int, str]] = []  # each `variable` command, with its depth
     for command in commands(text):
-        start, stop = stop, stop + len(command.text)
-        keywords = list(_EXAMPLE.finditer(code, start, stop))
-        if keywords:
+        start, stop = command.start, command.start + len(command.text)
+        in_scope = [(depth, line) for depth, line in in_scope if depth <= command.depth]
+        if keywords := list(_EXAMPLE.finditer(code, start, stop)):
             prefix = code[start : keywords[0].start()]
             start += max((found.end() for found in _IN.finditer(prefix)), default=0)
-            declared = [line for scope in scopes for line in scope] + _VARIABLE.split(prefix)[1:]
-        elif command.name is None and (scope := _SCOPE.match(code, start, stop)):
-            depth = scope[2].count(".") + 1
-            opened = [*scopes, *([] for _ in range(depth))]
-            scopes = (scopes[:-depth] or [[]]) if scope[1] == "end" else opened
+            declared = [line for _, line in in_scope] + _VARIABLE.split(prefix)[1:]
         elif _VARIABLE.match(own := code[start:stop].lstrip()) and not _is_for_one_command(own):
-            scopes[-1].append(own)
+            in_scope.append((command.depth, own))
         for keyword, following in zip(keywords, [*keywords[1:], None], strict=False):
             statement, proof = split_proof(
                 code[keyword.end() : following.start() if following else stop]
@@ -82,10 +78,7 @@ def _is_for_one_command(variable: str) -> bool:
 
 
 def _names(declarations: list[str]) -> tuple[str, ...]:
-    names: list[str] = []
-    depth = 0
-    for bracket in _BRACKET.finditer(code := " ".join(declarations)):
-        if depth == 0 and (bound := _BOUND_NAMES.match(code, bracket.start())):
-            names += (bound[1] or bound[2] or "").split()
-        depth += 1 if bracket[0] in "([{⦃⟨" else -1
+    code = " ".join(declarations)
+    binders = (_BOUND_NAMES.match(code, at) for at, depth in enumerate(depths(code)) if not depth)
+    names = (name for bound in binders if bound for name in (bound[1] or bound[2] or "").split())
     return tuple(dict.fromkeys(name for name in names if name != "_"))

@@ -10,8 +10,9 @@ from pathlib import Path
 from assistant.batch.entries import Entry, read_entries
 from lean_bridge.errors import MathesisError
 from lean_bridge.projects.toolchain import Notify
-from lean_bridge.text.commands import Command, commands, has_hole, masked, mentions, split_proof
+from lean_bridge.text.commands import Command, commands, split_proof
 from lean_bridge.text.header import parse_header
+from lean_bridge.text.lexer import has_hole, masked, mentions
 from lean_bridge.text.source import Source
 
 OLD_SYNTAX_ADVICE = "`∑ x in s` is old syntax; --update-syntax rewrites it as `∑ x ∈ s`"

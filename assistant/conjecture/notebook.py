@@ -17,7 +17,7 @@ from assistant.search.helpers.claims import heading
 from assistant.writing.script import Script, indented
 from assistant.writing.wrapping import wrapped
 from lean_bridge.errors import MathesisError
-from lean_bridge.text.commands import masked
+from lean_bridge.text.lexer import masked
 from lean_bridge.text.source import Edit, Source
 from lean_bridge.workers.document import Diagnostic, Document, Hole
 from lean_bridge.workers.state import State

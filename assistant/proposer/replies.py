@@ -2,7 +2,8 @@
 
 import re
 
-from lean_bridge.text.commands import aligned, commands, masked, split_proof
+from lean_bridge.text.commands import aligned, commands, split_proof
+from lean_bridge.text.lexer import blanked, comment_spans, masked
 
 _MAX_REPLY_CHARACTERS = 40_000
 _MARKUP = re.compile(r"</?a>|[\0\r\ud800-\udfff]")
@@ -27,7 +28,7 @@ def tactics_in(reply: str) -> str:
             text = f"exact {text.strip()}" if text.strip() else ""
     else:
         text = first.text
-    code = re.sub(r"\A\s*by\b", "", _without_comments(text))
+    code = re.sub(r"\A\s*by\b", "", blanked(text, comment_spans(text)))
     return aligned(code)
 
 
@@ -36,9 +37,3 @@ def _code_in(reply: str) -> str:
     if after.count("```") % 2 == 0 and not after[:1].isalpha() and before.strip():
         return before.strip("`")  # It closes a fence that the prompt opened, or has none.
     return str((_FENCED.findall(reply) or [reply.strip("`")])[-1])
-
-
-def _without_comments(text: str) -> str:
-    return "".join(
-        " " if seen == " " else own for own, seen in zip(text, masked(text), strict=True)
-    )

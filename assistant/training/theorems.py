@@ -16,7 +16,8 @@ from assistant.sources.context import Imports
 from lean_bridge.errors import MathesisError
 from lean_bridge.pool import Pool
 from lean_bridge.projects.modules import Modules
-from lean_bridge.text.commands import masked, split_proof
+from lean_bridge.text.commands import split_proof
+from lean_bridge.text.lexer import masked
 from lean_bridge.text.source import Edit, Source
 
 _HOLE = ":= by sorry"

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 
-from lean_bridge.text.brackets import depths, join_list, split_list
+from lean_bridge.text.brackets import depths, end_of_brackets, join_list, split_list
+from lean_bridge.text.lexer import occurrences
 
 _OPTIONAL_ARGUMENTS = re.compile(r"simp|norm_num|n?linarith|grind")
 _FACT = re.compile(r"have (\S+) ")
@@ -23,8 +24,7 @@ def without_unused_names(tactic: str, whole: str) -> str:
     """Blanks each variable of a `fun` that `whole`, which includes `tactic`, names only there."""
 
     def blanked(name: str) -> str:
-        uses = re.findall(rf"(?<![\w'.]){re.escape(name)}(?![\w'])", whole)
-        return name if len(uses) > 1 else "_"
+        return name if occurrences(name, whole) > 1 else "_"
 
     return _BINDERS.sub(lambda binders: " ".join(map(blanked, binders[0].split())), tactic)
 
@@ -46,8 +46,7 @@ def _fewer_alternatives(tactic: str) -> Iterator[str]:
     depth = list(depths(tactic))
     for first in re.finditer(r"\bfirst \| ", tactic):
         start, level = first.start(), depth[first.start()]
-        ends = (i for i in range(start, len(tactic)) if depth[i] < level or tactic[i] == "\n")
-        stop = next(ends, len(tactic))
+        stop = min(end_of_brackets(tactic, start), f"{tactic}\n".index("\n", start))
         bars = [i for i in range(start, stop) if tactic.startswith(" | ", i) and depth[i] == level]
         options = [tactic[a + 3 : b] for a, b in zip(bars, [*bars[1:], stop], strict=True)]
         for dropped in reversed(range(len(options) if len(options) > 1 else 0)):

@@ -1,7 +1,8 @@
 """A tactic proof as a tree, and its text."""
 
-import re
 from dataclasses import dataclass
+
+from lean_bridge.text.lexer import occurrences
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Script:
         return "\n".join(self.lines())
 
     def mentions(self, name: str) -> bool:
-        return re.search(rf"(?<![\w.']){re.escape(name)}(?![\w'])", self.text()) is not None
+        return occurrences(name, self.text()) > 0
 
     def one_line(self) -> str:
         """The same proof for a place where lines cannot be broken."""

@@ -14,7 +14,8 @@ from assistant.datasets.folder import MANIFEST, DatasetFolder, Manifest
 from assistant.datasets.schema import Row
 from assistant.datasets.splits import TRAIN, is_under
 from lean_bridge.files import write_atomically
-from lean_bridge.text.commands import commands, masked, split_proof
+from lean_bridge.text.commands import commands, split_proof
+from lean_bridge.text.lexer import masked
 
 _TAG = re.compile(r"\bstacks\s+([0-9A-Z]{4})\b")
 _MODIFIERS = r"(?:@\[.*\] *)?(?:(?:protected|noncomputable|private|public|scoped|nonrec) )*"

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 
 from lean_bridge.fallback.scope import Scope
 from lean_bridge.fallback.site import Site
-from lean_bridge.text.commands import masked
-from lean_bridge.text.printed_goal import NAME
+from lean_bridge.text.commands import EXAMPLE
+from lean_bridge.text.lexer import NAME, masked
 
 SORRY = "sorryAx"
 PRINT_EVERYTHING = "".join(
@@ -22,7 +22,6 @@ PRINT_EVERYTHING = "".join(
 _ALLOWED = frozenset(["propext", "Classical.choice", "Quot.sound"])
 # These put their terms in other constants, which `#print axioms` of the name does not reach.
 _KEPT_ELSEWHERE = re.compile(r"\b(?:partial|unsafe|structure|class|inductive|variable)\b")
-_EXAMPLE = re.compile(r"(?<![\w.'])example(?![\w'])")
 _NAMED_EXAMPLE = "def ε_ε"  # as long as `example`, so that columns stay
 _AUXILIARY = re.compile(r"(?:«[^»]*»|[^\s@(])*_proof_[\d_]+")
 _REPORT = re.compile(r"'.*' (?:does not depend on any axioms|depends on axioms: \[(.*)\])", re.S)
@@ -102,6 +101,6 @@ class Audit:
 
 def _with_example_named(command: str) -> str:
     """An `example` leaves nothing behind to audit."""
-    if found := _EXAMPLE.search(masked(command)):
+    if found := EXAMPLE.search(masked(command)):
         return command[: found.start()] + _NAMED_EXAMPLE + command[found.end() :]
     return command

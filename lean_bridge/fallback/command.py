@@ -11,7 +11,8 @@ from lean_bridge.fallback.scope import Note, OverdueError, Scope
 from lean_bridge.fallback.server import INFORMATION
 from lean_bridge.fallback.site import Site
 from lean_bridge.protocol import HoleKind, Place, Verdict
-from lean_bridge.text.commands import USES_SORRY, has_hole, is_command, masked, split_proof
+from lean_bridge.text.commands import USES_SORRY, is_command, split_proof
+from lean_bridge.text.lexer import has_hole, masked
 from lean_bridge.text.source import Edit
 
 _THEOREM = re.compile(r"(?<![\w.'])(?:theorem|lemma)\s")

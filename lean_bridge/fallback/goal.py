@@ -14,8 +14,8 @@ from lean_bridge.fallback.scope import Note, OverdueError, Scope
 from lean_bridge.fallback.server import INFORMATION
 from lean_bridge.fallback.site import Site, beneath
 from lean_bridge.protocol import Attempt, Failure
-from lean_bridge.text.commands import has_hole
-from lean_bridge.text.printed_goal import NAME, PrintedGoal, goals_in
+from lean_bridge.text.lexer import NAME, has_hole
+from lean_bridge.text.printed_goal import PrintedGoal, goals_in
 
 MAX_GOALS = 24
 

@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from lean_bridge.protocol import Place
-from lean_bridge.text.commands import HOLE, commands, masked
+from lean_bridge.text.brackets import end_of_brackets, outside_brackets
+from lean_bridge.text.commands import commands
+from lean_bridge.text.lexer import HOLE, column_of, masked
 from lean_bridge.text.source import Source
 
-_DECLARED = re.compile(
-    r"\b(?:theorem|lemma|def|abbrev|instance|opaque|structure|class|inductive)\s+"
-    r"((?:«[^»]*»|[\w'!?.])+)"
-)
 _OPENS_A_BLOCK = re.compile(
     r"(?:(?<![\w.'])(?:(?:decreasing_)?by|all_goals|any_goals|try|repeat'?|focus|next|in)"
     r"|=>|[·|({]|(?<!\S)\.)\s*$"
@@ -22,7 +20,6 @@ _BEFORE_A_TERM = re.compile(
 )
 _AFTER_THE_PROOF = re.compile(r"(?:where|termination_by|decreasing_by|deriving)\b")
 _BINDERS = "∀∃∑∏⋃⋂⨆⨅∫"
-_OPENING, _CLOSING = "([{⟨⦃", ")]}⟩⦄"
 
 
 @dataclass(frozen=True)
@@ -42,24 +39,24 @@ def pieces(source: Source) -> list[Piece]:
     """Up to the end of the file or its `#exit`."""
     start = source.header.body_start
     found: list[Piece] = []
-    text = ""
+    text, names = "", list[str]()
     for command in commands(source.text[start:]):
         text += command.text
+        names += [name for _, name in command.declared]
         code = masked(text)
         if code.lstrip().startswith("#exit"):
             return found or [Piece(start, "", "")]
         if re.search(r"^\s*mutual\b", code, re.M) and not re.search(r"\bend\s*$", code):
             continue
-        declared = _DECLARED.search(code)
-        found.append(Piece(start, text, command.name or (declared[1] if declared else "example")))
-        start, text = start + len(text), ""
+        found.append(Piece(start, text, command.name or next(iter(names), "example")))
+        start, text, names = start + len(text), "", []
     return [*found, Piece(start, text, "example")] if text else found
 
 
 def hole_spans(command: str) -> Iterator[tuple[int, int]]:
     """Those outside quotations."""
     code = masked(command)
-    quoted = [(q.start(), _end_of_brackets(code, q.end())) for q in re.finditer(r"`\(", code)]
+    quoted = [(q.start(), end_of_brackets(code, q.end())) for q in re.finditer(r"`\(", code)]
     for hole in HOLE.finditer(code):
         if not any(start < hole.start() < stop for start, stop in quoted):
             yield hole.span()
@@ -90,7 +87,7 @@ def looks_like_a_tactic(command: str, start: int) -> bool:
 
 
 def _ends_of_steps(code: str, start: int, stop: int) -> Iterator[int]:
-    column = start - code.rfind("\n", 0, start) - 1
+    column = column_of(code, start)
     lines = code[stop : _end_of_item(code, stop)].split("\n")
     starts = accumulate((len(line) + 1 for line in lines), initial=stop)
     end = None
@@ -112,22 +109,9 @@ def _ends_of_steps(code: str, start: int, stop: int) -> Iterator[int]:
 
 def _end_of_item(code: str, start: int) -> int:
     """Between brackets, a comma that is no binder's starts the next item."""
-    end = _end_of_brackets(code, start)
-    depth = binders = 0
-    for index in range(start, end) if end < len(code) else ():
-        depth += (code[index] in _OPENING) - (code[index] in _CLOSING)
-        if depth == 0:
-            binders += (code[index] in _BINDERS) - (code[index] == ",")
-            if binders < 0:
-                return index
-    return end
-
-
-def _end_of_brackets(code: str, start: int) -> int:
-    """Where the brackets around `start` close, or else the end."""
-    depth = 0
-    for index in range(start, len(code)):
-        depth += (code[index] in _OPENING) - (code[index] in _CLOSING)
-        if depth < 0:
+    end, binders = end_of_brackets(code, start), 0
+    for index, character in enumerate(outside_brackets(code[start:end]), start):
+        binders += (character in _BINDERS) - (character == ",")
+        if binders < 0 and end < len(code):
             return index
-    return len(code)
+    return end

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from lean_bridge.errors import CancelledError
 from lean_bridge.fallback.server import ERROR, INFORMATION, LanguageServer
-from lean_bridge.text.commands import masked
+from lean_bridge.text.lexer import masked
 from lean_bridge.text.source import Source
 from lean_bridge.workers.state import GRACE_SECONDS
 

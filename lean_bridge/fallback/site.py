@@ -3,6 +3,8 @@
 import textwrap
 from dataclasses import dataclass
 
+from lean_bridge.text.lexer import column_of
+
 
 @dataclass(frozen=True)
 class Site:
@@ -14,16 +16,13 @@ class Site:
     def filled(self, tactics: str) -> tuple[str, int]:
         """The command, and where `tactics` starts in it. All else keeps its column."""
         opening = f"{self.command[: self.start]}({'by' if self.is_term else ''}\n"
-        padding = " " * max(0, self._column(self.stop) - 1)
+        padding = " " * max(0, column_of(self.command, self.stop) - 1)
         return f"{opening}{tactics}\n{padding}){self.command[self.stop :]}", len(opening)
 
     def own_text(self) -> str:
         """What stands there, as one tactic and in its own columns."""
-        text = " " * self._column(self.start) + self.command[self.start : self.stop]
+        text = " " * column_of(self.command, self.start) + self.command[self.start : self.stop]
         return f"{'exact ' if self.is_term else ''}(\n{text})"
-
-    def _column(self, index: int) -> int:
-        return index - self.command.rfind("\n", 0, index) - 1
 
 
 def beneath(opening: str, tactics: str) -> str:

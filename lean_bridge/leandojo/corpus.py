@@ -7,15 +7,14 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from lean_bridge.projects.modules import Module, Modules, Places, user_name
-from lean_bridge.text.header import end_of_comment
+from lean_bridge.text.commands import split_proof
+from lean_bridge.text.lexer import comment_spans, spliced
 from lean_bridge.text.source import Source
 
 Position = list[int]  # a line and a column, both from 1
 
-_LEXEME = re.compile(r"""/-|--[^\n]*|"(?:[^"\\]|\\.)*\"""")
 _KEYWORD = re.compile(r"(?:@\[.*?\]\s+|[a-z]+\s+)*?(theorem|lemma)\s", re.DOTALL)
 _NEXT_COMMAND = re.compile(r"\n[^\s|]")
-_PROOF_MARK = re.compile(r"[(\[{⟨⦃)\]}⟩⦄]|:=|\b(?:let|letI|have|haveI|where)\b|\n\s*\|\s(?=.*=>)")
 
 
 class Corpus:
@@ -38,12 +37,13 @@ class Corpus:
     def row(self, module: Module) -> dict[str, Any]:
         source, premises = Source.read(module.source), []
         for start, stop, name in sorted(_declarations(source, self._modules.places(module.name))):
-            code = _without_comments(source.text[start:stop])
+            text = source.text[start:stop]
+            code = spliced(text, ((*span, "") for span in comment_spans(text))).strip()
             keyword = _KEYWORD.match(code)
             premises.append(
                 {
                     "full_name": user_name(name),
-                    "code": _without_proof(code) if keyword else code,
+                    "code": split_proof(code)[0].rstrip() if keyword else code,
                     "start": position(source, start),
                     "end": position(source, stop),
                     "kind": "lemma" if keyword and keyword[1] == "lemma" else "commanddeclaration",
@@ -105,27 +105,3 @@ def _declarations(source: Source, places: Places) -> list[tuple[int, int, str]]:
 def position(source: Source, index: int) -> Position:
     line, column = source.position(index)
     return [line, column + 1]
-
-
-def _without_comments(code: str) -> str:
-    pieces, copied = [], 0
-    while lexeme := _LEXEME.search(code, copied):
-        is_string = lexeme.group().startswith('"')
-        pieces.append(code[copied : lexeme.end() if is_string else lexeme.start()])
-        copied = end_of_comment(code, lexeme.start()) if lexeme.group() == "/-" else lexeme.end()
-    return "".join([*pieces, code[copied:]]).strip()
-
-
-def _without_proof(theorem: str) -> str:
-    depth = definitions = 0  # A `let` in the statement has a `:=` of its own.
-    for mark in _PROOF_MARK.finditer(theorem):
-        token = mark.group()
-        if token in "([{⟨⦃)]}⟩⦄":
-            depth += 1 if token in "([{⟨⦃" else -1
-        elif depth == 0 and token.startswith(("let", "have")):
-            definitions += 1
-        elif depth == 0 and token == ":=" and definitions:
-            definitions -= 1
-        elif depth == 0:
-            return theorem[: mark.start()].rstrip()
-    return theorem

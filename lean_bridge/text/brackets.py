@@ -1,9 +1,9 @@
-"""The little that we need to know of the structure of tactic text."""
+"""The brackets in code that has no comments or literals, such as `masked` text."""
 
 import re
 from collections.abc import Iterator
 
-_OPENING, _CLOSING = "([{⟨⦃", ")]}⟩⦄"
+OPENING, CLOSING = "([{⟨⦃", ")]}⟩⦄"
 _NAME = re.compile(r"[\w.'!?«»]+")
 
 
@@ -11,14 +11,19 @@ def depths(text: str) -> Iterator[int]:
     """How many brackets each character is in. A bracket is not in itself."""
     depth = 0
     for character in text:
-        depth -= character in _CLOSING
+        depth -= character in CLOSING
         yield depth
-        depth += character in _OPENING
+        depth += character in OPENING
 
 
 def outside_brackets(text: str) -> str:
     """The text with what is in brackets blanked, so that offsets stay."""
     return "".join(c if d == 0 else "_" for c, d in zip(text, depths(text), strict=True))
+
+
+def end_of_brackets(text: str, start: int) -> int:
+    """Where the brackets around `start` close, or else the end."""
+    return next((i for i, depth in enumerate(depths(text[start:]), start) if depth < 0), len(text))
 
 
 def _top_level(text: str) -> Iterator[tuple[int, str]]:

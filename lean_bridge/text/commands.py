@@ -1,20 +1,17 @@
-"""Finds the theorems in Lean text without starting Lean."""
+"""Cuts Lean text into commands, and a theorem into its statement and its proof."""
 
 import re
 import textwrap
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from lean_bridge.text.header import end_of_comment
+from lean_bridge.text.brackets import depths
+from lean_bridge.text.lexer import masked, word
 
-HOLE = re.compile(r"(?<![\w.])(?<![\w'!?]')(?:sorry|admit)(?![\w'])")  # as in `a[i]'sorry` too
 USES_SORRY = re.compile(r"declaration uses .sorry.")  # an error under `warningAsError`
-_NOT_CODE = re.compile(
-    r"""/-|--[^\n]*|"(?:[^"\\]|\\.)*"|(?<![\w'])(?:'(?:[^'\\]|\\.)'|r(#*)".*?"\1)""", re.S
-)
+EXAMPLE = re.compile(word(r"example(?![.!?])"))
 _ATTRIBUTE = r"@\[(?:[^\[\]]|\[[^\]]*\])*\]\s*"
-_MODIFIER = r"(?:private|protected|public|noncomputable|nonrec|partial|unsafe|local|scoped)\s+"
+_MODIFIER = r"(?:private|protected|public|meta|noncomputable|nonrec|partial|unsafe|local|scoped)\s+"
 _PREFIX = rf"(?:{_ATTRIBUTE}|{_MODIFIER})*"
 _NEVER_IN_A_PROOF = (
     "theorem|lemma|example|def|abbrev|instance|structure|class|inductive|axiom|opaque|namespace|"
@@ -27,14 +24,17 @@ _UNLESS_INDENTED = (
 _COMMAND = re.compile(
     rf"^([ \t]*){_PREFIX}(?:{_NEVER_IN_A_PROOF}|({_UNLESS_INDENTED}))(?![\w'])", re.M
 )
+_DECLARED_NAME = r"((?:«[^»]*»|[^\s(\[{⦃:])+)"
 _THEOREM = re.compile(
-    rf"(?:^|\bin\s)\s*{_PREFIX}(?:example\b|(?:theorem|lemma)\s+((?:«[^»]*»|[^\s(\[{{⦃:])+))"
+    rf"(?:^|\bin\s)\s*{_PREFIX}(?:example\b|(?:theorem|lemma)\s+{_DECLARED_NAME})"
 )
+_DECLARATION = re.compile(
+    word("(theorem|lemma|def|abbrev|instance|opaque|structure|inductive|class(?! inductive))")
+    + rf"\s+{_DECLARED_NAME}"
+)
+_LANDMARK = re.compile(r":=|\b(?:let|letI|have|haveI|match|where)\b|^[ \t]*\|(?=\s.*=>)", re.M)
 _SCOPE = re.compile(rf"\s*{_PREFIX}(namespace|section|mutual|end)\b[ \t]*(\S*)")
 _OPENS_A_BLOCK = re.compile(r"(\bby|\bwith|=>|:=|,)\s*$|^(·|calc\b)")
-_LANDMARK = re.compile(
-    r"[(\[{⟨⦃)\]}⟩⦄]|:=|\b(?:let|letI|have|haveI|match|where)\b|^[ \t]*\|(?=\s.*=>)", re.M
-)
 
 
 @dataclass(frozen=True)
@@ -44,33 +44,9 @@ class Command:
     text: str
     line: int
     name: str | None
-
-
-def masked(text: str) -> str:
-    """The text with comments and literals blanked, so that offsets and lines stay."""
-    pieces, position = [], 0
-    for start, stop in _comments_and_literals(text):
-        filler = " " if text[start] in "/-" else "_"
-        pieces += [text[position:start], re.sub(".", filler, text[start:stop])]
-        position = stop
-    return "".join(pieces) + text[position:]
-
-
-def comment_spans(text: str) -> list[tuple[int, int]]:
-    return [span for span in _comments_and_literals(text) if text[span[0]] in "/-"]
-
-
-def has_hole(text: str) -> bool:
-    return HOLE.search(masked(text)) is not None
-
-
-def hole_spans(text: str) -> list[tuple[int, int]]:
-    return [hole.span() for hole in HOLE.finditer(masked(text))]
-
-
-def mentions(text: str, name: str) -> bool:
-    last = re.escape(name.rpartition(".")[2])
-    return re.search(rf"(?<![\w']){last}(?![\w'])", masked(text)) is not None
+    start: int
+    declared: tuple[tuple[str, str], ...]  # the keyword and full name of each declaration in it
+    depth: int  # how many namespaces, sections and `mutual` blocks are open after it
 
 
 def is_command(text: str) -> bool:
@@ -97,22 +73,22 @@ def commands(text: str) -> list[Command]:
         elif scope := _SCOPE.match(own):
             scopes = _scopes_after(scope[1], scope[2].split("."), scopes)
         blank = len(own) - len(own.lstrip())
-        found.append(Command(text[start:stop], line + own.count("\n", 0, blank), name))
+        first_line = line + own.count("\n", 0, blank)
+        declared = tuple((kind, _full_name(n, scopes)) for kind, n in _DECLARATION.findall(own))
+        found.append(Command(text[start:stop], first_line, name, start, declared, len(scopes)))
         line += own.count("\n")
     return found
 
 
 def split_proof(theorem: str) -> tuple[str, str]:
     """The statement, and the rest from its `:=`, its `where` or its first alternative."""
-    depth = local_definitions = 0
-    has_match = False
-    for landmark in _LANDMARK.finditer(masked(theorem)):
+    code, local_definitions, has_match = masked(theorem), 0, False
+    depth = list(depths(code))
+    for landmark in _LANDMARK.finditer(code):
         token = landmark[0].strip()
-        if token in "([{⟨⦃)]}⟩⦄":
-            depth += 1 if token in "([{⟨⦃" else -1
-        elif depth > 0:
+        if depth[landmark.start()] > 0:
             continue
-        elif token.startswith(("let", "have")):
+        if token.startswith(("let", "have")):
             local_definitions += 1
         elif token == ":=" and local_definitions:
             local_definitions -= 1
@@ -133,13 +109,6 @@ def aligned(tactics: str) -> str:
             return f"{first}\n{textwrap.dedent(rest)}"
         return f"{first}\n{rest}"
     return textwrap.dedent("\n".join(lines))
-
-
-def _comments_and_literals(text: str) -> Iterator[tuple[int, int]]:
-    position = 0
-    while found := _NOT_CODE.search(text, position):
-        position = end_of_comment(text, found.start()) if found[0] == "/-" else found.end()
-        yield found.start(), position
 
 
 def _has_body(code: str) -> bool:

@@ -4,6 +4,8 @@ import json
 import re
 from dataclasses import dataclass
 
+from lean_bridge.text.lexer import end_of_comment
+
 _COMPONENT = r"(?:«[^»]*»|[\w'!?]+)"
 _KEYWORD = re.compile(r"(?:module|prelude)(?![\w.'])")
 _IMPORT = re.compile(
@@ -13,7 +15,6 @@ _IMPORT = re.compile(
 _PART = re.compile(r"«([^»/\\]+)»|([\w'!?]+)")
 _NAME = re.compile(rf"(?:{_PART.pattern})(?:\.(?:{_PART.pattern}))*")
 _BLANK = re.compile(r"(?:\s|--[^\n]*)*")
-_COMMENT_DELIMITER = re.compile(r"/-|-/")
 
 
 @dataclass(frozen=True)
@@ -46,16 +47,6 @@ def module_parts(name: str) -> list[str] | None:
     parts = [quoted or plain for quoted, plain in _PART.findall(name)]
     is_name = _NAME.fullmatch(name) and not any(p.startswith(".") or len(p) > 200 for p in parts)
     return parts if is_name else None
-
-
-def end_of_comment(text: str, start: int) -> int:
-    """Where the block comment that opens at `start` ends. Block comments nest."""
-    depth = 0
-    for delimiter in _COMMENT_DELIMITER.finditer(text, start):
-        depth += 1 if delimiter.group() == "/-" else -1
-        if depth == 0:
-            return delimiter.end()
-    return len(text)
 
 
 def _skip_blank(text: str, position: int) -> int:

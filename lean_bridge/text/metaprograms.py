@@ -7,7 +7,7 @@ lean4#14807). All of this is read from the text, so it needs no Lean.
 import re
 from collections.abc import Iterator
 
-from lean_bridge.text.commands import HOLE
+from lean_bridge.text.lexer import HOLE
 from lean_bridge.text.possible_code import code_of
 
 _VERSION = re.compile(r"(\d+)\.(\d+)\.(\d+)(-rc\d+)?(.+)?")

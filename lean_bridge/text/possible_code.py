@@ -1,12 +1,13 @@
 """What Lean may read as code, in a text that may be written to mislead.
 
-`lean_text.masked` takes the likeliest reading. This keeps whatever any reading would run: what a
+`lexer.masked` takes the likeliest reading. This keeps whatever any reading would run: what a
 string has between braces, and all that follows a place that Lean could read in two ways.
 """
 
 import re
 
-from lean_bridge.text.header import end_of_comment, parse_header
+from lean_bridge.text.header import parse_header
+from lean_bridge.text.lexer import end_of_comment, spliced
 
 _LEXEME = re.compile(
     r"""(?P<comment>/-|--[^\n]*)|(?P<raw>r(\#*)"(?s:.*?)"\3)|(?P<string>")|[{}]"""
@@ -27,12 +28,11 @@ def code_of(text: str) -> str:
     body = parse_header(text).body_start
     hidden: _Hidden = [(0, body, False)]
     _scan(text, body, hidden, 0)
-    pieces, copied = [], 0
-    for start, stop, is_literal in hidden:
-        stand_in = _private_character if is_literal else " "
-        pieces += [text[copied:start], re.sub(".", stand_in, text[start:stop])]
-        copied = stop
-    return "".join(pieces) + text[copied:]
+    stand_ins = (
+        (start, stop, re.sub(".", _private_character if is_literal else " ", text[start:stop]))
+        for start, stop, is_literal in hidden
+    )
+    return spliced(text, stand_ins)
 
 
 def _private_character(found: re.Match[str]) -> str:

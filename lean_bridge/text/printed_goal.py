@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-NAME = re.compile(r"(?<![\w'.✝])(?:«[^»]*»|[^\W\d][\w'!?]*)(?:\.[^\W\d][\w'!?]*)*")
 _INACCESSIBLE = re.compile(r"[\w'!?]+✝[⁰¹²³⁴⁵⁶⁷⁸⁹]*")
 _LOGIC = re.compile(r"[=≠<≤>≥∈∉⊆⊂∣≡¬∧∨↔∃∀]|^(?:True|False)$")
 

@@ -13,13 +13,16 @@ from pathlib import Path
 
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import read_text
-from lean_bridge.text.header import end_of_comment, parse_header
+from lean_bridge.text.brackets import CLOSING, OPENING
+from lean_bridge.text.header import parse_header
+from lean_bridge.text.lexer import masked, spliced
 
 MAX_FILE_BYTES = 4 * 2**20
 MAX_NESTING = 500
 
 BYTE_ORDER_MARK = "\ufeff"
-_LEXEME = re.compile(r"""/-|--[^\n]*|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)'|[(\[{⟨)\]}⟩]|\n(?=\w)""")
+# A word at the margin starts a new command: an unclosed bracket before it is a typo.
+_NESTING_MARK = re.compile(rf"[{re.escape(OPENING + CLOSING)}]|\n(?=\w)")
 
 
 @dataclass(frozen=True)
@@ -80,11 +83,10 @@ class Source:
 
     def edited(self, edits: Iterable[Edit]) -> str:
         """The raw text with the edits made."""
-        pieces, copied = [], 0
-        for edit in sorted(edits, key=lambda edit: edit.start):
-            pieces += [self.raw[copied : self._raw_index(edit.start)], self.raw_text(edit)]
-            copied = self._raw_index(edit.stop)
-        return "".join(pieces) + self.raw[copied:]
+        ordered, index = sorted(edits, key=lambda edit: edit.start), self._raw_index
+        return spliced(
+            self.raw, ((index(e.start), index(e.stop), self.raw_text(e)) for e in ordered)
+        )
 
     def raw_text(self, edit: Edit) -> str:
         """What the edit inserts. New lines end as the line they split does."""
@@ -118,19 +120,11 @@ class Source:
             raise self._refuse(self.text.index("\0"), "a NUL byte; save the file as UTF-8")
         if "\r" in self.text:
             raise self._refuse(self.text.index("\r"), "a lone CR; Lean needs LF or CRLF line ends")
-        depth = position = 0
-        while lexeme := _LEXEME.search(self.text, position):
-            token, position = lexeme.group(), lexeme.end()
-            if token == "/-":
-                position = end_of_comment(self.text, lexeme.start())
-            elif token in ("(", "[", "{", "⟨"):
-                depth += 1
-            elif token in (")", "]", "}", "⟩"):
-                depth = max(0, depth - 1)
-            elif token == "\n":  # A new command: an unclosed bracket before it is a typo.
-                depth = 0
+        depth = 0
+        for mark in _NESTING_MARK.finditer(masked(self.text)):
+            depth = 0 if mark[0] == "\n" else max(0, depth + (1 if mark[0] in OPENING else -1))
             if depth > MAX_NESTING:
-                raise self._refuse(position, f"brackets nest past the limit of {MAX_NESTING}")
+                raise self._refuse(mark.end(), f"brackets nest past the limit of {MAX_NESTING}")
 
 
 def _line_starts(lengths: Iterable[int]) -> list[int]:

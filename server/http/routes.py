@@ -21,7 +21,7 @@ from assistant.picture.svg import as_svg
 from assistant.prover.advice.adviser import Adviser, Job
 from lean_bridge.errors import MathesisError
 from lean_bridge.projects.toolchain import find_toolchain
-from lean_bridge.text.commands import has_hole
+from lean_bridge.text.lexer import has_hole
 from lean_bridge.text.source import Source
 from server.http import models
 from server.http.guard import OPEN_PATH, RANK_PATH

@@ -14,7 +14,7 @@ from assistant.prover.advice.advice import Advice, Part
 from assistant.prover.advice.probes import Probe, probes_at
 from assistant.prover.advice.revision import Revision, Span
 from lean_bridge.errors import MathesisError
-from lean_bridge.text.commands import hole_spans
+from lean_bridge.text.lexer import hole_spans
 from lean_bridge.text.source import Edit, Source
 
 

@@ -4,19 +4,18 @@ from assistant.prover.advice.advice import Advice
 from assistant.prover.advice.focus import admits, command_at, is_typo, lacks_a_goal, leaves_goals
 from assistant.prover.advice.probes import Layout
 from lean_bridge.draft import Draft
-from lean_bridge.text.commands import commands, hole_spans, masked, split_proof
+from lean_bridge.text.commands import commands, split_proof
+from lean_bridge.text.lexer import hole_spans, masked
 
 
 def without_a_goal(draft: Draft, cursor: int) -> Advice:
     """A proof that is a term has no step to ask Lean about, so its theorem is judged as a whole."""
-    start = 0
     for command in commands(draft.source.text):
         statement, proof = split_proof(command.text)
-        first = start + len(statement)
+        first = command.start + len(statement)
         if command.name is not None and first < cursor <= first + len(masked(proof).rstrip()):
             is_done = not admits(proof) and not command_at(draft, cursor).command.errors
             return Advice("closed" if is_done else "no_goal", next=next_open_goal(draft, cursor))
-        start += len(command.text)
     return Advice("no_goal")
 
 

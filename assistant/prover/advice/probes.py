@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, islice, pairwise
 
 from lean_bridge.text.brackets import depths, outside_brackets
-from lean_bridge.text.commands import HOLE, comment_spans, masked
+from lean_bridge.text.lexer import HOLE, column_of, comment_spans, masked
 from lean_bridge.text.source import Edit
 
 _MAX_PROBES = 16
@@ -50,10 +50,6 @@ def in_place_of(text: str, start: int, stop: int) -> Edit:
     steps, margin = text[start:stop], "\n" + " " * column_of(text, start)
     comments = [steps[first:last] for first, last in comment_spans(steps)]
     return Edit(start, stop, margin.join([*comments, "sorry"]))
-
-
-def column_of(text: str, index: int) -> int:
-    return index - text.rfind("\n", 0, index) - 1
 
 
 class Layout:

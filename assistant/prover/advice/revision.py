@@ -4,7 +4,8 @@ import os
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 
-from lean_bridge.text.commands import commands, masked
+from lean_bridge.text.commands import commands
+from lean_bridge.text.lexer import masked
 
 Span = tuple[int, int]
 
@@ -20,15 +21,15 @@ class _Outline:
     def __init__(self, text: str) -> None:
         self.declarations: list[_Declaration] = []
         self.definitions: list[str] = []
-        offset = 0
         for command in commands(text):
             bare = masked(command.text)
             start, stop = len(bare) - len(bare.lstrip()), len(bare.rstrip())
             if code := command.text[start:stop]:
-                self.declarations.append(_Declaration(code, offset + start, len(self.definitions)))
+                self.declarations.append(
+                    _Declaration(code, command.start + start, len(self.definitions))
+                )
                 if command.name is None or code.startswith("@["):
                     self.definitions.append(code)
-            offset += len(command.text)
         self._sorted = sorted(self.declarations)
 
     def starting_with(self, head: str) -> list[_Declaration]:

@@ -19,8 +19,9 @@ from assistant.prover.advice.focus import (
     lacks_a_goal,
     without_later_typos,
 )
-from assistant.prover.advice.probes import Layout, Probe, column_of, in_place_of
+from assistant.prover.advice.probes import Layout, Probe, in_place_of
 from lean_bridge.draft import Draft
+from lean_bridge.text.lexer import column_of
 from lean_bridge.text.source import Edit
 
 _BULLET = re.compile(r"[·.] +(?=\S)")

@@ -9,7 +9,8 @@ from assistant.premises.origin import is_own
 from assistant.sources.candidate import Candidate, closer, safe, step
 from assistant.weights import WEIGHTS
 from lean_bridge.text.brackets import outside_brackets
-from lean_bridge.text.printed_goal import NAME, Local, PrintedGoal, fresh, is_logical
+from lean_bridge.text.lexer import NAME
+from lean_bridge.text.printed_goal import Local, PrintedGoal, fresh, is_logical
 
 W = WEIGHTS["printed"]
 _CONNECTIVES = ("↔", "→", "∨", "∧")  # the loosest first
