@@ -13,7 +13,7 @@ from assistant.srk.cone import engine as cone
 from assistant.srk.engine import Query
 from assistant.srk.ideal import engine as ideal
 from benchmarks.common import goal_of, mathlib_arguments, read_rows
-from lean_bridge.pool import Pool
+from lean_bridge.workers.pool import Pool
 from lean_bridge.workers.state import State
 
 SECONDS = 15  # what search allows the cone engine at a timeout of 30 s

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from assistant.batch.problems import Problem
-from lean_bridge.pool import Pool
 from lean_bridge.text.source import Source
+from lean_bridge.workers.pool import Pool
 from lean_bridge.workers.state import State
 
 MATHESIS = (sys.executable, "-m", "assistant.cli.main")

@@ -8,8 +8,8 @@ from assistant.batch.job import Job
 from assistant.batch.problems import Problem
 from assistant.batch.run import attempt_all
 from benchmarks.common import goal_of, import_lines, mathlib_arguments, problems_in
-from lean_bridge.pool import Pool
 from lean_bridge.protocol import Attempt
+from lean_bridge.workers.pool import Pool
 from lean_bridge.workers.state import Progress
 
 RIVALS = ("grind", "aesop", "try?", "exact?")

@@ -5,7 +5,7 @@ import os
 from assistant import Prover
 from benchmarks.common import problems_in
 from benchmarks.everyday_goals import SECONDS, rivals_that_prove
-from lean_bridge.pool import Pool
+from lean_bridge.workers.pool import Pool
 
 RIVALS = ("try?", "grind", "exact?")
 

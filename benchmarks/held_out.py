@@ -1,21 +1,18 @@
 """Searches for proofs of an export's held-out theorems, each from the environment before it."""
 
-import contextlib
 import json
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from assistant import Prover
 from assistant.batch.job import Row
-from assistant.brain.choice import ranker_for
 from assistant.datasets.splits import HELD_OUT
 from assistant.jobs.processes import Lost
 from assistant.jobs.workers import Workers
-from assistant.search.settings import Settings
 from assistant.training.sources import open_dataset
 from assistant.training.theorems import Theorem, sample_theorems, search_theorems
 from benchmarks.common import mathlib_arguments, read_rows
-from lean_bridge.pool import Pool
 from lean_bridge.projects.modules import Modules
 from lean_bridge.projects.toolchain import Notify, find_toolchain
 
@@ -30,9 +27,8 @@ class Searcher:
 
     def __call__(self, theorems: list[Theorem], notify: Notify) -> list[Row]:
         modules = Modules(find_toolchain(self.project, notify), self.project)
-        settings = Settings(search="puct", timeout=self.timeout, brain=ranker_for(self.model))
-        with contextlib.closing(Pool(self.project)) as pool:
-            return [found.to_dict() for found in search_theorems(pool, modules, theorems, settings)]
+        with Prover(self.project, search="puct", timeout=self.timeout, model=self.model) as prover:
+            return [found.to_dict() for found in search_theorems(prover, modules, theorems)]
 
 
 def main() -> None:

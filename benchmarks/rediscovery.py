@@ -18,7 +18,7 @@ from assistant.laws.logic.terms import NAT, Law, type_variables
 from assistant.laws.theory import Theory
 from assistant.sources.context import Imports
 from benchmarks.common import MATHESIS, goal_of
-from lean_bridge.pool import Pool
+from lean_bridge.workers.pool import Pool
 
 FOLDER = Path(__file__).parent / "conjectures"
 

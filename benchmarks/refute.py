@@ -11,8 +11,8 @@ from assistant.budget import Budget
 from assistant.srk.engine import Query
 from assistant.srk.models.engine import refute
 from benchmarks.common import goal_of, import_lines, mathlib_arguments, read_rows
-from lean_bridge.pool import Pool
 from lean_bridge.protocol import Attempt, Failure
+from lean_bridge.workers.pool import Pool
 from lean_bridge.workers.state import State
 
 DATA = Path(__file__).parent / "counterexamples"

@@ -11,12 +11,12 @@ from pathlib import Path
 
 from assistant.premises.retrieval import Library, Retriever
 from benchmarks.common import problems_in
-from lean_bridge.pool import DEFAULT_MEMORY_CAP
 from lean_bridge.projects.project import set_up
 from lean_bridge.projects.toolchain import Toolchain, find_toolchain
 from lean_bridge.text.source import Source
 from lean_bridge.workers.build import worker_executable
 from lean_bridge.workers.document import Document
+from lean_bridge.workers.pool import DEFAULT_MEMORY_CAP
 from lean_bridge.workers.state import State
 from lean_bridge.workers.worker import Worker
 

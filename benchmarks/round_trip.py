@@ -8,7 +8,7 @@ from assistant.batch.problems import read_problems
 from benchmarks.common import goal_of, import_lines, mathlib_arguments
 from lean_bridge import MathesisError
 from lean_bridge.hypergraph.graph import Hypergraph
-from lean_bridge.pool import Pool
+from lean_bridge.workers.pool import Pool
 from lean_bridge.workers.state import State
 
 

@@ -1,7 +1,6 @@
 """The `mathesis-server` command."""
 
 import contextlib
-import math
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,19 +8,13 @@ from typing import Annotated
 
 import typer
 
-from assistant.brain.choice import ranker_for
-from assistant.brain.ranker import Ranker
 from assistant.cli import options
 from assistant.cli.running import new_app, run_app
 from assistant.cli.terminal import say
-from assistant.proposer.model import LanguageModel
-from assistant.proposer.settings import Proposer
-from assistant.prover.advice.adviser import Adviser
-from assistant.prover.advice.tactic import serve_tactic
-from assistant.prover.prover import DEFAULT_MEMORY_GIB, check_timeout, memory_cap
-from assistant.search.settings import DEFAULT_TIMEOUT, Settings
+from assistant.prover.prover import DEFAULT_MEMORY_GIB, Prover
+from assistant.prover.tactic import serve_tactic
+from assistant.search.settings import DEFAULT_TIMEOUT
 from lean_bridge import system
-from lean_bridge.desk import Desk
 from lean_bridge.errors import MathesisError
 
 Workers = Annotated[int, typer.Option(metavar="N", min=1, max=32, help="Lean workers at most.")]
@@ -52,11 +45,20 @@ def lsp(
     writer = options.proposer_from(
         proposer, proposer_model, proposer_mode, proposer_template, proposer_samples
     )
-    brain = ranker_for(model, say)
-    with _adviser(project, timeout, workers, idle, memory, brain, writer) as adviser:
+    prover = Prover(
+        project,
+        timeout=timeout,
+        workers=workers,
+        idle_seconds=idle,
+        memory_gib=memory,
+        model=model,
+        proposer=writer,
+        notify=say,
+    )
+    with _serving(prover):
         protocol = sys.stdout.buffer
         with contextlib.redirect_stdout(sys.stderr):  # A library's `print` would break it.
-            language_server(adviser).start_io(system.take_standard_input(), protocol)
+            language_server(prover).start_io(system.take_standard_input(), protocol)
 
 
 @app.command()
@@ -85,16 +87,24 @@ def http(
     from server.http.ranking import Batcher
     from server.http.serving import serve
 
-    brain = ranker_for(model, say, device)
+    prover = Prover(
+        project,
+        timeout=timeout,
+        workers=workers,
+        idle_seconds=idle,
+        memory_gib=memory,
+        model=model,
+        device=device,
+        notify=say,
+    )
+    brain = prover.settings.brain
     if rank_only and (brain is None or project):
         raise MathesisError("--rank-only needs a model, and takes no --project")
     if brain and (rank_only or device != options.Devices.AUTO):
         brain.load()
-    with contextlib.ExitStack() as stack:
-        lean = _adviser(project, timeout, workers, idle, memory, brain, None)
-        adviser = None if rank_only else stack.enter_context(lean)
+    with _serving(prover):
         batcher = Batcher(brain, batch) if brain else None
-        serve(adviser, batcher, host, port, allow_host or [], workers + queue)
+        serve(None if rank_only else prover, batcher, host, port, allow_host or [], workers + queue)
 
 
 @app.command(hidden=True)
@@ -104,25 +114,11 @@ def tactic() -> None:
 
 
 @contextlib.contextmanager
-def _adviser(
-    project: Path | None,
-    timeout: float,
-    workers: int,
-    idle: float,
-    memory: float,
-    brain: Ranker | None,
-    proposer: Proposer | None,
-) -> Iterator[Adviser]:
-    check_timeout(timeout)
-    if not 0 < idle < math.inf:
-        raise MathesisError("--idle must be a positive number of seconds")
-    model = LanguageModel(proposer, say) if proposer else None
-    settings = Settings(timeout=timeout, language_model=model, brain=brain)
-    desk = Desk(project, workers, memory_cap(memory), idle)
+def _serving(prover: Prover) -> Iterator[None]:
     try:
-        yield Adviser(desk, settings)
+        yield
     finally:
-        desk.close()
+        prover.close()
         system.kill_children()
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from assistant import Prover
-from lean_bridge.pool import Pool
 from lean_bridge.projects.toolchain import find_toolchain
 from lean_bridge.text.source import Source
+from lean_bridge.workers.pool import Pool
 from tests.commands import COMMAND
 
 

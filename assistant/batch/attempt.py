@@ -58,7 +58,9 @@ class Attempt:
     def _results(self, source: Source) -> list[Result]:
         results = []
         try:
-            with contextlib.closing(self.prover._events(source, self.seed)) as events:
+            with contextlib.closing(
+                self.prover.with_settings(seed=self.seed).prove(source)
+            ) as events:
                 for event in events:
                     if isinstance(event, Diagnostic):
                         line = source.text.split("\n")[event.line - 1]
@@ -71,7 +73,7 @@ class Attempt:
 
     def _audited(self, results: list[Result], searched: Problem, filled: str) -> Result:
         claim, last = Claim(self.problem.name, filled), results[-1]
-        cause = objection(claim, self.problem, self.prover._pool, AUDIT_SECONDS, self.memory_cap)
+        cause = objection(claim, self.problem, self.prover.pool, AUDIT_SECONDS, self.memory_cap)
         if cause is None:
             return replace(last, status=Status.PROVED, assumptions=())
         # A `sorry` that is left in a sketch is no assumption: a part of the proof is missing.

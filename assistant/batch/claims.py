@@ -14,11 +14,11 @@ from assistant.batch.file_names import derived_stem, names_by_stem
 from assistant.batch.problems import Problem, around_theorem, with_new_syntax
 from assistant.batch.records import read_records
 from lean_bridge.errors import MathesisError
-from lean_bridge.pool import Pool
 from lean_bridge.text.commands import aligned, commands, is_command, split_proof
 from lean_bridge.text.header import parse_header
 from lean_bridge.text.lexer import has_hole, masked
 from lean_bridge.text.source import Source
+from lean_bridge.workers.pool import Pool
 from lean_bridge.workers.verification import objection_to
 
 AUDIT_SECONDS = 300.0

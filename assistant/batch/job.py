@@ -9,7 +9,7 @@ from typing import Any
 from assistant.batch.attempt import Attempt, error
 from assistant.batch.problems import OLD_SYNTAX_ADVICE, Problem, has_old_syntax
 from assistant.proposer.settings import Proposer
-from assistant.prover.prover import DEFAULT_MEMORY_GIB, Prover, memory_cap
+from assistant.prover.prover import DEFAULT_MEMORY_GIB, Prover
 from assistant.prover.results import Result, Status
 from lean_bridge.errors import MathesisError
 from lean_bridge.projects.toolchain import Notify
@@ -62,7 +62,7 @@ class Job:
 
     def __call__(self, problem: Problem, notify: Notify) -> Outcome:
         started = time.monotonic()
-        prover, cap = self._warm_prover(notify), memory_cap(self.memory_gib)
+        prover, cap = self._warm_prover(notify), int(self.memory_gib * 2**30)
         spent: list[Result] = []
         for attempt in range(self.attempts):
             seed = self.seed + attempt * _SEEDS_APART
@@ -79,7 +79,7 @@ class Job:
             while _warm:
                 _warm.popitem()[1].close()
             prover = self.prover(notify)
-            found = prover._pool.toolchain()
+            found = prover.toolchain()
             if self.githash not in (None, found.githash):
                 raise MathesisError(f"a worker has another Lean than this run: {found.version()}")
             _warm[self] = prover

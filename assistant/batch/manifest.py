@@ -7,10 +7,10 @@ from pathlib import Path
 
 from assistant.batch.job import Job, Row
 from assistant.brain.choice import NO_MODEL, RULES, describe_model, is_url
-from lean_bridge.drivers import worker_if_any
 from lean_bridge.errors import MathesisError
 from lean_bridge.projects.repository import checkout_of
 from lean_bridge.projects.toolchain import Toolchain
+from lean_bridge.workers.drivers import worker_if_any
 
 FORMAT_VERSION = 1
 

@@ -65,7 +65,7 @@ def bench(
         ),
     )
     with job.prover(say) as prover:  # Checks the settings, and builds the worker once for all.
-        toolchain = prover._pool.toolchain()
+        toolchain = prover.toolchain()
     if job.project is not None:
         require_dependencies(job.project)
     job = replace(job, githash=toolchain.githash)

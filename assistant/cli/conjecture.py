@@ -1,6 +1,5 @@
 """`mathesis conjecture`."""
 
-import contextlib
 import json
 from collections import Counter
 from pathlib import Path
@@ -8,15 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assistant.brain.choice import ranker_for
 from assistant.cli import options
 from assistant.cli.compose import claims
 from assistant.cli.running import new_app
 from assistant.cli.terminal import say, say_status
-from assistant.prover.prover import DEFAULT_MEMORY_GIB, check_timeout, memory_cap
+from assistant.prover.prover import DEFAULT_MEMORY_GIB, Prover
 from assistant.prover.results import Status
-from assistant.search.settings import Settings
-from lean_bridge.pool import Pool
 from lean_bridge.text.source import Source
 
 if TYPE_CHECKING:
@@ -41,9 +37,10 @@ def lemmas(
     memory: options.Memory = DEFAULT_MEMORY_GIB,
 ) -> None:
     """Conjecture lemmas about a file's definitions, and print those that it proves."""
-    check_timeout(timeout)
+    prover = Prover(
+        project, search="puct", timeout=timeout, model=model, memory_gib=memory, notify=say
+    )
     source, counts = Source.read(file), Counter[Status]()
-    settings = Settings(search="puct", timeout=timeout, brain=ranker_for(model, say))
 
     def report(row: "Row") -> None:
         counts[row.status] += 1
@@ -56,8 +53,8 @@ def lemmas(
 
     from assistant.conjecture.lemmas import Job, conjecture_lemmas
 
-    with contextlib.closing(Pool(project, 1, memory_cap(memory), say)) as pool:
-        conjecture_lemmas(pool, Job(source, settings, limit, out), report, say)
+    with prover:
+        conjecture_lemmas(prover.pool, Job(source, prover.settings, limit, out), report, say)
     say(", ".join(f"{count} {status}" for status, count in counts.items()) or "No conjecture.")
 
 

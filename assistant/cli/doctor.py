@@ -6,12 +6,12 @@ from pathlib import Path
 from assistant.cli import options
 from assistant.cli.terminal import say
 from assistant.prover.prover import Prover
-from lean_bridge.drivers import is_worker_off
 from lean_bridge.errors import MathesisError, WorkerBuildError
 from lean_bridge.files import cache_directory
 from lean_bridge.projects.project import find_project, set_up
 from lean_bridge.projects.toolchain import TESTED_VERSION, Toolchain, find_toolchain
 from lean_bridge.workers.build import worker_executable
+from lean_bridge.workers.drivers import is_worker_off
 
 _SAMPLE = "example (a b : Nat) (h : a < b) : a + 1 ≤ b := by\n  sorry\n"
 _FALLBACK_LACKS = (

@@ -10,9 +10,9 @@ from assistant.cli.terminal import say
 from assistant.picture.svg import as_html, as_svg
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import is_signed, require_own, signed, write_atomically
-from lean_bridge.pool import Pool
 from lean_bridge.text.source import Source
 from lean_bridge.workers.document import Document, Hole
+from lean_bridge.workers.pool import Pool
 
 
 def graph(

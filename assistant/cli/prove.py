@@ -19,7 +19,6 @@ from assistant.search.settings import DEFAULT_TIMEOUT
 from assistant.srk.kernel import SrkMode
 from lean_bridge.errors import MathesisError
 from lean_bridge.projects.import_order import importers_first
-from lean_bridge.projects.project import find_project
 from lean_bridge.text.source import Source
 from lean_bridge.workers.document import Diagnostic
 
@@ -48,8 +47,6 @@ def prove(
 ) -> None:
     """Work on every sorry, and print the proofs as a diff."""
     files = list({file.resolve(): file for file in files}.values())
-    if project is not None:
-        find_project(Path(), project)  # A wrong one is named once, not for each file.
     with Prover(
         project,
         timeout=timeout,
@@ -112,7 +109,7 @@ class _Run:
     def _search(self, source: Source, events: list[Result | Diagnostic]) -> None:
         with (
             progress_bar(source.name, source.text.count("\n") + 1) as bar,
-            contextlib.closing(self._prover._events(source)) as found,
+            contextlib.closing(self._prover.prove(source)) as found,
         ):
             for event in found:
                 events.append(event)

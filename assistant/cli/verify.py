@@ -16,8 +16,8 @@ from assistant.cli import options
 from assistant.cli.terminal import progress_bar, say, say_status
 from assistant.prover.prover import DEFAULT_MEMORY_GIB, MAX_TIMEOUT
 from lean_bridge.errors import MathesisError
-from lean_bridge.pool import Pool
 from lean_bridge.projects.project import find_project
+from lean_bridge.workers.pool import Pool
 
 
 def verify(

@@ -12,9 +12,9 @@ from assistant.conjecture.notebook import Notebook, with_room
 from assistant.conjecture.session import Session
 from assistant.search.settings import Settings
 from lean_bridge.errors import MathesisError
-from lean_bridge.pool import Pool
 from lean_bridge.projects.toolchain import Notify
 from lean_bridge.text.source import Source
+from lean_bridge.workers.pool import Pool
 
 _WINDING_UP = 0.03  # the share of the time that is left for a proof's last check
 
@@ -35,7 +35,7 @@ def conjecture_lemmas(pool: Pool, job: Job, report: Callable[[Row], None], notif
 
         digest = hashlib.sha256(job.source.text.encode()).hexdigest()
         lessons = Lessons(job.out, f"conjectures-{digest[:16]}")
-    pool.prepare(job.source.path)  # Installing Lean and building the worker happen only once.
+    pool.toolchain(job.source.path)  # Installing Lean and building the worker happen only once.
     seconds, findings = job.settings.timeout, None
     budget, alarm = Budget((1 - _WINDING_UP) * seconds), threading.Timer(seconds, pool.close)
     settings = replace(job.settings, observe=lessons.from_search if lessons else None)

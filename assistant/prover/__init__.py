@@ -1,0 +1,1 @@
+"""Opens a text, finds its goals, solves them, and checks the result. Start from `prover.py`."""

@@ -8,7 +8,7 @@ joint check fails, its proofs are checked one by one.
 
 import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from assistant.prover.results import Result, Status
@@ -20,7 +20,7 @@ from assistant.writing.script import Script
 from lean_bridge.errors import CancelledError
 from lean_bridge.protocol import Verdict
 from lean_bridge.text.source import Edit
-from lean_bridge.workers.document import Command, Diagnostic, Document, Hole
+from lean_bridge.workers.document import Command, Document, Hole
 
 _ONLY_A_SUBGOAL = "only this subgoal is shown false, not the whole statement"
 _SKIPPED = {
@@ -29,13 +29,20 @@ _SKIPPED = {
 }
 
 
-def fill_all(
-    document: Document, imports: Imports, settings: Settings, write_conditional: bool
-) -> Iterator[Result | Diagnostic]:
-    """Errors and results in the order of the file."""
-    for command in document.commands():
-        yield from command.errors
-        yield from Filling(document, command, imports, settings, write_conditional).results()
+@dataclass(frozen=True)
+class OpenFile:
+    """A text in a worker, with all that search needs. `Prover.open` gives one."""
+
+    document: Document
+    imports: Imports
+    settings: Settings
+    write_conditional: bool = False
+
+    def prove(self, command: Command) -> Iterator[Result]:
+        """For the document's current command. Later commands build on the proofs."""
+        for result in _Filler(self).results(command.holes):
+            self.document.worker.check_cancelled()
+            yield result
 
 
 @dataclass
@@ -46,27 +53,16 @@ class _Job:
     seconds: float = 0.0
 
 
-class Filling:
-    def __init__(
-        self,
-        document: Document,
-        command: Command,
-        imports: Imports,
-        settings: Settings,
-        write_conditional: bool,
-    ) -> None:
-        self._document = document
-        self._command = command
-        self._imports = imports
-        self._settings = settings
-        self._write_conditional = write_conditional
-        self._clock = document.worker.clock
+class _Filler:
+    def __init__(self, file: OpenFile) -> None:
+        self._file, self._document = file, file.document
+        self._clock = file.document.worker.clock
         self._accepted: list[Edit] = []
         self._check_seconds = 0.0
 
-    def results(self) -> Iterator[Result]:
+    def results(self, holes: Sequence[Hole]) -> Iterator[Result]:
         waiting: list[_Job] = []
-        for hole in self._command.holes:
+        for hole in holes:
             patience = self._check_seconds - sum(job.seconds for job in waiting)
             is_pending = patience > 0 and any(job.scripts for job in waiting)
             job = self._searched_within(hole, patience) if is_pending else None
@@ -77,7 +73,8 @@ class Filling:
         yield from self._settle(waiting)
 
     def _searched(self, hole: Hole) -> _Job:
-        job = _Job(hole, Solver(hole, self._document.source.text, self._imports, self._settings))
+        text, file = self._document.source.text, self._file
+        job = _Job(hole, Solver(hole, text, file.imports, file.settings))
         if hole.kind == "goal":
             started = self._clock()
             job.scripts = job.solver.next_scripts()
@@ -131,7 +128,7 @@ class Filling:
             for placement in self._placements(job, []):
                 (verdict,) = self._check([placement.edit])
                 if verdict.objection is None:
-                    if self._write_conditional or not verdict.assumptions:
+                    if self._file.write_conditional or not verdict.assumptions:
                         self._accept([placement.edit])
                     job.seconds += self._clock() - started
                     return self._success(job, placement, verdict.assumptions)
@@ -168,7 +165,7 @@ class Filling:
         is_vacuous = job.hole.is_whole and job.solver.is_vacuous()
         warning = "the hypotheses contradict each other" if is_vacuous else None
         result = self._result(job, Status.CONDITIONAL if assumptions else Status.PROVED, warning)
-        edit = placement.edit if self._write_conditional or not assumptions else None
+        edit = placement.edit if self._file.write_conditional or not assumptions else None
         result = replace(result, crossover=job.solver.crossover)
         return replace(result, proof=placement.proof, assumptions=assumptions, _edit=edit)
 

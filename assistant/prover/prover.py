@@ -1,46 +1,48 @@
-"""The facade that every front end calls."""
+"""The one way in, for every front end and every job."""
 
+import contextlib
+import copy
+import functools
 import math
 import os
-from collections import defaultdict
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Container, Generator, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from assistant.brain.choice import ranker_for
 from assistant.proposer.model import LanguageModel
 from assistant.proposer.settings import Proposer
-from assistant.prover.filling import fill_all
+from assistant.prover.advice.advice import Advice, Span
+from assistant.prover.advice.focus import find_focus
+from assistant.prover.advice.recheck import still_proofs
+from assistant.prover.advice.suggest import advise, refute_holes
+from assistant.prover.filling import OpenFile
+from assistant.prover.monitor import Monitor
 from assistant.prover.report import Report
 from assistant.prover.results import Result
+from assistant.prover.solver import degeneracy
 from assistant.search.settings import DEFAULT_TIMEOUT, Settings
+from assistant.search.solve import Proved, Refuted, Search, Unknown
 from assistant.search.strategies import STRATEGIES
 from assistant.sources.context import Imports
 from assistant.srk.kernel import SrkMode
-from lean_bridge.errors import MathesisError
-from lean_bridge.pool import Pool
-from lean_bridge.projects.project import Setup
-from lean_bridge.text.source import Source
+from lean_bridge.errors import ClosedError, MathesisError
+from lean_bridge.hypergraph.graph import Hypergraph
+from lean_bridge.projects.toolchain import Notify, Toolchain
+from lean_bridge.text.source import Edit, Source
 from lean_bridge.workers.document import Diagnostic
+from lean_bridge.workers.pool import Pool
+from lean_bridge.workers.state import State
+from lean_bridge.workers.verification import objection_to
 
 DEFAULT_MEMORY_GIB = 6.0
 MAX_TIMEOUT = 86_400.0
-
-
-def check_timeout(timeout: float) -> None:
-    if not 0 < timeout <= MAX_TIMEOUT:
-        raise MathesisError(f"the timeout must be above 0 and at most {MAX_TIMEOUT:.0f} seconds")
-
-
-def memory_cap(gib: float) -> int:
-    if not 0 < gib < math.inf:
-        raise MathesisError("the memory cap must be a positive number of GiB")
-    return int(gib * 2**30)
+_UNWATCHED = Monitor()
 
 
 class Prover:
-    """Proves the `sorry`s in Lean files. Up to `workers` threads may use it at once.
+    """Proves the `sorry`s in Lean files. Any number of threads may use it, `workers` at a time.
 
     Nothing starts until the first file. Close it, or use it in a `with`, to stop its workers.
     """
@@ -60,7 +62,9 @@ class Prover:
         proposer: Proposer | None = None,
         model: str | os.PathLike[str] | None = None,
         helpers: bool = True,
-        notify: Callable[[str], None] = lambda _: None,
+        notify: Notify = lambda _: None,
+        device: str = "cpu",
+        idle_seconds: float | None = None,
     ) -> None:
         check_timeout(timeout)
         if search not in STRATEGIES:
@@ -69,41 +73,46 @@ class Prover:
             raise MathesisError(f"srk must be one of {', '.join(SrkMode)}, not {srk!r}")
         if workers < 1:
             raise MathesisError("there must be at least one worker")
+        if not 0 < memory_gib < math.inf:
+            raise MathesisError("the memory cap must be a positive number of GiB")
         if steps is not None and steps < 1:
             raise MathesisError("there must be at least one step")
         if not 0 <= seed < 2**31:
             raise MathesisError(f"the seed must be from 0 to {2**31 - 1}")
         if proposer is not None and search in ("portfolio", "evolution"):
             raise MathesisError(f"the {search} takes no proposer")
-        writer = LanguageModel(proposer, notify) if proposer else None
-        brain = ranker_for(model, notify)
-        self._settings = Settings(
+        if idle_seconds is not None and not 0 < idle_seconds < math.inf:
+            raise MathesisError("--idle must be a positive number of seconds")
+        self.settings = Settings(
             search=search,
             srk=SrkMode(srk),
             timeout=timeout,
             steps=steps,
             seed=seed,
-            brain=brain,
-            language_model=writer,
+            brain=ranker_for(model, notify, device),
+            language_model=LanguageModel(proposer, notify) if proposer else None,
             helpers=helpers,
         )
-        self._write_conditional = write_conditional
-        self._imports: dict[Setup, Imports] = defaultdict(Imports)
+        self.notify = notify
         directory = None if project is None else Path(project)
-        self._pool = Pool(directory, workers, memory_cap(memory_gib), notify)
+        self.pool = Pool(directory, workers, int(memory_gib * 2**30), notify, idle_seconds)
+        self._write_conditional = write_conditional
+        self._imports_for = functools.lru_cache(workers + 1)(lambda _setup: Imports())
 
-    def prove_file(
-        self, path: str | os.PathLike[str], on_result: Callable[[Result], None] = lambda _: None
-    ) -> Report:
-        """Works on every `sorry`, and calls `on_result` as each is settled. Writes nothing."""
-        return self._prove(Source.read(Path(path)), on_result)
+    def with_settings(self, **changes: Any) -> Self:
+        """The same prover, on the same workers, with other values for fields of `Settings`."""
+        varied = copy.copy(self)
+        varied.settings = replace(self.settings, **changes)
+        check_timeout(varied.settings.timeout)
+        return varied
 
-    def prove_text(self, text: str, on_result: Callable[[Result], None] = lambda _: None) -> Report:
-        """The same for the text of a Lean file, imports included."""
-        return self._prove(Source(text, "<text>"), on_result)
+    def toolchain(self, file: Path | None = None) -> Toolchain:
+        """The Lean for a file, or for a text. Installs it and builds the worker, if need be."""
+        return self.pool.toolchain(file)
 
     def close(self) -> None:
-        self._pool.close()
+        """Safe from any thread."""
+        self.pool.close()
 
     def __enter__(self) -> Self:
         return self
@@ -111,22 +120,113 @@ class Prover:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _prove(self, source: Source, on_result: Callable[[Result], None]) -> Report:
+    # Whole files
+
+    def prove_file(
+        self, path: str | os.PathLike[str], on_result: Callable[[Result], None] = lambda _: None
+    ) -> Report:
+        """Works on every `sorry`, and calls `on_result` as each is settled. Writes nothing."""
+        return self.report(Source.read(Path(path)), Monitor(emit=on_result))
+
+    def prove_text(self, text: str, on_result: Callable[[Result], None] = lambda _: None) -> Report:
+        """The same for the text of a Lean file, imports included."""
+        return self.report(Source(text, "<text>"), Monitor(emit=on_result))
+
+    def report(self, source: Source, monitor: Monitor = _UNWATCHED) -> Report:
+        """Runs `prove` to its end, and emits each `Result`."""
         events = []
-        for event in self._events(source):
-            events.append(event)
-            if isinstance(event, Result):
-                on_result(event)
+        with contextlib.closing(self.prove(source, monitor)) as found:
+            for event in found:
+                events.append(event)
+                if isinstance(event, Result):
+                    monitor.emit(event)
         return Report(source, events)
 
-    def _events(
-        self, source: Source, seed: int | None = None
+    def prove(
+        self, source: Source, monitor: Monitor = _UNWATCHED
     ) -> Generator[Result | Diagnostic, None, None]:
-        """Errors and results in the order of the file."""
-        settings = self._settings if seed is None else replace(self._settings, seed=seed)
-        with self._pool.open(source) as document:
-            setup = document.worker.setup
-            for outdated in filter(setup.replaces, list(self._imports)):
-                self._imports.pop(outdated, None)
-            imports = self._imports[setup]
-            yield from fill_all(document, imports, settings, self._write_conditional)
+        """Lean's errors and a result for each `sorry`, as they come. Close it to stop early."""
+        with self.open(source, monitor) as file:
+            for command in file.document.commands():
+                file.document.worker.check_cancelled()
+                yield from command.errors
+                yield from file.prove(command)
+
+    def verify(self, claim: Source, problem: Source, monitor: Monitor = _UNWATCHED) -> str | None:
+        """Why `claim` does not prove `problem`'s statements, if not. The timeout is for all."""
+        with self.open(problem, monitor) as file:
+            return objection_to(claim, file.document, self.settings.timeout, self.pool.memory_cap)
+
+    @contextlib.contextmanager
+    def open(self, source: Source, monitor: Monitor = _UNWATCHED) -> Iterator[OpenFile]:
+        """For a job that goes through the commands itself. It has a worker until the block ends."""
+        with self.pool.open(source, monitor.stop.is_set, monitor.notify) as document:
+            imports = self._imports_for(document.worker.setup)
+            yield OpenFile(document, imports, self.settings, self._write_conditional)
+
+    # A file that is being edited
+
+    def suggest(self, source: Source, cursor: int, monitor: Monitor = _UNWATCHED) -> Advice:
+        """Steps, and a proof or a counterexample, for a cursor. Emits the advice as it grows."""
+        advice = Advice()
+
+        def show(newer: Advice) -> None:
+            nonlocal advice
+            advice = newer
+            if not monitor.stop.is_set():
+                monitor.emit(advice)
+
+        def notify(message: str) -> None:
+            show(replace(advice, message=message))
+
+        try:
+            with self.pool.edit(source, cursor, monitor.stop.is_set, notify) as draft:
+                imports = self._imports_for(draft.worker.setup)
+                return advise(draft, cursor, imports, self.settings, show)
+        except ClosedError:
+            raise
+        except MathesisError as error:
+            return Advice("error", message=str(error))
+
+    def graph(self, source: Source, cursor: int, monitor: Monitor = _UNWATCHED) -> Hypergraph:
+        with self.pool.edit(source, cursor, monitor.stop.is_set, monitor.notify) as draft:
+            hole = find_focus(draft, cursor).hole
+        assert hole is not None
+        if (graph := hole.states[0].graph) is None:
+            raise MathesisError(f"the goal has no graph: {hole.states[0].graph_error}")
+        return graph
+
+    def scan(
+        self, source: Source, holes: Sequence[Span], suspects: Container[Span], monitor: Monitor
+    ) -> None:
+        """Emits a `HoleCheck` for each of `holes`, and then loads the lemma index and the Brain.
+
+        `suspects` were false before an edit. They get as long a look as search would give them.
+        """
+        with self.pool.edit(source, 0, monitor.stop.is_set, monitor.notify) as draft:
+            imports = self._imports_for(draft.worker.setup)
+            goal = refute_holes(draft, holes, suspects, imports, self.settings, monitor.emit)
+            if goal is not None:
+                imports.library.index(goal)
+        if goal is not None and self.settings.brain:
+            self.settings.brain.load()
+
+    def recheck(self, source: Source, edits: Sequence[Edit], monitor: Monitor) -> list[Edit]:
+        """Those of the proofs, each written over a `sorry`, that hold in `source`."""
+        with self.open(source, monitor) as file:
+            return still_proofs(file.document, edits)
+
+    # A goal in another Lean process
+
+    def solve(self, goal: State) -> Proved | Refuted | Unknown:
+        """The caller has to have Lean check the script in its place."""
+        imports = self._imports_for(goal.worker.setup)
+        outcome = Search(imports, self.settings).solve(goal, self.settings.budget(goal))
+        if outcome == Unknown():
+            return Unknown(degeneracy(self.settings.context(goal, imports).srk, goal))
+        return outcome
+
+
+def check_timeout(timeout: float) -> None:
+    if not 0 < timeout <= MAX_TIMEOUT:
+        raise MathesisError(f"the timeout must be above 0 and at most {MAX_TIMEOUT:.0f} seconds")

@@ -45,10 +45,9 @@ class Solver:
         try:
             if is_excused and any(map(srk.is_false, hole.states)):
                 return _why_not_refuted(hole)
-            condition = srk.missing_condition(hole.states[0])
         except (RequestError, WorkerLostError):
             return None
-        return condition and f"the figure may be degenerate; the statement follows if {condition}"
+        return degeneracy(srk, hole.states[0])
 
     def _for_guesses(self) -> Iterator[list[Script]]:
         """Lean takes the first measure for which the script works, so any guess will do."""
@@ -93,6 +92,15 @@ class Solver:
         if self._settings.search == "portfolio":
             srk.mode = SrkMode.OFF
         return srk
+
+
+def degeneracy(srk: Kernel, goal: State) -> str | None:
+    """The condition that a statement of geometry may lack."""
+    try:
+        condition = srk.missing_condition(goal)
+    except (RequestError, WorkerLostError):
+        return None
+    return condition and f"the figure may be degenerate; the statement follows if {condition}"
 
 
 def _why_not_refuted(hole: Hole) -> str:

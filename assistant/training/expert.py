@@ -6,19 +6,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from assistant.brain.choice import ranker_for
 from assistant.datasets.folder import DatasetFolder
 from assistant.datasets.splits import TRAIN
-from assistant.prover.filling import fill_all
+from assistant.prover.prover import Prover
 from assistant.prover.results import Result, Status
-from assistant.search.settings import Settings, Tree
-from assistant.sources.context import Context, Imports
+from assistant.search.settings import Tree
+from assistant.sources.context import Context
 from assistant.training.exercises import exercises
 from assistant.training.experience import EXPERIENCE, search_samples, write_experience
 from assistant.training.samples import Sample
 from assistant.training.theorems import Theorem, sample_theorems, search_theorems
 from lean_bridge.errors import MathesisError
-from lean_bridge.pool import Pool
 from lean_bridge.projects.modules import Modules
 from lean_bridge.projects.toolchain import Notify, find_toolchain
 from lean_bridge.text.source import Source
@@ -64,21 +62,18 @@ class Round:
         def observe(tree: Tree, context: Context) -> None:
             samples.extend(search_samples(tree, context))
 
-        brain = ranker_for(self.model, notify)
-        settings = Settings(search="puct", timeout=self.timeout, brain=brain, observe=observe)
-        with contextlib.closing(Pool(self.project)) as pool:
-            statuses = [result.status for result in self._results(pool, task, settings, notify)]
+        with Prover(self.project, search="puct", timeout=self.timeout, model=self.model) as prover:
+            results = self._results(prover.with_settings(observe=observe), task, notify)
+            statuses = [result.status for result in results]
         write_experience(task.path, samples, len(statuses), statuses.count(Status.PROVED))
         return statuses.count(Status.PROVED), len(statuses)
 
-    def _results(
-        self, pool: Pool, task: Task, settings: Settings, notify: Notify
-    ) -> Iterator[Result]:
+    def _results(self, prover: Prover, task: Task, notify: Notify) -> Iterator[Result]:
         if not isinstance(task.work, str):
-            yield from search_theorems(pool, self._modules(notify), task.work, settings)
+            yield from search_theorems(prover, self._modules(notify), task.work)
             return
-        with pool.open(Source(task.work, "Exercises.lean")) as document:
-            for event in fill_all(document, Imports(), settings, False):
+        with contextlib.closing(prover.prove(Source(task.work, "Exercises.lean"))) as events:
+            for event in events:
                 if not isinstance(event, Result):
                     raise MathesisError(f"an exercise needs more --imports: {event.message}")
                 yield event

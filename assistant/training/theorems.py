@@ -9,12 +9,9 @@ from typing import NamedTuple
 
 from assistant.datasets.folder import DatasetFolder, Record
 from assistant.datasets.schema import Row
-from assistant.prover.filling import Filling
+from assistant.prover.prover import Prover
 from assistant.prover.results import Result
-from assistant.search.settings import Settings
-from assistant.sources.context import Imports
 from lean_bridge.errors import MathesisError
-from lean_bridge.pool import Pool
 from lean_bridge.projects.modules import Modules
 from lean_bridge.text.commands import split_proof
 from lean_bridge.text.lexer import masked
@@ -53,9 +50,7 @@ def sample_theorems(
     return [[theorem for theorem in chosen if theorem.module == name] for name in sorted(names)]
 
 
-def search_theorems(
-    pool: Pool, modules: Modules, theorems: list[Theorem], settings: Settings
-) -> Iterator[Result]:
+def search_theorems(prover: Prover, modules: Modules, theorems: list[Theorem]) -> Iterator[Result]:
     """They are of one module, in its order. Later ones see each with its author's proof again."""
     original = _source(modules, theorems[0].module)
     text, restorations = original.text, list[Edit]()
@@ -64,12 +59,12 @@ def search_theorems(
         proof = original.text[theorem.start : theorem.stop]
         text = text[:start] + _HOLE + text[start + len(proof) :]
         restorations.append(Edit(start, start + len(_HOLE), proof))
-    imports = Imports()
-    with pool.open(Source(text, original.name, original.path)) as document:
+    with prover.open(Source(text, original.name, original.path)) as file:
+        document = file.document
         for command in document.commands():
             ends = {hole.stop for hole in command.holes}
             if own := [edit for edit in restorations if edit.stop in ends]:
-                yield from Filling(document, command, imports, settings, False).results()
+                yield from file.prove(command)
                 if own[-1] is restorations[-1]:
                     return
                 document.check(own, document.command_seconds)

@@ -8,7 +8,7 @@ from assistant.writing.script import Case, Script, bullet, indented
 from assistant.writing.wrapping import LEADER, MAX_WIDTH, wrapped
 from lean_bridge.text.brackets import is_atomic
 from lean_bridge.text.source import Edit
-from lean_bridge.workers.document import Hole
+from lean_bridge.workers.document import Location
 
 _NEXT_LINE = re.compile(r"\s*\n( *)\S")
 _FIELDS = re.compile(r"[ ·(⟨]*\{ *(?=\S)")
@@ -20,7 +20,9 @@ class Placement:
     proof: str  # the inserted text without the file's indentation
 
 
-def placements(script: Script, hole: Hole, text: str, earlier: Sequence[Edit]) -> list[Placement]:
+def placements(
+    script: Script, hole: Location, text: str, earlier: Sequence[Edit]
+) -> list[Placement]:
     """`earlier` holds the edits already made above and to the left of the hole."""
     site = _Site(hole, text, earlier)
     write = _as_term if hole.place in ("term", "argument") else _as_tactic
@@ -28,7 +30,7 @@ def placements(script: Script, hole: Hole, text: str, earlier: Sequence[Edit]) -
     return list(dict.fromkeys(found for each in spellings for found in write(each, site)))
 
 
-def _spellings(script: Script, hole: Hole) -> Iterator[Script]:
+def _spellings(script: Script, hole: Location) -> Iterator[Script]:
     """Search did not see the hole's hidden variables, but the text in its place does."""
     yield script
     if names := [re.escape(variable.name) for variable in hole.hidden if variable.name]:
@@ -49,7 +51,7 @@ def _unshadowed(script: Script, names: str) -> Script:
 
 
 class _Site:
-    def __init__(self, hole: Hole, text: str, earlier: Sequence[Edit]) -> None:
+    def __init__(self, hole: Location, text: str, earlier: Sequence[Edit]) -> None:
         self.hole = hole
         line_start = text.rfind("\n", 0, hole.start) + 1
         line_stop = text.find("\n", hole.stop)

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 
 from benchmarks.common import problems_in
-from lean_bridge.pool import Pool
 from lean_bridge.text.source import Source
+from lean_bridge.workers.pool import Pool
 
 _STEP = re.compile(r"(\s*(?:· |\| [^=]*=> |.*:= by )?)(\S.*)")
 _USED_NAME = re.compile(r"(?<=[ \[⟨(])[A-Za-z][\w.]*")

@@ -10,7 +10,6 @@ from typing import Any, Self
 from lean_bridge.errors import MathesisError, RequestError, WorkerLostError
 from lean_bridge.hypergraph.graph import Hypergraph
 from lean_bridge.leandojo.spares import Opened, Request, keep, take
-from lean_bridge.pool import DEFAULT_MEMORY_CAP
 from lean_bridge.projects.modules import Modules
 from lean_bridge.projects.project import Setup, find_project, set_up
 from lean_bridge.projects.toolchain import Toolchain, find_toolchain
@@ -18,6 +17,7 @@ from lean_bridge.protocol import TaggedTurn, Turn
 from lean_bridge.text.source import Source
 from lean_bridge.workers.build import DOJO, worker_executable
 from lean_bridge.workers.document import COMMAND_SECONDS, Document
+from lean_bridge.workers.pool import DEFAULT_MEMORY_CAP
 from lean_bridge.workers.state import GRACE_SECONDS
 from lean_bridge.workers.worker import WARM_UP_SECONDS, Worker
 

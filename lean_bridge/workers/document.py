@@ -34,20 +34,26 @@ class Diagnostic:
 
 
 @dataclass(frozen=True)
-class Hole:
+class Location:
+    """Where a proof is to be written."""
+
     start: int
     stop: int
     place: protocol.Place
-    declaration: str
+    declaration: str = ""
+    unfocused: bool = False  # other goals are open beside its own
+    hidden: tuple[protocol.Variable, ...] = ()  # in scope here, but not in the goal's state
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hole(Location):
     kind: protocol.HoleKind
-    unfocused: bool
     states: tuple[State, ...]
     following: tuple[int, ...] = ()  # where the next few steps of its block end, and the last
     message: str | None = None  # for a broken hole, the error that stands in its way
     is_whole: bool = False  # its goal is the declaration's statement, perhaps after `intro`s
     is_tentative: bool = False  # Lean would try another way if it failed
     guesses: tuple[tuple[State, ...], ...] = ()  # its goals for each termination measure of Lean's
-    hidden: tuple[protocol.Variable, ...] = ()  # in scope at the hole, but not in its states
     left_out: tuple[protocol.Variable, ...] = ()  # binding on a counterexample, not for a proof
 
 
@@ -199,16 +205,16 @@ class Document:
             stop,
             hole.place,
             hole.declaration,
-            hole.kind,
             hole.unfocused,
-            states,
-            tuple(ends),
-            hole.message,
-            hole.is_whole,
-            hole.is_tentative,
-            tuple(guesses),
             hole.hidden,
-            hole.left_out,
+            kind=hole.kind,
+            states=states,
+            following=tuple(ends),
+            message=hole.message,
+            is_whole=hole.is_whole,
+            is_tentative=hole.is_tentative,
+            guesses=tuple(guesses),
+            left_out=hole.left_out,
         )
 
     def _root(self, index: int, group: int, visit: int) -> protocol.Branch:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from assistant.prover.advice.advice import Advice, Lemma, Part, Standing, Suggestion
+from assistant.prover.advice.advice import Advice, AdviceStatus, Lemma, Part, Suggestion
 from lean_bridge.text.source import Source
 
 MAX_TIMEOUT = 600
@@ -69,7 +69,7 @@ class Suggested(BaseModel):
 
 
 class Advised(BaseModel):
-    status: Standing
+    status: AdviceStatus
     goal: str | None
     suggestions: list[Suggested]
     counterexample: str | None

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import json
 from collections.abc import AsyncIterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -18,15 +18,15 @@ from fastapi.security import HTTPBearer
 from assistant.batch.claims import AUDIT_SECONDS, as_files
 from assistant.batch.problems import Problem
 from assistant.picture.svg import as_svg
-from assistant.prover.advice.adviser import Adviser, Job
+from assistant.prover.monitor import Monitor
+from assistant.prover.prover import Prover
 from lean_bridge.errors import MathesisError
-from lean_bridge.projects.toolchain import find_toolchain
 from lean_bridge.text.lexer import has_hole
 from lean_bridge.text.source import Source
 from server.http import models
 from server.http.guard import OPEN_PATH, RANK_PATH
 from server.http.ranking import Batcher
-from server.jobs import perform
+from server.threads import perform
 
 _NDJSON = "application/x-ndjson"
 _REFUSALS = {
@@ -46,19 +46,19 @@ _GUARDED: dict[str, Any] = {
 _lean = APIRouter(**_GUARDED)
 
 
-async def _adviser(request: Request) -> Adviser:
-    adviser: Adviser = request.app.state.adviser
-    return adviser
+async def _prover(request: Request) -> Prover:
+    prover: Prover = request.app.state.prover
+    return prover
 
 
-Served = Annotated[Adviser, Depends(_adviser)]
+Served = Annotated[Prover, Depends(_prover)]
 
 
-def application(adviser: Adviser | None, batcher: Batcher | None) -> FastAPI:
+def application(prover: Prover | None, batcher: Batcher | None) -> FastAPI:
     # The pages that FastAPI offers would run scripts from another site beside the token.
     app = FastAPI(title="Mathesis", version=version("mathesis"), docs_url=None, redoc_url=None)
-    app.state.adviser = adviser
-    if adviser:
+    app.state.prover = prover
+    if prover:
         app.include_router(_lean)
     if batcher:
         app.post(RANK_PATH, **_GUARDED)(batcher.rank)
@@ -74,25 +74,24 @@ async def health() -> models.Health:
 
 
 @_lean.post("/suggest")
-async def suggest(body: models.Cursor, adviser: Served) -> models.Advised:
+async def suggest(body: models.Cursor, prover: Served) -> models.Advised:
     """Checked next steps for the goal at a cursor, and a whole proof or a counterexample."""
-    job = _job(adviser, body)
-    advice = await perform(partial(adviser.advise, cursor=_cursor(job.source, body)), job)
-    return models.Advised.of(job.source, advice)
+    prover, source = _read(prover, body)
+    advice = await perform(partial(prover.suggest, source, _cursor(source, body)))
+    return models.Advised.of(source, advice)
 
 
 @_lean.post("/prove", response_class=StreamingResponse, responses={200: {"content": {_NDJSON: {}}}})
-async def prove(body: models.Text, adviser: Served) -> StreamingResponse:
+async def prove(body: models.Text, prover: Served) -> StreamingResponse:
     """A `result` line for each `sorry`, and then a `done` or an `error` line. Hang up to cancel."""
     events: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
-    job = replace(
-        _job(adviser, body), emit=lambda row: events.put_nowait({"event": "result"} | row.to_dict())
-    )
+    prover, source = _read(prover, body)
+    monitor = Monitor(emit=lambda row: events.put_nowait({"event": "result"} | row.to_dict()))
 
     async def work() -> None:
         last: dict[str, Any] = {"event": "error", "message": "the server failed"}
         try:
-            report = await perform(adviser.prove, job)
+            report = await perform(partial(prover.report, source), monitor)
             errors = list(map(asdict, report.errors))
             last = {"event": "done", "text": report.text, "errors": errors}
         except MathesisError as error:
@@ -112,35 +111,32 @@ async def prove(body: models.Text, adviser: Served) -> StreamingResponse:
 
 
 @_lean.post("/verify")
-async def verify(body: models.Claim, adviser: Served) -> models.Verdict:
+async def verify(body: models.Claim, prover: Served) -> models.Verdict:
     """Checks a proof in plain Lean, against the problem's statements and the allowed axioms."""
     problem = Source(body.problem, "problem")
     if not has_hole(problem.text):
         raise MathesisError("the problem has no sorry")
     claimed, stated = as_files(Source(body.proof, "proof"), Problem("problem", problem.text))
-    job = Job(stated, body.timeout or AUDIT_SECONDS)
-    objection = await perform(partial(adviser.verify, claim=claimed), job)
-    lean = await asyncio.to_thread(
-        lambda: find_toolchain(adviser.desk.project, job.notify).version()
-    )
+    prover = prover.with_settings(timeout=body.timeout or AUDIT_SECONDS)
+    objection = await perform(partial(prover.verify, claimed, stated))
+    lean = await asyncio.to_thread(lambda: prover.toolchain().version())
     return models.Verdict(verified=objection is None, message=objection, lean=lean)
 
 
 @_lean.post("/graph")
-async def graph(body: models.Cursor, adviser: Served) -> models.Graph:
+async def graph(body: models.Cursor, prover: Served) -> models.Graph:
     """The hypergraph of the goal at a cursor, and a picture of it."""
-    job, svg = _job(adviser, body), None
-    found = await perform(partial(adviser.graph, cursor=_cursor(job.source, body)), job)
+    (prover, source), svg = _read(prover, body), None
+    found = await perform(partial(prover.graph, source, _cursor(source, body)))
     with contextlib.suppress(MathesisError):
         svg = await asyncio.to_thread(as_svg, found)
     return models.Graph(graph=json.loads(found.to_json()), svg=svg)
 
 
-def _job(adviser: Adviser, body: models.Text) -> Job:
-    path = None if body.file is None else _within(adviser.desk.project, body.file)
-    return Job(
-        Source(body.text, body.file or "text", path), body.timeout or adviser.settings.timeout
-    )
+def _read(prover: Prover, body: models.Text) -> tuple[Prover, Source]:
+    path = None if body.file is None else _within(prover.pool.setups.project, body.file)
+    prover = prover.with_settings(timeout=body.timeout or prover.settings.timeout)
+    return prover, Source(body.text, body.file or "text", path)
 
 
 def _within(project: Path | None, file: str) -> Path:

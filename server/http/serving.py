@@ -13,7 +13,7 @@ from fastapi.responses import PlainTextResponse
 
 from assistant.brain.remote import TOKEN_VARIABLE
 from assistant.cli.terminal import say
-from assistant.prover.advice.adviser import Adviser
+from assistant.prover.prover import Prover
 from lean_bridge.errors import MathesisError
 from server.http.guard import Guard
 from server.http.metrics import Metrics
@@ -22,7 +22,7 @@ from server.http.routes import application
 
 
 def serve(
-    adviser: Adviser | None,
+    prover: Prover | None,
     batcher: Batcher | None,
     host: str,
     port: int,
@@ -30,11 +30,11 @@ def serve(
     capacity: int,
 ) -> None:
     token, origin = _token()
-    app, metrics = application(adviser, batcher), Metrics()
+    app, metrics = application(prover, batcher), Metrics()
     app.get("/metrics", response_class=PlainTextResponse)(metrics.metrics)
     guard = Guard(app, token, [host, *names], capacity)
     metrics.watch("requests_in_hand", "Requests at work or in the queue", guard.count_in_hand)
-    metrics.watch("workers", "Lean workers", lambda: len(adviser.desk) if adviser else 0)
+    metrics.watch("workers", "Lean workers", lambda: prover.pool.count() if prover else 0)
     if batcher:
         metrics.watch("ranked_goals", "Goals ranked so far", lambda: batcher.goals)
         metrics.watch("ranked_batches", "Batches ranked so far", lambda: batcher.batches)

@@ -10,9 +10,9 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from assistant.prover.advice.advice import Advice, Part
+from assistant.prover.advice.advice import Advice, Part, Span
 from assistant.prover.advice.probes import Probe, probes_at
-from assistant.prover.advice.revision import Revision, Span
+from assistant.prover.advice.revision import Revision
 from lean_bridge.errors import MathesisError
 from lean_bridge.text.lexer import hole_spans
 from lean_bridge.text.source import Edit, Source

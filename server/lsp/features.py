@@ -10,8 +10,8 @@ from lsprotocol import types
 
 from assistant.picture.svg import as_svg
 from assistant.prover.advice.advice import Advice
-from assistant.prover.advice.adviser import Adviser, Job
-from assistant.prover.prover import check_timeout
+from assistant.prover.monitor import Monitor
+from assistant.prover.prover import Prover
 from lean_bridge.errors import MathesisError
 from server.lsp import wire
 from server.lsp.buffer import Buffer
@@ -22,8 +22,8 @@ _MENU_SECONDS = 3.0  # Someone is waiting for the menu of code actions.
 _MAX_LENSES = 500
 
 
-def language_server(adviser: Adviser) -> Server:
-    server = Server(adviser)
+def language_server(prover: Prover) -> Server:
+    server = Server(prover)
     for method, handler in {
         types.INITIALIZE: initialize,
         types.WORKSPACE_DID_CHANGE_CONFIGURATION: configure,
@@ -81,7 +81,7 @@ def did_close(server: Server, params: types.DidCloseTextDocumentParams) -> None:
             stop.set()
         buffer.warnings.clear()
         server.publish(buffer)
-        server.adviser.desk.forget(buffer.name)
+        server.prover.pool.forget(buffer.name)
 
 
 def code_lenses(server: Server, params: types.CodeLensParams) -> list[types.CodeLens]:
@@ -108,8 +108,7 @@ async def code_actions(
     advice = buffer.advice[1] if buffer.advice and buffer.advice[0] == place else Advice()
     is_asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
     if is_asked and advice.status in ("working", "error") and not advice.suggestions:
-        job = Job(buffer.source, min(server.timeout, _MENU_SECONDS))
-        advice = await server.advise(buffer, cursor, job)
+        advice = await server.advise(buffer, cursor, Monitor(), _MENU_SECONDS)
     actions = [wire.code_action(buffer, suggestion) for suggestion in advice.suggestions]
     if place and place[0].is_written and advice.status not in ("proved", "refuted"):
         return [*actions, wire.prove_command(buffer, (place[0].edit.start, place[0].edit.stop))]
@@ -126,17 +125,17 @@ async def suggest(server: Server, params: wire.CursorParams) -> dict[str, Any]:
             server.protocol.notify(wire.ADVICE, message)
 
     try:
-        job = Job(buffer.source, server.timeout, stop, emit=send)
+        cursor = buffer.index(params.position)
     except MathesisError as error:
         return wire.advice_json(buffer, Advice("error", message=str(error)))
-    return wire.advice_json(buffer, await server.advise(buffer, buffer.index(params.position), job))
+    return wire.advice_json(buffer, await server.advise(buffer, cursor, Monitor(stop, emit=send)))
 
 
 async def graph(server: Server, params: wire.CursorParams) -> dict[str, str]:
     buffer, stop = _take_cursor(server, params)
     try:
-        work = partial(server.adviser.graph, cursor=buffer.index(params.position))
-        found = await server.run(buffer, work, Job(buffer.source, server.timeout, stop))
+        work = partial(server.prover.graph, buffer.source, buffer.index(params.position))
+        found = await server.run(buffer, work, Monitor(stop))
         return {"svg": await asyncio.to_thread(as_svg, found)}
     except MathesisError as error:
         raise failed(str(error)) from error
@@ -152,7 +151,7 @@ def _take_cursor(server: Server, params: wire.CursorParams) -> tuple[Buffer, thr
 def _apply_settings(server: Server, settings: object) -> None:
     if isinstance(settings, dict) and (timeout := settings.get("timeout")) is not None:
         try:
-            check_timeout(timeout if isinstance(timeout, int | float) else 0)
-            server.timeout = timeout
+            seconds = timeout if isinstance(timeout, int | float) else 0
+            server.prover = server.prover.with_settings(timeout=seconds)
         except MathesisError as error:
             server.tell(str(error), types.MessageType.Warning)

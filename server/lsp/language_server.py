@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Generator
@@ -16,13 +17,14 @@ from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcRequ
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
-from assistant.prover.advice.advice import Advice, Glance
-from assistant.prover.advice.adviser import Adviser, Job
+from assistant.prover.advice.advice import Advice, HoleCheck
+from assistant.prover.monitor import Monitor
+from assistant.prover.prover import Prover
 from lean_bridge.errors import ClosedError, MathesisError
-from server.jobs import perform
 from server.lsp import wire
 from server.lsp.buffer import Buffer
 from server.lsp.progress import progress
+from server.threads import perform
 
 T = TypeVar("T")
 
@@ -60,12 +62,11 @@ class _Scan(NamedTuple):
 
 
 class Server(LanguageServer):
-    def __init__(self, adviser: Adviser) -> None:
+    def __init__(self, prover: Prover) -> None:
         # pygls splits lines where the protocol does not, so it is never asked to apply a change.
         sync = types.TextDocumentSyncKind.Full
         super().__init__("mathesis", version("mathesis"), sync, protocol_cls=_Protocol)
-        self.adviser = adviser
-        self.timeout = adviser.settings.timeout
+        self.prover = prover
         self.buffers: dict[str, Buffer] = {}
         self.has_panel = False  # Other clients would complain of a message that they do not know.
         self._stamping = asyncio.Lock()
@@ -92,23 +93,32 @@ class Server(LanguageServer):
         self.window_show_message(types.ShowMessageParams(kind, f"Mathesis: {plain}"))
 
     async def run(
-        self, buffer: Buffer, work: Callable[[Job], T], job: Job, outlives_edits: bool = False
+        self,
+        buffer: Buffer,
+        work: Callable[[Monitor], T],
+        monitor: Monitor,
+        outlives_edits: bool = False,
     ) -> T:
         """Goes ahead of any scan. Raises the protocol's errors."""
         self._requests += 1
-        if job.stop is not buffer.cursor_job and not job.stop.is_set():
+        if monitor.stop is not buffer.cursor_job and not monitor.stop.is_set():
             buffer.cursor_job.set()  # So the file's warm worker is free.
         if self._scan:
             self._unscanned.add(self._scan.buffer)
             self._scan.stop.set()
         try:
-            return await self._run(buffer, work, job, outlives_edits)
+            return await self._run(buffer, work, monitor, outlives_edits)
         finally:
             self._requests -= 1
             self._resume_scans()
 
     async def advise(
-        self, buffer: Buffer, cursor: int, job: Job, outlives_edits: bool = False
+        self,
+        buffer: Buffer,
+        cursor: int,
+        monitor: Monitor,
+        max_seconds: float = math.inf,
+        outlives_edits: bool = False,
     ) -> Advice:
         place, epoch = buffer.place(cursor), buffer.epoch
 
@@ -118,12 +128,15 @@ class Server(LanguageServer):
 
         def relay(advice: Advice) -> None:
             remember(advice)
-            job.emit(advice)
+            monitor.emit(advice)
 
-        work, watched = partial(self.adviser.advise, cursor=cursor), replace(job, emit=relay)
+        prover = self.prover.with_settings(timeout=min(self.prover.settings.timeout, max_seconds))
+        work, watched = partial(prover.suggest, buffer.source, cursor), replace(monitor, emit=relay)
         remember(advice := await self.run(buffer, work, watched, outlives_edits))
         if advice.hole and advice.status in ("proved", "refuted"):
-            self.record(buffer, epoch, Glance(advice.hole, advice.counterexample, advice.refutes))
+            self.record(
+                buffer, epoch, HoleCheck(advice.hole, advice.counterexample, advice.refutes)
+            )
         return advice
 
     def scan(self, buffer: Buffer) -> None:
@@ -138,7 +151,7 @@ class Server(LanguageServer):
 
         asyncio.get_running_loop().call_later(_TYPING_PAUSE_SECONDS, resume)
 
-    def record(self, buffer: Buffer, epoch: int, glance: Glance) -> None:
+    def record(self, buffer: Buffer, epoch: int, glance: HoleCheck) -> None:
         """`epoch` is the buffer's from before the work began."""
         if buffer.epoch != epoch:
             return
@@ -161,7 +174,7 @@ class Server(LanguageServer):
             if buffer.is_stale:
                 return
             try:
-                stamp = await asyncio.to_thread(self.adviser.desk.imports_stamp, buffer.source)
+                stamp = await asyncio.to_thread(self.prover.pool.setups.stamp, buffer.source)
             except (MathesisError, OSError):  # The next request will say what is wrong.
                 return
         if buffer.is_stale:
@@ -185,7 +198,11 @@ class Server(LanguageServer):
             await asyncio.sleep(max(_WATCH_SECONDS, (time.monotonic() - started) / _WATCH_SHARE))
 
     async def _run(
-        self, buffer: Buffer, work: Callable[[Job], T], job: Job, outlives_edits: bool = False
+        self,
+        buffer: Buffer,
+        work: Callable[[Monitor], T],
+        monitor: Monitor,
+        outlives_edits: bool = False,
     ) -> T:
         await self.check_imports(buffer)
         epoch, jobs = buffer.epoch, buffer.commands if outlives_edits else buffer.jobs
@@ -195,16 +212,16 @@ class Server(LanguageServer):
                 raise stale()
 
         refuse_if_outdated()
-        jobs.add(job.stop)
+        jobs.add(monitor.stop)
         try:
-            result = await perform(work, job)
+            result = await perform(work, monitor)
         except ClosedError as error:
             refuse_if_outdated()
             raise JsonRpcRequestCancelled from error
         except MathesisError as error:
             raise failed(str(error)) from error
         finally:
-            jobs.discard(job.stop)
+            jobs.discard(monitor.stop)
         refuse_if_outdated()
         return result
 
@@ -217,13 +234,12 @@ class Server(LanguageServer):
     async def _glance(self, buffer: Buffer, stop: threading.Event) -> None:
         holes = [hole for hole in buffer.holes if hole not in buffer.glanced]
         holes = holes or buffer.holes[-1:]  # The warm-up needs a goal.
-        work = partial(self.adviser.glance, holes=holes, suspects=frozenset(buffer.suspects))
+        work = partial(self.prover.scan, buffer.source, holes, frozenset(buffer.suspects))
         record = partial(self.record, buffer, buffer.epoch)
         try:
             with contextlib.suppress(JsonRpcException):  # The next request will say what is wrong.
                 async with progress(self, "Mathesis: checking statements", stop) as report:
-                    job = Job(buffer.source, self.timeout, stop, report, record)
-                    await self._run(buffer, work, job)
+                    await self._run(buffer, work, Monitor(stop, report, record))
         finally:
             self._scan = None
             self._resume_scans()

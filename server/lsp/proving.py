@@ -10,9 +10,9 @@ from functools import partial
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcRequestCancelled
 
-from assistant.prover.advice.advice import Advice, Glance, refuted_part
-from assistant.prover.advice.adviser import Job
+from assistant.prover.advice.advice import Advice, HoleCheck, refuted_part
 from assistant.prover.advice.revision import Revision
+from assistant.prover.monitor import Monitor
 from assistant.prover.results import Result, Status
 from lean_bridge.errors import MathesisError
 from lean_bridge.text.source import Edit
@@ -30,8 +30,10 @@ async def prove_hole(server: Server, uri: str, position: types.Position) -> None
     epoch = buffer.epoch
     with _reported(server):
         async with progress(server, "Mathesis: proving", stop) as report:
-            job = Job(buffer.source, server.timeout, stop, emit=lambda a: report(a.message or ""))
-            advice = await server.advise(buffer, buffer.index(position), job, outlives_edits=True)
+            monitor = Monitor(stop, emit=lambda a: report(a.message or ""))
+            advice = await server.advise(
+                buffer, buffer.index(position), monitor, outlives_edits=True
+            )
         if advice.status == "proved":
             _, inserted = await _insert(server, buffer, epoch, [advice.suggestions[0].edit])
             if not inserted:
@@ -54,11 +56,16 @@ async def prove_all(server: Server, uri: str) -> None:
                 if result.status in (Status.PROVED, Status.REFUTED):
                     part = refuted_part(result.counterexample, result._is_whole)
                     for hole in (hole for hole in buffer.holes if hole[0] == start):
-                        server.record(buffer, epoch, Glance(hole, result.counterexample, part))
+                        server.record(buffer, epoch, HoleCheck(hole, result.counterexample, part))
 
             try:
-                job = Job(buffer.source, server.timeout, stop, report, note)
-                await server.run(buffer, server.adviser.prove, job, outlives_edits=True)
+                monitor = Monitor(stop, report, note)
+                await server.run(
+                    buffer,
+                    partial(server.prover.report, buffer.source),
+                    monitor,
+                    outlives_edits=True,
+                )
             except JsonRpcException as error:  # The proofs so far are kept.
                 if error.code != types.LSPErrorCodes.RequestCancelled:
                     if not results:
@@ -101,8 +108,10 @@ async def _rechecked(server: Server, buffer: Buffer, edits: list[Edit]) -> list[
     if not edits:
         return []
     async with progress(server, "Mathesis: checking the proofs again", None) as report:
-        job = Job(buffer.source, server.timeout, notify=report)
-        return await server.run(buffer, partial(server.adviser.recheck, edits=edits), job)
+        monitor = Monitor(notify=report)
+        return await server.run(
+            buffer, partial(server.prover.recheck, buffer.source, edits), monitor
+        )
 
 
 async def _apply(server: Server, buffer: Buffer, edits: list[Edit]) -> bool:

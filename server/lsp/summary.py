@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from assistant.prover.advice.revision import Revision, Span
+from assistant.prover.advice.advice import Span
+from assistant.prover.advice.revision import Revision
 from assistant.prover.results import Result, Status
 from lean_bridge.text.commands import commands
 from lean_bridge.text.source import Edit

@@ -6,8 +6,7 @@ from typing import Any
 import attrs
 from lsprotocol import types
 
-from assistant.prover.advice.advice import Advice, Part, Suggestion
-from assistant.prover.advice.revision import Span
+from assistant.prover.advice.advice import Advice, Part, Span, Suggestion
 from server.lsp.buffer import Buffer
 
 SUGGEST, ADVICE, GRAPH = "mathesis/suggest", "mathesis/advice", "mathesis/graph"

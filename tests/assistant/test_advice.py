@@ -7,9 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from assistant.prover.advice.adviser import Adviser, Job
-from assistant.search.settings import Settings
-from lean_bridge.desk import Desk
+from assistant import Prover
+from assistant.prover.monitor import Monitor
 from lean_bridge.errors import CancelledError
 from lean_bridge.text.source import Source
 
@@ -20,17 +19,17 @@ GAUSS = f"{SUM}theorem gauss (n : Nat) : 2 * total n = n * (n + 1) := by"
 
 
 @pytest.fixture(scope="module")
-def adviser():
-    desk = Desk(None, 2, 2**32, 600)
-    yield Adviser(desk, Settings(search="puct", timeout=10))
-    desk.close()
+def editor():
+    with Prover(workers=2, search="puct", model="none") as prover:
+        yield prover
 
 
 @pytest.fixture
-def advise(adviser, draft_name):
-    def at_cursor(marked, timeout=10, **job):
+def advise(editor, draft_name):
+    def at_cursor(marked, timeout=10, **monitor):
         source = Source(marked.replace("‸", ""), draft_name)
-        return source, adviser.advise(Job(source, timeout, **job), marked.index("‸"))
+        prover = editor.with_settings(timeout=timeout)
+        return source, prover.suggest(source, marked.index("‸"), Monitor(**monitor))
 
     return at_cursor
 

@@ -7,37 +7,33 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from assistant.prover.advice.adviser import Adviser, Job
-from assistant.search.settings import Settings
-from assistant.srk.kernel import SrkMode
-from lean_bridge.desk import Desk
+from assistant import Prover
 from lean_bridge.text.source import Source
 
 BOTH = "theorem both (p q : Prop) (hp : p) (hq : q) (h : p ∨ p) : p ∧ q := by\n  "
 
 
 @pytest.fixture(scope="module")
-def adviser():
-    desk = Desk(None, 1, 2**32, 600)
-    yield Adviser(desk, Settings(search="puct", srk=SrkMode.OFF, timeout=10))
-    desk.close()
+def editor():
+    with Prover(search="puct", srk="off", model="none") as prover:
+        yield prover
 
 
 @pytest.fixture
-def advise(adviser, draft_name):
+def advise(editor, draft_name):
     def at_cursor(marked):
         marked = marked.replace("➤", "")
         source = Source(marked.replace("‸", ""), draft_name)
-        return source, adviser.advise(Job(source, 10), marked.index("‸"))
+        return source, editor.suggest(source, marked.index("‸"))
 
     return at_cursor
 
 
 @pytest.fixture
-def errors_in(adviser, draft_name):
+def errors_in(editor, draft_name):
     def errors(text):
-        with adviser.desk.open(Source(text, draft_name), 0, lambda: False, print) as draft:
-            return [error for command in draft.whole().commands() for error in command.errors]
+        with editor.pool.open(Source(text, draft_name)) as document:
+            return [error for command in document.commands() for error in command.errors]
 
     return errors
 

@@ -8,15 +8,15 @@ from dataclasses import replace
 
 import pytest
 
-from lean_bridge.drivers import new_worker, worker_if_any
 from lean_bridge.errors import MathesisError
 from lean_bridge.projects import project as projects
 from lean_bridge.projects.modules import Modules
 from lean_bridge.projects.project import find_project, set_up
+from lean_bridge.projects.setups import Setups
 from lean_bridge.projects.toolchain import Origin, Pin
-from lean_bridge.setups import Setups
 from lean_bridge.text.source import Source
 from lean_bridge.workers.document import Document
+from lean_bridge.workers.drivers import new_worker, worker_if_any
 
 HEADER = "import Well\n"
 OTHER_COMMIT = "0123456789" * 4

@@ -5,9 +5,9 @@ import pytest
 from lean_bridge import MathesisError
 from lean_bridge.hypergraph.graph import Hypergraph, Kind
 from lean_bridge.hypergraph.keys import canonical_hash, exact_key
-from lean_bridge.pool import Pool
 from lean_bridge.protocol import Attempt
 from lean_bridge.text.source import Source
+from lean_bridge.workers.pool import Pool
 
 STATEMENTS = [
     "(a b : Nat) (h : a < b) : ∃ c, a + c = b",

@@ -9,9 +9,9 @@ import psutil
 import pytest
 
 from lean_bridge import MathesisError
-from lean_bridge.pool import Pool
 from lean_bridge.protocol import Attempt, Failure
 from lean_bridge.text.source import Edit, Source
+from lean_bridge.workers.pool import Pool
 
 TROUBLE = """import Lean
 open Lean Elab Tactic
@@ -116,7 +116,7 @@ def test_what_the_file_prints_is_not_taken_for_a_reply(goal_in):
 
 def test_a_hung_worker_exits_when_its_parent_is_killed():
     program = f"""
-from lean_bridge.pool import Pool
+from lean_bridge.workers.pool import Pool
 from lean_bridge.protocol import Attempt
 from lean_bridge.text.source import Source
 with Pool().open(Source({TROUBLE + GOAL!r}, "Test.lean")) as document:

@@ -1,14 +1,14 @@
-"""A warm pool or desk answers as a cold one does, whatever has changed on disk."""
+"""A warm pool answers as a cold one does, whatever has changed on disk."""
 
 import contextlib
 import shutil
 
 import pytest
 
-from lean_bridge.desk import Desk
 from lean_bridge.errors import MathesisError
-from lean_bridge.pool import Pool
 from lean_bridge.text.source import Source
+from lean_bridge.workers.document import Document
+from lean_bridge.workers.pool import Pool
 
 LAKEFILE = """name = "shop"
 defaultTargets = ["Shop"]
@@ -47,18 +47,18 @@ def bonus(shop):
 
 
 @pytest.fixture
-def desk(shop):
-    with contextlib.closing(Desk(shop, 1, 2**32, 600)) as desk:
-        yield desk
+def editor(shop):
+    with contextlib.closing(Pool(shop)) as editor:
+        yield editor
 
 
 def judged(document):
     return not any(command.errors for command in document.commands()), document.worker
 
 
-def on_desk(desk, source):
-    with desk.open(source, 0, lambda: False, print) as draft:
-        return judged(draft.whole())
+def edited(editor, source):
+    with editor.edit(source) as draft:
+        return judged(Document(draft.worker, source, draft.module))
 
 
 def in_pool(pool, source):
@@ -66,14 +66,14 @@ def in_pool(pool, source):
         return judged(document)
 
 
-def test_no_answer_comes_from_the_old_imports(shop, bonus, desk, build, both_drivers):
+def test_no_answer_comes_from_the_old_imports(shop, bonus, editor, build, both_drivers):
     text, file = Source(CLAIM, "text"), shop / "Work.lean"
     file.write_text(CLAIM)
     with contextlib.closing(Pool(shop, 2)) as pool:
         ways = [
             lambda: in_pool(pool, text),
             lambda: in_pool(pool, Source.read(file)),
-            lambda: on_desk(desk, text),
+            lambda: edited(editor, text),
         ]
         before = [way() for way in ways]
         assert all(holds for holds, _ in before)
@@ -87,29 +87,29 @@ def test_no_answer_comes_from_the_old_imports(shop, bonus, desk, build, both_dri
             assert not holds and worker.setup != old.setup and not old.alive
 
 
-def test_a_worker_stays_warm_until_its_set_up_differs(shop, bonus, desk):
+def test_a_worker_stays_warm_until_its_set_up_differs(shop, bonus, editor):
     text = Source("import Shop\nexample : bonus n = n + 2 := rfl\n", "text")
-    holds, worker = on_desk(desk, text)
+    holds, worker = edited(editor, text)
     bonus.write_text(BONUS.format(2))
-    assert holds and on_desk(desk, text) == (True, worker)
+    assert holds and edited(editor, text) == (True, worker)
     (shop / "lakefile.toml").write_text(f"moreServerOptions.autoImplicit = false\n{LAKEFILE}")
-    assert not on_desk(desk, text)[0]
+    assert not edited(editor, text)[0]
 
 
-def test_the_stamp_follows_the_imports_and_nothing_else(shop, bonus, desk, build):
+def test_the_stamp_follows_the_imports_and_nothing_else(shop, bonus, editor, build):
     text = Source(CLAIM, "text")
     shutil.rmtree(shop / ".lake" / "build")
     with pytest.raises(MathesisError, match="not built"):
-        on_desk(desk, text)
-    stamps = [desk.imports_stamp(text)]
+        edited(editor, text)
+    stamps = [editor.setups.stamp(text)]
 
     def has_changed():
-        stamps.append(desk.imports_stamp(text))
+        stamps.append(editor.setups.stamp(text))
         return stamps[-1] != stamps[-2]
 
     (shop / "Other.lean").write_text("import Shop\n")
     with pytest.raises(MathesisError, match="not built"):
-        on_desk(desk, text)
+        edited(editor, text)
     assert not has_changed()
     build(shop)
     assert has_changed()
@@ -126,7 +126,7 @@ def test_the_stamp_follows_the_imports_and_nothing_else(shop, bonus, desk, build
 def test_the_first_request_does_not_change_the_stamp(orchard, tmp_path):
     project = shutil.copytree(orchard, tmp_path / "copy")
     source = Source.read(project / "Orchard" / "Branches.lean")
-    with contextlib.closing(Desk(None, 1, 2**32, 600)) as desk:
-        stamp = desk.imports_stamp(source)
-        with desk.open(source, 0, lambda: False, print):
-            assert desk.imports_stamp(source) == stamp
+    with contextlib.closing(Pool(None)) as editor:
+        stamp = editor.setups.stamp(source)
+        with editor.edit(source):
+            assert editor.setups.stamp(source) == stamp

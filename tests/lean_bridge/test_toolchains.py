@@ -11,8 +11,8 @@ import pytest
 from lean_bridge.errors import MathesisError
 from lean_bridge.projects import elan
 from lean_bridge.projects.installer import installed_lean
+from lean_bridge.projects.setups import Setups
 from lean_bridge.projects.toolchain import Origin, find_toolchain
-from lean_bridge.setups import Setups
 from lean_bridge.text.source import Source
 
 OLDER = "leanprover/lean4:v4.20.0"

@@ -8,8 +8,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from lean_bridge.desk import Desk
 from lean_bridge.text.source import Source
+from lean_bridge.workers.pool import Pool
 from tests.server.serving import TOKEN, serving
 
 GOAL = "example : True := sorry\n"
@@ -38,10 +38,10 @@ def test_a_hint_in_the_text_does_not_keep_lean_running(tmp_path):
 
 @pytest.mark.parametrize(("size", "name"), [(2, "text"), (1, "another")])
 def test_the_next_client_does_not_wait_for_work_that_is_slow_to_stop(size, name):
-    desk, gone = Desk(None, size, 2**32, 600), threading.Event()
+    pool, gone = Pool(size=size), threading.Event()
     deadline = time.monotonic() + 60
-    with desk.open(Source(GOAL, "text"), 0, gone.is_set, print):
+    with pool.open(Source(GOAL, "text"), gone.is_set):
         gone.set()
-        with desk.open(Source(GOAL, name), 0, lambda: time.monotonic() > deadline, print) as draft:
-            assert any(command.holes for command in draft.whole().commands())
-    desk.close()
+        with pool.open(Source(GOAL, name), lambda: time.monotonic() > deadline) as document:
+            assert any(command.holes for command in document.commands())
+    pool.close()

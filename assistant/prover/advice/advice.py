@@ -5,9 +5,10 @@ from typing import Literal
 
 from lean_bridge.text.source import Edit
 
-Standing = Literal[
+AdviceStatus = Literal[
     "working", "proved", "conditional", "refuted", "unproved", "closed", "no_goal", "error"
 ]
+Span = tuple[int, int]
 Part = Literal["theorem", "subgoal"]
 
 
@@ -36,20 +37,20 @@ class Suggestion:
 
 @dataclass(frozen=True)
 class Advice:
-    status: Standing = "working"
+    status: AdviceStatus = "working"
     goal: str | None = None
     suggestions: tuple[Suggestion, ...] = ()
     counterexample: str | None = None
     refutes: Part | None = None
     message: str | None = None
-    hole: tuple[int, int] | None = None  # the goal's `sorry`, if the text has one for it
+    hole: Span | None = None  # the goal's `sorry`, if the text has one for it
     next: int | None = None  # a cursor for the next open goal, if none is at this one
 
 
 @dataclass(frozen=True)
-class Glance:
+class HoleCheck:
     """Whether the goal of a `sorry` was found false."""
 
-    hole: tuple[int, int]
+    hole: Span
     counterexample: str | None = None
     refutes: Part | None = None

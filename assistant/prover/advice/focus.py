@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, replace
 
 from assistant.prover.advice.probes import Probe, probes_at
-from lean_bridge.draft import Draft
 from lean_bridge.errors import MathesisError
 from lean_bridge.text.lexer import HOLE, comment_spans, masked
 from lean_bridge.text.source import MAX_FILE_BYTES, Edit, Source
 from lean_bridge.workers.document import Command, Diagnostic, Document, Hole
+from lean_bridge.workers.draft import Draft
 
 PICKS_GOALS = re.compile(
     r"\(*(?:case|(?:all|any)_goals|(?:on|pick)_goal|rotate_\w+|swap|map_tacs|repeat|iterate)\b"

@@ -3,9 +3,9 @@
 from assistant.prover.advice.advice import Advice
 from assistant.prover.advice.focus import admits, command_at, is_typo, lacks_a_goal, leaves_goals
 from assistant.prover.advice.probes import Layout
-from lean_bridge.draft import Draft
 from lean_bridge.text.commands import commands, split_proof
 from lean_bridge.text.lexer import hole_spans, masked
+from lean_bridge.workers.draft import Draft
 
 
 def without_a_goal(draft: Draft, cursor: int) -> Advice:

@@ -20,9 +20,9 @@ from assistant.prover.advice.focus import (
     without_later_typos,
 )
 from assistant.prover.advice.probes import Layout, Probe, in_place_of
-from lean_bridge.draft import Draft
 from lean_bridge.text.lexer import column_of
 from lean_bridge.text.source import Edit
+from lean_bridge.workers.draft import Draft
 
 _BULLET = re.compile(r"[·.] +(?=\S)")
 _MAX_STEPS_AMONG_GOALS = 20  # Each costs two elaborations of the declaration.

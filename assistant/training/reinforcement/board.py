@@ -14,10 +14,10 @@ from assistant.srk.derivations import Move
 from assistant.training.reinforcement.games import Game, Position
 from lean_bridge.errors import MathesisError, WorkerLostError
 from lean_bridge.hypergraph.keys import exact_key
-from lean_bridge.pool import Pool
 from lean_bridge.projects.project import Setup
 from lean_bridge.protocol import Attempt, Failure
 from lean_bridge.text.source import Source
+from lean_bridge.workers.pool import Pool
 from lean_bridge.workers.state import State
 
 _MAX_FRAMES = 2000  # Lean keeps a state for each.

@@ -46,7 +46,7 @@ def test_a_second_run_is_refused_and_a_killed_one_resumes(mathesis, tmp_path):
 
 
 def test_a_write_that_fails_halfway_loses_nothing(mathesis, tmp_path, prover):
-    prover._pool.prepare()
+    prover.toolchain()
     false = [problem(f"false{n}", f": {n} < 0") for n in range(6)]
     write_problems(tmp_path / "p.jsonl", *false, *easy(1))
     for size, cause in ((1500, "cannot write run/results.jsonl"), (3500, "Lean cannot write")):
@@ -90,7 +90,10 @@ def test_a_budget_in_steps_repeats_and_attempts_add_up(mathesis, tmp_path):
 def test_seeds_change_the_search():
     text = "example (f : Nat → Nat) (h : ∀ n, f n < f (n + 1)) (n : Nat) : n ≤ f n := sorry"
     with Prover(steps=2000) as prover:
-        runs = [list(prover._events(Source(text, "T.lean"), seed))[-1] for seed in (0, 1, 2)]
+        runs = [
+            list(prover.with_settings(seed=seed).prove(Source(text, "T.lean")))[-1]
+            for seed in (0, 1, 2)
+        ]
     assert all(run.proof for run in runs) and len({run.steps for run in runs}) > 1
 
 

@@ -18,8 +18,8 @@ from assistant.laws.printing import Printer
 from assistant.laws.theory import Theory
 from assistant.premises.retrieval import Library, Retriever
 from assistant.sources.context import Imports
-from lean_bridge.pool import Pool
 from lean_bridge.text.source import Source
+from lean_bridge.workers.pool import Pool
 
 DEFINITIONS = """
 def total : List Nat → Nat | [] => 0 | x :: xs => x + total xs

@@ -11,8 +11,8 @@ from assistant.search.settings import Settings
 from assistant.training.examples import example_of
 from assistant.training.sources import sources_in
 from lean_bridge.errors import MathesisError
-from lean_bridge.pool import Pool
 from lean_bridge.text.source import Source
+from lean_bridge.workers.pool import Pool
 from tests.commands import assert_refused, rows_in
 
 AMPLE = 600.0  # Each run ends long before, when it has no conjecture left.

@@ -8,12 +8,11 @@ from xml.etree import ElementTree
 import pytest
 import torch
 
+from assistant import Prover
 from assistant.brain.brain import Brain
 from assistant.brain.grammar import UNKNOWN
 from assistant.brain.observation import observe
 from assistant.brain.weights import Shape, Weights, shipped_weights
-from assistant.search.settings import Settings
-from assistant.srk.kernel import SrkMode
 from assistant.training.examples import Shelf
 from assistant.training.exercises import exercises
 from assistant.training.fitting import WEIGHTS, Fitting
@@ -22,7 +21,6 @@ from assistant.training.recipe import Recipe
 from assistant.training.sources import open_dataset, sources_in
 from assistant.training.theorems import sample_theorems, search_theorems
 from lean_bridge import MathesisError
-from lean_bridge.pool import Pool
 from lean_bridge.projects.modules import Modules
 from tests.commands import assert_refused
 
@@ -124,16 +122,10 @@ def test_bad_input_is_refused_and_loses_nothing(mathesis, dataset, tmp_path):
 def test_a_theorem_is_sought_without_itself_and_with_the_real_proofs_above(
     dataset, orchard, toolchain
 ):
-    folder, modules, pool = open_dataset(dataset), Modules(toolchain, orchard), Pool(orchard)
+    folder, modules = open_dataset(dataset), Modules(toolchain, orchard)
     (theorems,) = sample_theorems(folder, [folder.records()["Orchard.Roots"]], modules, 10)
-    try:
-        results = list(
-            search_theorems(
-                pool, modules, theorems, Settings(search="puct", srk=SrkMode.OFF, timeout=5)
-            )
-        )
-    finally:
-        pool.close()
+    with Prover(orchard, search="puct", srk="off", model="none", timeout=5) as prover:
+        results = list(search_theorems(prover, modules, theorems))
     assert [result.status for result in results] == ["proved"] * 3
     assert not any(result.name.rpartition(".")[2] in result.proof for result in results)
 

@@ -2,16 +2,13 @@
 
 from typing import BinaryIO
 
-from assistant.brain.choice import ranker_for
-from assistant.prover.prover import check_timeout
-from assistant.search.settings import Settings
-from assistant.search.solve import Proved, Refuted, Search, Unknown
-from assistant.sources.context import Imports
+from assistant.prover.prover import Prover
+from assistant.search.solve import Proved, Refuted, Unknown
 from assistant.writing.placement import placements
 from lean_bridge.errors import MathesisError
 from lean_bridge.host import Host
 from lean_bridge.protocol import Invocation, Place
-from lean_bridge.workers.document import Hole
+from lean_bridge.workers.document import Location
 
 
 def serve_tactic(replies: BinaryIO, requests: BinaryIO) -> None:
@@ -25,13 +22,10 @@ def serve_tactic(replies: BinaryIO, requests: BinaryIO) -> None:
 def _prove(host: Host) -> str:
     """The text that takes the tactic's place."""
     called = host.invocation
-    check_timeout(called.seconds)
-    goal, settings = host.goal(), Settings(timeout=called.seconds, brain=ranker_for(None))
-    match Search(Imports(), settings).solve(goal, settings.budget(goal)):
+    match Prover(timeout=called.seconds).solve(host.goal()):
         case Proved(script):
-            column = len(called.before)
-            hole = Hole(column, column, _place(called), "", "goal", False, (goal,))
-            return placements(script, hole, called.before + called.after, [])[0].edit.text
+            here = Location(len(called.before), len(called.before), _place(called))
+            return placements(script, here, called.before + called.after, [])[0].edit.text
         case Refuted(values):
             raise MathesisError(f"the goal is false: {values}".removesuffix(": "))
         case Unknown(objection):

@@ -2,7 +2,6 @@
 
 import threading
 from pathlib import Path
-from typing import NamedTuple
 
 from lean_bridge.projects.project import Setup, find_project, imports_stamp, search_paths, set_up
 from lean_bridge.projects.toolchain import Notify, Toolchain, choice_stamp, find_toolchain
@@ -11,60 +10,52 @@ from lean_bridge.text.source import Source
 _KEPT = 32  # Each may list all of Mathlib's files.
 
 
-class _Answer(NamedTuple):
-    stamp: int
-    setup: Setup
-    module: str
-
-
 class Setups:
     """Any number of threads may use it at once."""
 
     def __init__(self, project: Path | None) -> None:
-        self._given = project
+        """Without a project, each file is in the nearest one above it."""
+        self.project = project and find_project(project, project)
         self._toolchains: dict[Path | None, tuple[int, Toolchain]] = {}
-        self._answers: dict[tuple[Path | None, Path | None, str], _Answer] = {}
+        self._answers: dict[tuple[Path | None, Path | None, str], tuple[int, Setup, str]] = {}
         self._asking: dict[Path | None, threading.RLock] = {}
         self._keeping = threading.Lock()
 
-    def project(self, file: Path | None) -> Path | None:
-        if file is None and self._given is None:
-            return None
-        return find_project(file or Path(), self._given)
-
     def toolchain(self, file: Path | None, notify: Notify) -> Toolchain:
-        folder = self._folder(file)
-        with self._asking.setdefault(folder, threading.RLock()):
-            stamp, known = choice_stamp(folder), self._toolchains.get(folder)
-            if known is None or known[0] != stamp:
-                known = self._toolchains[folder] = stamp, find_toolchain(folder, notify)
-            return known[1]
+        return self._toolchain(self._locate(file)[0], notify)
 
     def stamp(self, source: Source) -> int:
         """Changes whenever `of` may answer anew. It waits for nothing."""
-        project = self.project(source.path)
-        return imports_stamp(self._folder(source.path), project, source.header.text)
+        return imports_stamp(*self._locate(source.path), source.header.text)
 
     def of(self, source: Source, notify: Notify) -> tuple[Setup, str]:
         """The text's set-up, and its module's name."""
-        project, folder = self.project(source.path), self._folder(source.path)
+        (folder, project), header = self._locate(source.path), source.header.text
         saved = source.path.resolve() if source.path and source.path.is_file() else None
-        key = folder, saved, source.header.text
+        key = folder, saved, header
         with self._asking.setdefault(folder, threading.RLock()):
-            toolchain = self.toolchain(source.path, notify)
+            toolchain = self._toolchain(folder, notify)
             if project is not None:
                 search_paths(toolchain, project)  # The stamp is of the files found there.
-            stamp = self.stamp(source)  # Taken first, so that no change slips in between.
+            stamp = imports_stamp(folder, project, header)  # First, so that no change slips by.
             answer = self._answers.get(key)
-            if answer is None or answer.stamp != stamp:
-                answer = _Answer(stamp, *set_up(toolchain, project, source.header.text, saved))
+            if answer is None or answer[0] != stamp:
+                answer = stamp, *set_up(toolchain, project, header, saved)
             with self._keeping:
                 self._answers.pop(key, None)
                 self._answers[key] = answer
                 if len(self._answers) > _KEPT:
                     del self._answers[next(iter(self._answers))]
-        return answer.setup, answer.module
+        return answer[1:]
 
-    def _folder(self, file: Path | None) -> Path | None:
-        """Where the toolchain is chosen."""
-        return self.project(file) or (file and file.resolve().parent)
+    def _locate(self, file: Path | None) -> tuple[Path | None, Path | None]:
+        """The folder where the toolchain is chosen, and the project."""
+        project = self.project or (file and find_project(file, None))
+        return project or (file and file.resolve().parent), project
+
+    def _toolchain(self, folder: Path | None, notify: Notify) -> Toolchain:
+        with self._asking.setdefault(folder, threading.RLock()):
+            stamp, known = choice_stamp(folder), self._toolchains.get(folder)
+            if known is None or known[0] != stamp:
+                known = self._toolchains[folder] = stamp, find_toolchain(folder, notify)
+            return known[1]

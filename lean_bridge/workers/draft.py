@@ -23,9 +23,6 @@ class Draft:
         """Starts at the command that holds `anchor`. `probed` may differ from there on."""
         return _Visit(self, probed, anchor)
 
-    def whole(self) -> Document:
-        return Document(self.worker, self.source, self.module)
-
 
 class _Visit(Document):
     def __init__(self, draft: Draft, probed: Source, anchor: int) -> None:
