@@ -5,8 +5,8 @@ import re
 from assistant.actions.action import Action, Built, Lemma, Member, Operand, Pointer, Text
 from assistant.actions.operators import Slot
 from assistant.actions.vocabulary import Vocabulary
+from assistant.algebra import printing
 from lean_bridge.hypergraph.graph import Form
-from lean_bridge.text.brackets import is_atomic
 from lean_bridge.workers.state import State
 
 _ARITHMETIC = re.compile(r" [-+*/^%] ")
@@ -53,10 +53,8 @@ class Renderer:
         raise UnspellableError(operand)
 
     def _part(self, part: Operand, template: str) -> str:
-        text = self._operand(part)
-        is_application = all(map(is_atomic, text.split(" "))) and not text.startswith("by ")
-        bare = is_atomic(text) or (is_application and _ARITHMETIC.search(template))
-        return text if bare else f"({text})"
+        least = printing.APPLICATION if _ARITHMETIC.search(template) else printing.ATOM
+        return printing.operand(self._operand(part), least)
 
     def _term(self, entity: int) -> str:
         graph = self._state.graph

@@ -1,12 +1,16 @@
 """The arithmetic in a graph: one step of structure at a time, with the rest left as atoms."""
 
+import contextlib
 from enum import Enum, auto
 from fractions import Fraction
 from typing import NamedTuple
 
+from assistant.algebra.arithmetic import MAX_BITS
+from assistant.algebra.evaluator import Evaluator
+from assistant.errors import DeclinedError
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 
-MAX_CONSTANT_BITS = 4096
+MAX_CONSTANT_BITS = MAX_BITS
 
 
 class Op(Enum):
@@ -43,7 +47,8 @@ _OPS = {
     "Int.cast": (Op.CAST, 1),
     "Rat.cast": (Op.CAST, 1),
 }
-_FIELDS = ("Rat", "Real", "Complex")
+FIELDS = ("Rat", "Real", "Complex")
+_RATIONAL = (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.NEG, Op.INV, Op.POW, Op.CAST)
 
 
 class Relation(NamedTuple):
@@ -70,50 +75,22 @@ def constant(graph: Hypergraph, entity: EntityId) -> Fraction | None:
     """The value of a term of ℕ, ℤ, ℚ, ℝ or ℂ made of numerals alone, by Lean's conventions."""
     if (numeral := graph.numeral(entity)) is not None:
         return Fraction(numeral)
-    domain = carrier(graph, entity)
-    if domain not in ("Nat", "Int", *_FIELDS):
-        return None
-    if graph.head(entity) == "OfScientific.ofScientific":
-        return _decimal(graph, entity)
-    op, operands = view(graph, entity)
-    values = []
-    for operand in operands:
-        if (value := constant(graph, operand)) is None:
-            return None
-        values.append(value)
-    return _compute(op, values, domain)
-
-
-def _decimal(graph: Hypergraph, entity: EntityId) -> Fraction | None:
-    mantissa, sign, exponent = graph.arguments(entity)
-    digits, places = graph.numeral(mantissa), graph.numeral(exponent)
-    if digits is None or places is None or 4 * places > MAX_CONSTANT_BITS:
-        return None
-    return digits * Fraction(10) ** (-places if graph.head(sign) == "Bool.true" else places)
-
-
-def _compute(op: Op, values: list[Fraction], domain: str) -> Fraction | None:
-    match op, values:
-        case Op.ADD, [a, b]:
-            return a + b
-        case Op.SUB, [a, b]:
-            return max(a - b, Fraction()) if domain == "Nat" else a - b
-        case Op.MUL, [a, b]:
-            return a * b
-        case Op.NEG, [a]:
-            return -a
-        case Op.CAST, [a]:
-            return a
-        case Op.DIV, [a, b] if domain in _FIELDS:
-            return a / b if b else Fraction()
-        case Op.DIV, [a, b]:
-            return (a - a % abs(b)) / b if b else Fraction()
-        case Op.INV, [a]:
-            return 1 / a if a else a
-        case Op.POW, [a, b] if b.denominator == 1 and (a or b >= 0):
-            bits = max(a.numerator.bit_length(), a.denominator.bit_length()) * abs(b)
-            return a ** int(b) if bits <= MAX_CONSTANT_BITS else None
+    if _is_numeric(graph, entity):
+        with contextlib.suppress(ArithmeticError, DeclinedError):
+            return Fraction(Evaluator(graph).compile(entity)({}))
     return None
+
+
+def _is_numeric(graph: Hypergraph, entity: EntityId) -> bool:
+    """Whether `ring` sees a number in it."""
+    op, operands = view(graph, entity)
+    if carrier(graph, entity) not in ("Nat", "Int", *FIELDS):
+        return False
+    if op not in _RATIONAL:
+        return graph.numeral(entity) is not None or graph.head(entity).startswith("OfScientific")
+    if not all(_is_numeric(graph, operand) for operand in operands):
+        return False
+    return op is not Op.POW or (constant(graph, operands[1]) or 0).denominator == 1
 
 
 def relation(graph: Hypergraph, statement: EntityId) -> Relation | None:

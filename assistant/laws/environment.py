@@ -1,18 +1,16 @@
 """What Lean says of constants. Answers are kept, so they outlive the goal that was asked."""
 
 import contextlib
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from assistant.actions.vocabulary import Vocabulary
-from assistant.budget import Budget
+from assistant.algebra.sorts import Constructor, Sort, read_sort
 from assistant.errors import DeclinedError
 from assistant.laws.logic.schemes import ELEMENT, Scheme
 from assistant.laws.logic.terms import FLEXIBLE, PROP, Term, is_type_variable
 from assistant.premises.origin import is_own
-from assistant.srk.engine import Query
-from assistant.srk.models.sorts import Constructor, Sort, read_constructors, read_sort
+from assistant.srk.models.sorts import read_constructors
 from lean_bridge.errors import RequestError
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 from lean_bridge.protocol import Attempt, Constant
@@ -83,15 +81,14 @@ class Environment:
             self._equations[name] = self._ask_equations(self.state, name)
         return self._equations[name]
 
-    def sort(self, graph: Hypergraph, term: EntityId, chosen: dict[EntityId, Sort]) -> Sort:
+    def sort(self, graph: Hypergraph, term: EntityId, chosen: Mapping[EntityId, Sort]) -> Sort:
         return self._expanded(read_sort(graph, term, chosen))
 
     def constructors(self, sort: Sort) -> list[Constructor]:
         if sort not in self._constructors:
-            query = Query(self.state, self.state.graphs[0], self.vocabulary, Budget(math.inf))
             self._constructors[sort] = [
                 found._replace(fields=tuple(map(self._expanded, found.fields)))
-                for found in read_constructors(query, sort)
+                for found in read_constructors(self.state, self.vocabulary, sort)
             ]
         return self._constructors[sort]
 

@@ -3,43 +3,11 @@
 from collections.abc import Collection, Iterator
 from itertools import chain, count, groupby
 
+from assistant.algebra.printing import NOTATIONS, applied, notation
+from assistant.algebra.sorts import FUNCTION, Sort
 from assistant.laws.environment import Environment
 from assistant.laws.logic.terms import CALL, PROP, RIGID, Law, Term, type_variables
-from assistant.srk.models.sorts import FUNCTION, Sort
 
-_APPLICATION, _ATOM = 1023, 1024
-# The notation, its precedence, and the least precedence of each operand.
-_NOTATIONS: dict[str, tuple[str, int, tuple[int, ...]]] = {
-    "Eq": ("{} = {}", 50, (51, 51)),
-    "Ne": ("{} ≠ {}", 50, (51, 51)),
-    "LE.le": ("{} ≤ {}", 50, (51, 51)),
-    "LT.lt": ("{} < {}", 50, (51, 51)),
-    "Dvd.dvd": ("{} ∣ {}", 50, (51, 51)),
-    "BEq.beq": ("{} == {}", 50, (51, 51)),
-    "Membership.mem": ("{1} ∈ {0}", 50, (51, 51)),
-    "Iff": ("{} ↔ {}", 20, (21, 21)),
-    "And": ("{} ∧ {}", 35, (36, 35)),
-    "Or": ("{} ∨ {}", 30, (31, 30)),
-    "Not": ("¬{}", 40, (40,)),
-    "Bool.and": ("{} && {}", 35, (35, 36)),
-    "Bool.or": ("{} || {}", 30, (30, 31)),
-    "Bool.not": ("!{}", 40, (40,)),
-    "Bool.true": ("true", _ATOM, ()),
-    "Bool.false": ("false", _ATOM, ()),
-    "HAdd.hAdd": ("{} + {}", 65, (65, 66)),
-    "HSub.hSub": ("{} - {}", 65, (65, 66)),
-    "HAppend.hAppend": ("{} ++ {}", 65, (65, 66)),
-    "HMul.hMul": ("{} * {}", 70, (70, 71)),
-    "HDiv.hDiv": ("{} / {}", 70, (70, 71)),
-    "HMod.hMod": ("{} % {}", 70, (70, 71)),
-    "HPow.hPow": ("{} ^ {}", 75, (76, 75)),
-    "Neg.neg": ("-{}", 75, (75,)),
-    "Inv.inv": ("{}⁻¹", _ATOM, (_ATOM,)),
-    "List.cons": ("{} :: {}", 67, (68, 67)),
-    "List.nil": ("[]", _ATOM, ()),
-    "Prod.mk": ("({}, {})", _ATOM, (0, 0)),
-    "ite": ("if {} then {} else {}", 0, (0, 0, 0)),
-}
 _CASTS = ("Nat.cast", "Int.cast", "Rat.cast")
 _NAMES = {"Nat": "n m k", FUNCTION: "f g", "List": "xs ys zs", "Bool": "p q", "Prop": "p q"}
 
@@ -66,7 +34,8 @@ class Printer:
         types = [name for sort, name in self._types.items() if sort.name[0] != RIGID]
         found = [f"{{{' '.join(types)} : {universe}}}"] if types else []
         found += [
-            f"[{self._environment.spelling(c)} {self._sort(s, True)}]" for c, s in self._law.classes
+            f"[{applied(self._environment.spelling(c), self._sort(s))}]"
+            for c, s in self._law.classes
         ]
         for sort, alike in groupby(self._variables, lambda variable: variable.sort):
             found.append(f"({' '.join(self._variables[v] for v in alike)} : {self._sort(sort)})")
@@ -97,44 +66,31 @@ class Printer:
         self._taken.add(name)
         return name
 
-    def _sort(self, sort: Sort, is_operand: bool = False) -> str:
+    def _sort(self, sort: Sort) -> str:
         if sort in self._types or sort == PROP:
             return self._types.get(sort, sort.name)
+        parts = [str(sort.modulus)] if sort.modulus else list(map(self._sort, sort.arguments))
         if sort.name == FUNCTION:
-            domain, codomain = sort.arguments
-            text = f"{self._sort(domain, domain.name == FUNCTION)} → {self._sort(codomain)}"
-        else:
-            operands = [self._sort(argument, True) for argument in sort.arguments]
-            text = " ".join(
-                [
-                    self._environment.spelling(sort.name),
-                    *(operands or [str(sort.modulus)] * bool(sort.modulus)),
-                ]
-            )
-        return f"({text})" if is_operand and " " in text else text
+            return notation(FUNCTION, *parts)
+        return applied(self._environment.spelling(sort.name), *parts)
 
-    def _term(self, term: Term, least: int = 0) -> str:
-        text, precedence = self._bare(term)
-        return text if precedence >= least else f"({text})"
-
-    def _bare(self, term: Term) -> tuple[str, int]:
+    def _term(self, term: Term) -> str:
         head, arguments, sort = term
         if term.is_variable:
-            return self._variables[term], _ATOM
+            return self._variables[term]
+        parts = list(map(self._term, arguments))
         if head.isdigit():
-            return head if sort.name == "Nat" else f"({head} : {self._sort(sort)})", _ATOM
+            return head if sort.name == "Nat" else f"({head} : {self._sort(sort)})"
         if head in _CASTS:
-            return f"({self._term(arguments[0])} : {self._sort(sort)})", _ATOM
+            return f"({parts[0]} : {self._sort(sort)})"
         if head == "List.cons" and arguments[1].head == "List.nil":
-            return f"[{self._term(arguments[0])}]", _ATOM
+            return f"[{parts[0]}]"
         if head == "Eq" and arguments[0].sort == PROP:
             head = "Iff"
-        if head in _NOTATIONS and len(arguments) == len(_NOTATIONS[head][2]):
-            template, precedence, needs = _NOTATIONS[head]
-            return template.format(*map(self._term, arguments, needs)), precedence
-        words = [self._term(argument, _ATOM) for argument in arguments]
-        if head != CALL:
-            scheme = self._environment.scheme(head)
-            name = head[4:] if head in ("Max.max", "Min.min") else self._environment.spelling(head)
-            words = [name, *["_"] * (scheme.blanks if scheme else 0), *words]
-        return " ".join(words), _APPLICATION if len(words) > 1 else _ATOM
+        if head in NOTATIONS and len(parts) == len(NOTATIONS[head][2]):
+            return notation(head, *parts)
+        if head == CALL:
+            return applied(*parts)
+        scheme = self._environment.scheme(head)
+        name = head[4:] if head in ("Max.max", "Min.min") else self._environment.spelling(head)
+        return applied(name, *["_"] * (scheme.blanks if scheme else 0), *parts)

@@ -2,6 +2,7 @@
 
 import contextlib
 
+from assistant.algebra.sorts import Sort
 from assistant.errors import DeclinedError
 from assistant.laws.environment import Fact, is_type, type_variables_in
 from assistant.laws.logic.matching import ONE
@@ -16,7 +17,6 @@ from assistant.laws.logic.terms import (
     variable,
 )
 from assistant.laws.testing.points import Meanings, use_of
-from assistant.srk.models.sorts import Sort
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 
 MAX_SIZE = 400  # subterms that one reader reads, since a graph shares what a term repeats

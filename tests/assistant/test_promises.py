@@ -85,7 +85,7 @@ def test_with_steps_an_engines_checks_use_up_its_time(monkeypatch):
 RECORDER = """
 import json, sys
 from assistant import Prover
-from assistant.srk.models.values import Data
+from assistant.algebra.values import Data
 from lean_bridge.workers.worker import Worker
 
 sent, send = [], Worker.send

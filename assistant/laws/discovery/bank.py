@@ -10,12 +10,11 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
+from assistant.algebra.sorts import Sort
+from assistant.algebra.universe import splits
 from assistant.laws.discovery.signature import Signature
 from assistant.laws.logic.terms import Term
-from assistant.laws.testing.points import Column, Points, Use
-from assistant.laws.testing.values import UNDEFINED
-from assistant.srk.models.sorts import Sort
-from assistant.srk.models.universe import splits
+from assistant.laws.testing.points import UNDEFINED, Column, Points, Use
 
 MAX_UNDEFINED = 0.5
 _PER_CLASS = 400

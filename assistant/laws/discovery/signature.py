@@ -5,21 +5,12 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from assistant.algebra.sorts import FUNCTION, Sort, sorts_in
 from assistant.errors import DeclinedError
 from assistant.laws.logic.schemes import ELEMENT, Scheme
-from assistant.laws.logic.terms import (
-    BOOL,
-    NAT,
-    PROP,
-    Term,
-    is_type_variable,
-    sort_at,
-    sorts_in,
-    variable,
-)
+from assistant.laws.logic.terms import BOOL, NAT, PROP, Term, is_type_variable, sort_at, variable
 from assistant.laws.testing.points import Use
 from assistant.laws.theory import Theory
-from assistant.srk.models.sorts import FUNCTION, Sort
 
 MAX_ARITY = 4
 MAX_CONSTRUCTORS = 6

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from assistant.algebra.sorts import Sort
 from assistant.laws.logic.terms import FLEXIBLE, NAT, Binding, Law, Term
-from assistant.srk.models.sorts import Sort
 
 ONE = Term("1", (), NAT)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from itertools import count
 from typing import NamedTuple
 
+from assistant.algebra.sorts import FUNCTION, Sort, sorts_in
 from assistant.laws.logic.terms import (
     CALL,
     FLEXIBLE,
@@ -12,10 +13,8 @@ from assistant.laws.logic.terms import (
     Term,
     is_type_variable,
     sort_at,
-    sorts_in,
     type_variables,
 )
-from assistant.srk.models.sorts import FUNCTION, Sort
 
 ELEMENT = Sort(f"{FLEXIBLE}0")
 

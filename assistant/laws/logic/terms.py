@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, KeysView, Mapping
 from typing import Any, NamedTuple
 
-from assistant.srk.models.sorts import Sort
+from assistant.algebra.sorts import Sort, sorts_in
 
 PROP, BOOL, NAT = Sort("Prop"), Sort("Bool"), Sort("Nat")
 CALL = "@"  # the head of a variable's application, whose first argument is the variable
@@ -105,12 +105,6 @@ class Law(NamedTuple):
     def at(self, binding: Binding) -> "Law":
         classes = tuple((name, sort_at(sort, binding)) for name, sort in self.classes)
         return self.mapped(lambda part: term_at(part, binding))._replace(classes=classes)
-
-
-def sorts_in(sort: Sort) -> Iterator[Sort]:
-    yield sort
-    for argument in sort.arguments:
-        yield from sorts_in(argument)
 
 
 def is_type_variable(sort: Sort) -> bool:

@@ -1,6 +1,6 @@
 """Runs the user's definitions in Python, from their equations.
 
-It extends the SRK's evaluator, which knows the standard operations. A constant takes all of Lean's
+It extends the evaluator, which knows the standard operations. A constant takes all of Lean's
 arguments, with None for types, proofs and instances, and a type variable is taken to be `Nat`.
 What it computes is only a hint, so whatever goes wrong makes a value undefined.
 """
@@ -10,46 +10,37 @@ import operator
 from collections.abc import Callable
 from functools import partial
 
-from assistant.budget import Budget, Clock
+from assistant.algebra.evaluator import SHORT_CIRCUITING, Evaluator, applying
+from assistant.algebra.operations import operation
+from assistant.algebra.samples import Samples
+from assistant.algebra.sorts import Sort
+from assistant.algebra.values import Code, Operation, Value
 from assistant.errors import DeclinedError, OutOfTimeError
 from assistant.laws.environment import Environment, Fact, is_type, type_variables_in
 from assistant.laws.logic.terms import NAT
 from assistant.laws.testing.procedure import Clause, Fuel, Procedure, curried, pattern
-from assistant.laws.testing.samples import Samples
-from assistant.laws.testing.values import Heap, Value
-from assistant.srk.engine import Query
-from assistant.srk.models.arithmetic import NAMES, Operation, number_operation
-from assistant.srk.models.evaluator import Evaluator
-from assistant.srk.models.sorts import Sort
-from assistant.srk.models.structures import structure_operation
-from assistant.srk.models.values import Code
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 
 MAX_PROCEDURES = 250
 MAX_NESTING = 12  # definitions that lie between a term and the last one that it calls
 
-_MAKE_THE_SRKS_DATA = ("Prod.", "Option.", "List.head?", "List.getLast?", "List.zip")
-_LAZY = ("And", "Or", "ite", "cond", "Nat.cast", "Int.cast", "Fin.val")
-_ON_ANY_SORT: dict[str, Operation] = {
-    "Eq": operator.eq,
-    "Ne": operator.ne,
-    "BEq.beq": operator.eq,
-    "bne": operator.ne,
-}
+_EQUALITIES = {"Eq": operator.eq, "Ne": operator.ne, "BEq.beq": operator.eq, "bne": operator.ne}
 
 
 def standard_operation(name: str, operands: list[Sort], result: Sort) -> Operation | None:
-    if name.startswith(_MAKE_THE_SRKS_DATA):
-        return None
-    number = number_operation(name, operands, result) if name in NAMES and operands else None
-    return number or structure_operation(name, operands, result) or _ON_ANY_SORT.get(name)
+    """A hint may take every `==` to be lawful, and compare functions."""
+    return (
+        _EQUALITIES.get(name)
+        if name in _EQUALITIES and len(operands) == 2
+        else operation(name, operands, result)
+    )
 
 
 class Interpreter:
     def __init__(self, environment: Environment) -> None:
         self.environment = environment
-        self.heap, self.fuel = Heap(), Fuel()
-        self.samples = Samples(environment, self.heap)
+        self.fuel = Fuel()
+        self.samples = Samples(environment.constructors)
         self._procedures: dict[str, Procedure] = {}
         self._nesting = 0
 
@@ -102,20 +93,13 @@ class Interpreter:
 
 class Compiler(Evaluator):
     def __init__(self, interpreter: Interpreter, graph: Hypergraph) -> None:
-        environment = interpreter.environment
-        query = Query(
-            environment.state,
-            graph,
-            environment.vocabulary,
-            Budget(1, Clock(interpreter.fuel.burn)),
-        )
         chosen = dict.fromkeys(type_variables_in(graph), NAT)
-        super().__init__(query, graph, interpreter.samples, chosen)
-        self._interpreter, self._environment, self._chosen = interpreter, environment, chosen
+        super().__init__(graph, interpreter.fuel.burn, interpreter.samples.instances, chosen)
+        self._interpreter, self._environment = interpreter, interpreter.environment
         interpreter.fuel.fill()
 
     def sort_of(self, term: EntityId) -> Sort:
-        return self._environment.sort(self.graph, self.graph.type_of(term), self._chosen)
+        return self._environment.sort(self.graph, self.graph.type_of(term), self.chosen)
 
     def patterns(self, application: EntityId) -> tuple[Value, ...]:
         kind = self._environment.kind
@@ -132,7 +116,7 @@ class Compiler(Evaluator):
         others = [self._operand(term, at) for at, is_given in enumerate(written) if not is_given]
         return with_implicit(procedure, written, lambda: [code({}) for code in others])
 
-    def _compile(self, term: EntityId) -> Code:
+    def translate(self, term: EntityId) -> Code:
         graph, entity = self.graph, self.graph[term]
         if is_type(graph, term) or graph.is_proof(term) or graph.head(term) == "Unit.unit":
             return lambda _: None
@@ -144,36 +128,33 @@ class Compiler(Evaluator):
         if entity.form is Form.PROJECTION:
             whole, field = self.compile(entity.operands[0]), int(entity.label.rpartition(".")[2])
             return lambda point: whole(point).fields[field]
-        return super()._compile(term)
+        return super().translate(term)
 
-    def _literal(self, term: EntityId) -> Value:
-        with contextlib.suppress(DeclinedError):  # The user's type may have numerals too.
-            return super()._literal(term)
+    def meaning(self, term: EntityId) -> Operation | None:
+        with contextlib.suppress(DeclinedError):
+            sorts = list(map(self.sort_of, self.graph.arguments(term)))
+            return standard_operation(self.graph.head(term), sorts, self.sort_of(term))
+        return None
 
-    def _application(self, term: EntityId) -> Code:
+    def application(self, term: EntityId) -> Code:
         graph, entity = self.graph, self.graph[term]
-        if entity.label in _LAZY:
-            return super()._application(term)
+        if entity.label in SHORT_CIRCUITING or self.meaning(term):
+            return super().application(term)
         if entity.label == "dite":
             test, yes, no = map(self.compile, graph.arguments(term))
             return lambda point: (yes if test(point) else no)(point)(None)
-        with contextlib.suppress(DeclinedError):
-            sorts = list(map(self.sort_of, graph.arguments(term)))
-            is_whole = self.sort_of(term).name != "→"
-            if is_whole and (known := standard_operation(entity.label, sorts, self.sort_of(term))):
-                return _calling(known, list(map(self.compile, graph.arguments(term))))
         if self._environment.kind(entity.label) == "constructor":
             return self._construction(term)
         operands = [self._operand(term, at) for at in range(len(entity.operands))]
-        return _calling(self._interpreter.procedure(entity.label), operands)
+        return applying(self._interpreter.procedure(entity.label), operands)
 
     def _construction(self, term: EntityId) -> Code:
         graph, result, missing = self.graph, self.graph.type_of(term), 0
         while graph[result].form in (Form.ARROW, Form.FORALL):
             result, missing = graph[result].operands[-1], missing + 1
         fields = list(map(self.compile, graph[term].operands[len(graph[result].operands) :]))
-        build = partial(self._interpreter.heap.build, graph[term].label)
-        return _calling(
+        build = partial(self._interpreter.samples.construct, graph[term].label)
+        return applying(
             partial(curried, build, len(fields) + missing) if missing else build, fields
         )
 
@@ -193,7 +174,3 @@ def with_implicit(
         return procedure(*[next(given if is_given else others) for is_given in written])
 
     return call
-
-
-def _calling(function: Operation, operands: list[Code]) -> Code:
-    return lambda point: function(*[operand(point) for operand in operands])

@@ -2,20 +2,21 @@
 
 import contextlib
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import partial
 from random import Random
 
+from assistant.algebra.sorts import NUMBERS, RESIDUES, Sort
+from assistant.algebra.values import MAX_SIZE, Data, Operation, Value, call
 from assistant.errors import DeclinedError
 from assistant.laws.environment import Fact
 from assistant.laws.logic.terms import CALL, NAT, Law, Term, is_type_variable
 from assistant.laws.testing.interpreter import Interpreter, standard_operation, with_implicit
-from assistant.laws.testing.procedure import Fuel
-from assistant.laws.testing.values import MAX_SIZE, UNDEFINED, Node, Value, checked
-from assistant.srk.models.arithmetic import Operation
-from assistant.srk.models.sorts import NUMBERS, RESIDUES, Sort
+from assistant.laws.testing.procedure import Fuel, checked
 
 Column = tuple[Value, ...]  # a term's value at each point
 Use = tuple[str, tuple[Sort, ...]]  # a head, with the sorts of its arguments and of its result
+
+UNDEFINED: Value = object()  # of a term that ran out of steps or grew too large
 
 _FAULTS = (ArithmeticError, DeclinedError, RecursionError, TypeError, LookupError, AttributeError)
 _MAX_REMEMBERED = 300_000
@@ -25,7 +26,7 @@ _LOGIC: dict[str, Operation] = {
     "And": lambda a, b: a and b,
     "Or": lambda a, b: a or b,
     "ite": lambda test, yes, no: yes if test else no,
-    CALL: lambda function, *arguments: reduce(lambda f, x: f(x), arguments, function),
+    CALL: call,
 }
 _NATS_CLASSES = frozenset(
     ["DecidableEq", "BEq", "LawfulBEq", "Inhabited", "LE", "LT", "DecidableLE", "DecidableLT"]
@@ -76,7 +77,7 @@ class Meanings:
         if known := _LOGIC.get(head) or standard_operation(head, operands, result):
             return known
         if environment.kind(head) == "constructor":
-            return partial(interpreter.heap.build, head)
+            return partial(interpreter.samples.construct, head)
         if environment.kind(head) != "other" and (scheme := environment.scheme(head)):
             erased: Callable[[], list[Value]] = ([None] * len(scheme.written)).copy
             return with_implicit(interpreter.procedure(head), list(scheme.written), erased)
@@ -134,7 +135,7 @@ class Points:
 def _is_lopsided(one: Value, other: Value) -> bool:
     """One side overflows, and the other is neither near that nor a degenerate case."""
     value = other if one is UNDEFINED else one if other is UNDEFINED else None
-    return type(value) is Node and 4 < value.size < MAX_SIZE // 2
+    return type(value) is Data and 4 < value.size < MAX_SIZE // 2
 
 
 class Tester:

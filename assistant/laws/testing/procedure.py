@@ -1,18 +1,19 @@
 """A definition as a list of clauses, with a memory and a limit on its steps."""
 
+import operator
 from collections.abc import Callable
 from functools import partial
+from itertools import repeat
 from typing import NamedTuple
 
+from assistant.algebra.values import MAX_SIZE, Code, Data, Point, UndecidedError, Value, construct
 from assistant.errors import DeclinedError
 from assistant.laws.environment import is_type
-from assistant.laws.testing.values import Value, checked, fields_of
-from assistant.srk.models.surd import UndecidedError
-from assistant.srk.models.values import Code, Point
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 
 MAX_STEPS = 1500  # for one application of a constant to values
 MAX_DEPTH = 110
+MAX_BITS = 256
 _MAX_REMEMBERED = 200_000
 
 Pattern = Callable[[Value, Point], bool]  # It binds its variables in the point.
@@ -26,12 +27,10 @@ class Fuel:
     def fill(self) -> None:
         self._left = MAX_STEPS
 
-    def burn(self) -> float:
-        """It serves as the evaluator's clock too, which stands at zero."""
+    def burn(self) -> None:
         self._left -= 1
         if self._left < 0 or self.depth > MAX_DEPTH:
             raise _ExhaustedError("out of steps")
-        return 0.0
 
 
 class _ExhaustedError(UndecidedError, DeclinedError):
@@ -86,6 +85,13 @@ class Procedure:
         raise UndecidedError("no equation applies")
 
 
+def checked(value: Value) -> Value:
+    kind = type(value)
+    if (kind is tuple and len(value) > MAX_SIZE) or (kind is int and value.bit_length() > MAX_BITS):
+        raise UndecidedError("a value is too large")
+    return value
+
+
 def curried(function: Callable[..., Value], arity: int, *given: Value) -> Value:
     return function(*given) if len(given) == arity else partial(curried, function, arity, *given)
 
@@ -110,8 +116,22 @@ def pattern(graph: Hypergraph, term: EntityId, kind: Callable[[str], str]) -> Pa
     inner = [pattern(graph, field, kind) for field in entity.operands[parameters:]]
 
     def fits(value: Value, point: Point) -> bool:
-        if (fields := fields_of(value, head)) is None:
-            return False
-        return all([fits(field, point) for fits, field in zip(inner, fields, strict=True)])  # noqa: C419
+        fields = _fields(value, head)
+        return fields is not None and all(map(operator.call, inner, fields, repeat(point)))
 
     return fits
+
+
+def _fields(value: Value, constructor: str) -> tuple[Value, ...] | None:
+    """None if another constructor made the value."""
+    if type(value) is Data:
+        return value.fields if value.constructor == constructor else None
+    if constructor == "List.cons":
+        return (value[0], value[1:]) if value else None
+    if constructor == "Nat.succ":
+        return (value - 1,) if value else None
+    if constructor == "Int.ofNat":
+        return (value,) if value >= 0 else None
+    if constructor == "Int.negSucc":
+        return (-value - 1,) if value < 0 else None
+    return () if value == construct(constructor) else None

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from assistant.actions.action import Action, Lemma, Pointer, act
 from assistant.actions.goal import Goal
+from assistant.algebra.sorts import FUNCTION
 from assistant.errors import DeclinedError
 from assistant.laws.logic.terms import Law, Term
 from assistant.laws.reading import entity_of
 from assistant.laws.theory import Theory
 from assistant.search.helpers.stuck import goal_law
-from assistant.srk.models.sorts import FUNCTION
 
 _MAX_SUBJECTS = 2
 

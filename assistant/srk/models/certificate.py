@@ -2,15 +2,17 @@
 
 import contextlib
 
+from assistant.algebra.sorts import FUNCTION, Sort, read_sort
+from assistant.algebra.values import Point
 from assistant.errors import DeclinedError
 from assistant.srk.models.checks import Checks
 from assistant.srk.models.connectives import Condition, by_connective
 from assistant.srk.models.problem import Problem
-from assistant.srk.models.sorts import FUNCTION, STAND_INS, Sort, read_sort
+from assistant.srk.models.sorts import STAND_INS
 from assistant.srk.models.spelling import definition_text
 from assistant.srk.models.statement import Binder, Role, Statement
-from assistant.srk.models.values import Point, is_writable, operand, value_text
 from lean_bridge.hypergraph.graph import EntityId, Form
+from lean_bridge.text.brackets import argument
 from lean_bridge.workers.state import State
 
 _ANY_TYPE = "Nat"
@@ -24,7 +26,8 @@ class Certificate:
         self._problem = problem
         self._graph = statement.graph
         self._evaluator = statement.evaluator
-        self._checks = Checks(statement.evaluator)
+        self._checks = Checks(statement)
+        self._text = statement.universe.text
 
     def values(self, model: Point) -> tuple[str | None, ...]:
         """For each binder, if it has a value that can be written without Lean's help."""
@@ -42,7 +45,7 @@ class Certificate:
 
     def proof(self, model: Point, thorough: bool) -> str:
         arguments = [
-            operand(self._argument(binder, model, thorough))
+            argument(self._argument(binder, model, thorough))
             for binder in self._statement.binders
             if binder.role is not Role.LET
         ]
@@ -57,7 +60,7 @@ class Certificate:
             return None
         sort = read_sort(self._graph, binder.type, self._statement.chosen)
         is_defined = sort.name == FUNCTION and key not in self._problem.unknowns
-        return None if is_defined or not is_writable(model[key]) else value_text(model[key], sort)
+        return None if is_defined else self._text(model[key], sort)
 
     def _argument(self, binder: Binder, model: Point, thorough: bool) -> str:
         if binder.role is Role.INSTANCE:
@@ -67,10 +70,6 @@ class Certificate:
         # A variable with no text is left for Lean to find from the equation that defines it.
         if (arity := self._problem.defining.get(binder.type)) is not None:
             return f"fun{' _' * arity} => rfl" if arity else "rfl"
-        if self._graph.head(binder.type) == "Eq" and not all(
-            is_writable(model.get(side)) for side in self._graph.arguments(binder.type)
-        ):
-            return "rfl"
         return self._settle(binder.type, True, model, thorough)
 
     def _settle(self, statement: EntityId, wanted: bool, point: Point, thorough: bool) -> str:
@@ -97,10 +96,10 @@ class Certificate:
         scope = graph.scope(statement) if is_forall or graph.head(statement) == "Exists" else None
         if scope is None or is_forall == wanted:
             return None
-        for value in self._evaluator.instances(statement, point):
+        for value in self._evaluator.range(statement)(point):
             at = point | {scope.variable: value}
-            if is_writable(value) and holds(scope.body, at) == wanted:
-                text = operand(value_text(value, self._evaluator.sort_of(scope.variable)))
+            if holds(scope.body, at) == wanted:
+                text = argument(self._text(value, self._evaluator.sort_of(scope.variable)))
                 rest = settle(scope.body, wanted, at)
                 return f"⟨{text}, {rest}⟩" if wanted else f"fun all => absurd (@all {text}) {rest}"
         return None

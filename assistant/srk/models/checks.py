@@ -4,10 +4,10 @@ import contextlib
 import math
 from fractions import Fraction
 
+from assistant.algebra.surd import Surd, square_root
+from assistant.algebra.values import Point
 from assistant.errors import DeclinedError
-from assistant.srk.models.evaluator import Evaluator
-from assistant.srk.models.surd import Surd, square_root
-from assistant.srk.models.values import Point
+from assistant.srk.models.statement import Statement
 from lean_bridge.hypergraph.graph import EntityId, Form
 
 _UNCOMPUTABLE = {"Real", "NNReal", "Complex", "Set"}
@@ -30,10 +30,12 @@ _LEMMAS = {
 
 
 class Checks:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self._evaluator = evaluator
-        self._graph = evaluator.graph
-        self._query = evaluator.query
+    def __init__(self, statement: Statement) -> None:
+        self._evaluator, self._graph, self._query = (
+            statement.evaluator,
+            statement.graph,
+            statement.query,
+        )
         vocabulary = self._query.vocabulary
         self._simp = "norm_num" if "norm_num" in vocabulary.operators else "simp"
         heads = sorted({self._graph.head(e) for e in range(len(self._graph.entities))} - {""})

@@ -10,8 +10,8 @@ from assistant.srk.engine import Query, Refutation
 from assistant.srk.models.connectives import Condition, Holds, by_connective, truth
 from assistant.srk.models.refutation import is_proof
 from assistant.srk.models.statement import Binder, Role, Statement
-from assistant.srk.models.values import operand
 from lean_bridge.hypergraph.graph import EntityId
+from lean_bridge.text.brackets import argument
 
 MAX_CHECKS = 3
 _SEARCH_SECONDS = 1.5  # A true statement uses all of it. The rest is for Lean's check.
@@ -66,7 +66,7 @@ def _proof(statement: Statement, model: Countermodel) -> str:
     arguments = [
         settle(binder.type, True)
         if binder.role is Role.HYPOTHESIS
-        else operand(model.arguments.get(binder, "inferInstance"))
+        else argument(model.arguments.get(binder, "inferInstance"))
         for binder in statement.binders
     ]
     denial = settle(statement.conclusion, False)

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from assistant.algebra.evaluator import Evaluator
 from assistant.algebra.expression import Relation, relation
+from assistant.algebra.sorts import FIELDS, INTEGERS
+from assistant.algebra.values import Point
 from assistant.srk.models.connectives import Condition
-from assistant.srk.models.evaluator import Evaluator
 from assistant.srk.models.problem import Problem
-from assistant.srk.models.sorts import FIELDS, INTEGERS
-from assistant.srk.models.values import Point
 from lean_bridge.hypergraph.graph import EntityId, Form
 
 _OPPOSITES = {"=": "≠", "≠": "=", "≤": "<", "<": "≤"}

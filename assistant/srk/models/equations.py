@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 
+from assistant.algebra.sorts import FIELDS, INTEGERS
+from assistant.algebra.surd import Surd, square_root
+from assistant.algebra.values import Point, UndecidedError, Value
 from assistant.srk.models.energy import comparison
 from assistant.srk.models.problem import Problem
-from assistant.srk.models.sorts import FIELDS, INTEGERS
-from assistant.srk.models.surd import Surd, UndecidedError, square_root
-from assistant.srk.models.values import Point, Value
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_EQUATIONS = 4  # the work grows fourfold with each
@@ -101,7 +101,7 @@ class Equations:
         left, right = map(self._problem.evaluator.compile, sides)
 
         def gap(value: Value) -> Value:
-            self._problem.evaluator.query.remaining()
+            self._problem.evaluator.poll()
             move(point, value)
             self._solve(earlier, point)
             return left(point) - right(point) + Fraction()

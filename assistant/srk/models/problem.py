@@ -4,12 +4,12 @@ import contextlib
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
+from assistant.algebra.evaluator import Evaluator, abstracted
+from assistant.algebra.sorts import FUNCTION, Sort, read_sort
+from assistant.algebra.values import Code, Point, Value
 from assistant.errors import DeclinedError
 from assistant.srk.models.connectives import Condition, conjuncts
-from assistant.srk.models.evaluator import Evaluator
-from assistant.srk.models.sorts import FUNCTION, Sort, read_sort
 from assistant.srk.models.statement import Role, Statement
-from assistant.srk.models.values import Code, Point, Value
 from lean_bridge.hypergraph.graph import EntityId, Form
 
 MAX_UNKNOWNS = 16
@@ -25,12 +25,8 @@ class Definition(NamedTuple):
     def compile(self, evaluator: Evaluator) -> Code:
         code = evaluator.compile(self.body)
         for parameter in reversed(self.parameters):
-            code = _abstracted(parameter, code)
+            code = abstracted(parameter, code, evaluator.poll)
         return code
-
-
-def _abstracted(parameter: EntityId, body: Code) -> Code:
-    return lambda point: lambda value: body({**point, parameter: value})
 
 
 class Problem:
@@ -38,12 +34,12 @@ class Problem:
 
     def __init__(
         self,
-        evaluator: Evaluator,
+        statement: Statement,
         unknowns: dict[EntityId, Sort],
         lenient: bool = False,
         fixed: Point | None = None,
     ) -> None:
-        self.evaluator = evaluator
+        self.statement, self.evaluator = statement, statement.evaluator
         self.unknowns = unknowns
         self.fixed = fixed or {}
         self.definitions: list[Definition] = []  # each after those that it uses
@@ -56,7 +52,7 @@ class Problem:
     @classmethod
     def of_hypotheses(cls, statement: Statement, lenient: bool = False) -> "Problem":
         graph = statement.graph
-        problem = cls(statement.evaluator, {}, lenient)
+        problem = cls(statement, {}, lenient)
         for binder in statement.having(Role.VARIABLE):
             # A variable that nothing refers to still needs a value, so its type lends it a key.
             key = binder.type if binder.variable is None else binder.variable
@@ -74,7 +70,7 @@ class Problem:
     @property
     def is_exact(self) -> bool:
         """Whether a point that is accepted is certain to be a model."""
-        return self.complete and not self.evaluator.guesses
+        return self.complete and self.evaluator.is_exact
 
     def require(self, statement: EntityId, wanted: bool) -> None:
         graph = self.evaluator.graph
@@ -94,7 +90,7 @@ class Problem:
     def values(self) -> list[list[Value]]:
         if len(self.unknowns) > MAX_UNKNOWNS:
             raise DeclinedError("too many unknowns")
-        return [self.evaluator.universe.values(sort) for sort in self.unknowns.values()]
+        return [self.statement.universe.values(sort) for sort in self.unknowns.values()]
 
     def settle(self, point: Point) -> Point:
         for variable, code in self._settling:
@@ -103,7 +99,7 @@ class Problem:
 
     def accepts(self, point: Point, settled: bool = False) -> bool:
         """Fills in the defined variables unless `settled`. What is undecided is not accepted."""
-        self.evaluator.query.remaining()
+        self.evaluator.poll()
         compiled = self.evaluator.compile
         with contextlib.suppress(ArithmeticError):
             if not settled:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from assistant.algebra.values import Point
 from assistant.errors import DeclinedError
 from assistant.srk.engine import Query, Refutation
 from assistant.srk.models.certificate import Certificate
 from assistant.srk.models.problem import Problem
 from assistant.srk.models.search import Search
 from assistant.srk.models.statement import Statement
-from assistant.srk.models.values import Point
 from lean_bridge.protocol import Failure
 from lean_bridge.workers.state import Progress, State
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import islice
 
+from assistant.algebra.sorts import FIELDS
+from assistant.algebra.values import Point
 from assistant.srk.models.descent import minimise
 from assistant.srk.models.energy import Energy, Margins
 from assistant.srk.models.equations import Equations
 from assistant.srk.models.problem import Problem
-from assistant.srk.models.sorts import FIELDS
-from assistant.srk.models.values import Point
 
 POINTS_PER_ROUND = 24
 RATIONAL_ROUNDS = 6  # before these are over, an equation is not solved with a square root
@@ -102,7 +102,7 @@ class Search:
             return dict(zip(self._reals, sized, strict=True))
 
         def residuals(vector: list[float]) -> list[float]:
-            self._problem.evaluator.query.remaining()
+            self._problem.evaluator.poll()
             return energy.residuals(fixed | place(vector))
 
         signs, spread = rng.choice(((1,), (1, -1))), rng.choice((0.5, 1, 2))

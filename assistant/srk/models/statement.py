@@ -1,16 +1,18 @@
 """A goal as a list of binders and a conclusion. Leading `∀` and `→` count as context."""
 
 from enum import Enum, auto
+from functools import partial
 from typing import NamedTuple
 
+from assistant.algebra.evaluator import Evaluator
+from assistant.algebra.sorts import Sort
+from assistant.algebra.universe import Universe
 from assistant.errors import DeclinedError
 from assistant.srk.engine import Query
-from assistant.srk.models.evaluator import Evaluator
-from assistant.srk.models.sorts import STAND_INS, Sort
-from assistant.srk.models.universe import Universe
+from assistant.srk.models.sorts import STAND_INS, read_constructors
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 
-MAX_LANDMARKS = 12
+MAX_NUMERALS = 12
 _CLASSICAL = ("Decidable", "DecidablePred", "DecidableRel", "DecidableEq")
 
 
@@ -33,7 +35,7 @@ class Statement:
     def __init__(self, query: Query, graph: Hypergraph, target: EntityId) -> None:
         if any(entity.form is Form.METAVARIABLE for entity in graph.entities):
             raise DeclinedError("the goal has metavariables")
-        self.graph = graph
+        self.query, self.graph = query, graph
         self.binders = [self._named(local.entity, local.value) for local in graph.context]
         while (entity := graph[target]).form in (Form.FORALL, Form.ARROW, Form.LET):
             first, *value, target = entity.operands
@@ -48,8 +50,9 @@ class Statement:
             if binder.variable is not None
         }
         numerals = sorted({int(e.label) for e in graph.entities if e.form is Form.NUMBER})
-        universe = Universe(query, numerals[-MAX_LANDMARKS:])
-        self.evaluator = Evaluator(query, graph, universe, self.chosen)
+        constructors = partial(read_constructors, query.state, query.vocabulary)
+        self.universe = Universe(constructors, query.remaining, numerals[-MAX_NUMERALS:])
+        self.evaluator = Evaluator(graph, query.remaining, self.universe.instances, self.chosen)
 
     def having(self, role: Role) -> list[Binder]:
         return [binder for binder in self.binders if binder.role is role]

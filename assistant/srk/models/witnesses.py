@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator
 from itertools import combinations, islice, permutations, product
 from typing import NamedTuple
 
+from assistant.algebra.arithmetic import divide
+from assistant.algebra.sorts import FIELDS, INTEGERS, Sort
+from assistant.algebra.values import Code, Value
 from assistant.errors import DeclinedError
 from assistant.srk.engine import Query, Reading, Witness
-from assistant.srk.models.arithmetic import divide
 from assistant.srk.models.energy import Energy, Margins, squared
 from assistant.srk.models.problem import Problem
 from assistant.srk.models.search import Search
-from assistant.srk.models.sorts import FIELDS, INTEGERS, Sort
 from assistant.srk.models.statement import Role, Statement
-from assistant.srk.models.values import Code, Value, is_writable, value_text
 from lean_bridge.hypergraph.graph import EntityId
 
 ROUNDS = 12
@@ -27,13 +27,13 @@ _UNARY: _Forms = {"{} + 1": lambda a: a + 1, "2 * {}": lambda a: 2 * a, "{} ^ 2"
 _SYMMETRIC: _Forms = {"{} + {}": operator.add, "{} * {}": operator.mul, "max {} {}": max}
 _SIGNED: _Forms = {"-{}": operator.neg, "{} - 1": lambda a: a - 1, "{} - {}": operator.sub}
 _DIVIDING: _Forms = {
-    "{} / 2": lambda a: a / 2,
+    "{} / 2": lambda a: divide(a, 2),
     "1 / {}": lambda a: divide(1, a),
-    "({} + {}) / 2": lambda a, b: (a + b) / 2,
+    "({} + {}) / 2": lambda a, b: divide(a + b, 2),
     "{} / {}": divide,
     "-{} / {}": lambda a, b: divide(-a, b),
-    "{} / 10": lambda a: a / 10,
-    "{} / 1000": lambda a: a / 1000,
+    "{} / 10": lambda a: divide(a, 10),
+    "{} / 1000": lambda a: divide(a, 1000),
 }
 
 
@@ -58,7 +58,7 @@ def find_witnesses(query: Query) -> Reading:
     contexts = list(islice(Search(hypotheses).models(ROUNDS), CONTEXTS))
     if not contexts:
         raise DeclinedError("the hypotheses have no model to try a witness in")
-    problem = Problem(statement.evaluator, dict(sought), fixed=contexts[-1])
+    problem = Problem(statement, dict(sought), fixed=contexts[-1])
     problem.require(body, True)
 
     def fits(terms: tuple[Term, ...]) -> bool:
@@ -92,15 +92,14 @@ def _proposals(
     yield from islice(product(*options), MAX_TRIES)
     search = Search(problem)
     for model in map(search.simplified, islice(search.models(ROUNDS), MAX_TRIES)):
-        if all(
-            is_writable(model[v]) and (v in problem.unknowns or not callable(model[v]))
-            for v in sought
-        ):
-            yield tuple(_constant(model[variable], sort) for variable, sort in sought.items())
+        if all(v in problem.unknowns or not callable(model[v]) for v in sought):
+            yield tuple(
+                _constant(statement, model[variable], sort) for variable, sort in sought.items()
+            )
 
 
-def _constant(value: Value, sort: Sort) -> Term:
-    return Term(value_text(value, sort), lambda _: value)
+def _constant(statement: Statement, value: Value, sort: Sort) -> Term:
+    return Term(statement.universe.text(value, sort), lambda _: value)
 
 
 def _terms(statement: Statement, sort: Sort) -> Iterator[Term]:

@@ -4,11 +4,11 @@ from fractions import Fraction
 
 import pytest
 
+from assistant.algebra.surd import square_root
 from assistant.srk.models.energy import Energy, Margins, squared
 from assistant.srk.models.problem import Problem
 from assistant.srk.models.search import Search
 from assistant.srk.models.statement import Statement
-from assistant.srk.models.surd import square_root
 from lean_bridge.protocol import Attempt
 from lean_bridge.workers.state import Progress
 

@@ -7,6 +7,9 @@ from fractions import Fraction
 from functools import total_ordering
 from typing import TypeAlias
 
+from assistant.algebra.printing import product, total
+from assistant.algebra.values import UndecidedError, at_most
+
 MAX_RADICAND = 10**8
 MAX_TERMS = 16
 _SIGN_BITS = (32, 128, 1024)
@@ -14,21 +17,16 @@ _SIGN_BITS = (32, 128, 1024)
 Exact: TypeAlias = "Surd | Fraction | int"
 
 
-class UndecidedError(ArithmeticError):
-    """A value cannot be computed exactly at this point."""
-
-
 def _terms(number: Exact) -> dict[int, Fraction]:
     return number.terms if isinstance(number, Surd) else {1: Fraction(number)}
 
 
 def _collect(terms: Iterable[tuple[int, Fraction]]) -> "Surd | Fraction":
-    total: dict[int, Fraction] = defaultdict(Fraction)
+    sums: dict[int, Fraction] = defaultdict(Fraction)
     for radicand, coefficient in terms:
-        total[radicand] += coefficient
-    kept = {radicand: c for radicand, c in sorted(total.items()) if c}
-    if len(kept) > MAX_TERMS:
-        raise UndecidedError("too many square roots")
+        sums[radicand] += coefficient
+    kept = {radicand: c for radicand, c in sorted(sums.items()) if c}
+    at_most(len(kept), MAX_TERMS)
     return Surd(kept) if kept.keys() - {1} else kept.get(1, Fraction())
 
 
@@ -90,18 +88,11 @@ class Surd:
         return conjugate * other / (self * conjugate)
 
     def __pow__(self, exponent: int) -> "Surd | Fraction":
-        base = self if exponent >= 0 else 1 / self
-        result: Surd | Fraction = Fraction(1)
-        for _ in range(abs(exponent)):
-            result = result * base
-        return result
+        """For a natural exponent."""
+        return self * self ** (exponent - 1) if exponent else Fraction(1)
 
     def __str__(self) -> str:
-        pieces = [
-            str(c) if n == 1 else f"{c} * √{n}" if abs(c) != 1 else "-" * (c < 0) + f"√{n}"
-            for n, c in self.terms.items()
-        ]
-        return " + ".join(pieces).replace("+ -", "- ")
+        return total(product([f"√{n}"] if n > 1 else [], c) for n, c in self.terms.items())
 
     def _is_negative(self) -> bool:
         error = sum(max(c, -c) for c in self.terms.values())
@@ -121,11 +112,7 @@ def square_root(number: Exact) -> Surd | Fraction:
     radicand, outside = number.numerator * number.denominator, Fraction(1, number.denominator)
     if (root := math.isqrt(radicand)) ** 2 == radicand:
         return root * outside
-    if radicand > MAX_RADICAND:
-        raise UndecidedError("a radicand is too large to factor")
-    factor = 2
-    while factor * factor <= radicand:
+    for factor in range(2, math.isqrt(at_most(radicand, MAX_RADICAND)) + 1):
         while radicand % (factor * factor) == 0:
             radicand, outside = radicand // (factor * factor), outside * factor
-        factor += 1
     return Surd({radicand: outside})

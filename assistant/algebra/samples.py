@@ -1,36 +1,29 @@
-"""Random values of a sort. The SRK lists the smallest, but those leave too many laws standing."""
+"""Random values of a sort. The smallest alone would leave too many false laws standing."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 from random import Random
 
+from assistant.algebra.sorts import FIELDS, FUNCTION, RESIDUES, Constructor, Sort, sorts_in
+from assistant.algebra.values import UndecidedError, Value, construct
 from assistant.errors import DeclinedError
-from assistant.laws.environment import Environment
-from assistant.laws.logic.terms import is_type_variable, sorts_in
-from assistant.laws.testing.values import Heap, Value
-from assistant.srk.models.sorts import FIELDS, FUNCTION, RESIDUES, Constructor, Sort
-from assistant.srk.models.surd import UndecidedError
-from assistant.srk.models.universe import Universe
 
 _ELEMENT_SIZE = 3
 _DEEPEST = -8  # A type that has not ended this far past its size may have no values.
 _BUILT_IN = ("Nat", "Int", "Bool", "Prop", "String", "List", FUNCTION, *FIELDS, *RESIDUES)
 
 
-class Samples(Universe):
-    """As a universe, it gives the values at which quantifiers are tried."""
+class Samples:
+    def __init__(self, constructors: Callable[[Sort], list[Constructor]]) -> None:
+        self._constructors = constructors
+        self.construct = cache(construct)  # Equal values are one object, so they compare at once.
 
-    def __init__(self, environment: Environment, heap: Heap) -> None:
-        self._environment, self._heap = environment, heap
-
-    def values(self, sort: Sort) -> list[Value]:
-        if sort.name == "Nat":
-            return list(range(12))
+    def instances(self, sort: Sort) -> tuple[list[Value], bool]:
+        """As `Universe.instances`."""
         rng = Random(0)
-        return list(dict.fromkeys(self.draw(sort, size % 4, rng) for size in range(16)))
-
-    def is_exhausted(self, sort: Sort) -> bool:
-        return False
+        drawn = (self.draw(sort, size % 4, rng) for size in range(16))
+        return list(range(12) if sort.name == "Nat" else dict.fromkeys(drawn)), False
 
     def draw(self, sort: Sort, size: int, rng: Random) -> Value:
         """Raises `DeclinedError` for a sort that has no known values."""
@@ -43,7 +36,7 @@ class Samples(Universe):
 
     def _draw(self, sort: Sort, size: int, rng: Random) -> Value:
         name, span = sort.name, max(size, _ELEMENT_SIZE)
-        if name == "Nat" or is_type_variable(sort):
+        if name == "Nat":
             return rng.randint(0, span)
         if name == "Int":
             return rng.choice((0, rng.randint(-span, span), rng.randint(-span, span)))
@@ -63,7 +56,7 @@ class Samples(Universe):
         return self._data(sort, size, rng)
 
     def _data(self, sort: Sort, size: int, rng: Random) -> Value:
-        constructors = self._environment.constructors(sort)
+        constructors = self._constructors(sort)
         if size < _DEEPEST or not constructors:
             raise DeclinedError(f"{sort.name} has no small values")
         fewest = min(_growth(sort, constructor) for constructor in constructors)
@@ -77,11 +70,11 @@ class Samples(Universe):
             self._draw(field, sizes[0 if at == largest else at + 1], rng)
             for at, field in enumerate(chosen.fields)
         )
-        return self._heap.build(chosen.name, *fields)
+        return self.construct(chosen.name, *fields)
 
 
 def _growth(sort: Sort, constructor: Constructor) -> tuple[int, int]:
     """Its recursive fields, and those that may recur through a mutual type."""
     fields = constructor.fields
-    data = sum(f.name not in _BUILT_IN and not is_type_variable(f) for f in fields)
+    data = sum(f.name not in _BUILT_IN for f in fields)
     return sum(sort in sorts_in(field) for field in fields), data

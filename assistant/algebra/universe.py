@@ -1,14 +1,14 @@
-"""The small values of each sort, simplest first."""
+"""The small values of each sort, simplest first, and their Lean text."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import chain, combinations, islice, product
 
-from assistant.errors import DeclinedError
-from assistant.srk.engine import Query
-from assistant.srk.models.functions import simple_functions
-from assistant.srk.models.sorts import (
+from assistant.algebra.functions import simple_functions
+from assistant.algebra.printing import applied, notation
+from assistant.algebra.sorts import (
     FIELDS,
     FUNCTION,
     INTEGERS,
@@ -18,13 +18,14 @@ from assistant.srk.models.sorts import (
     SETS,
     Constructor,
     Sort,
-    read_constructors,
 )
-from assistant.srk.models.values import Data, Value, operand, value_text
+from assistant.algebra.values import Data, Function, Value
+from assistant.errors import DeclinedError
 
 MAX_VALUES = 256
 MAX_WEIGHT = 8  # constructors in a value, plus the ranks of the numbers in it
 MAX_OF_ONE_WEIGHT = 48
+QUANTIFIER_SAMPLES = 32
 
 _SMALL = "0 1 -1 2 1/2 -2 3 -1/2 4 3/2 1/3 -3 5 1/4 2/3 -4 6 9 1/10 7 8 -5 10 3/4 5/2 9/10 -10"
 _FRACTIONS = [Fraction(text) for text in f"{_SMALL} 1/100 100 -100 1000".split()]
@@ -34,14 +35,21 @@ _BUILT_IN = (*NUMBERS, *SETS, FUNCTION, "Bool", "Prop", PERMUTATIONS.name)
 
 
 class Universe:
-    """`landmarks` are the statement's numerals, near which its truth is likely to change."""
+    """`numerals` are those of the statement, near which its truth is likely to change."""
 
-    def __init__(self, query: Query, landmarks: Iterable[int]) -> None:
-        self._query = query
-        self._landmarks = [n + step for n in landmarks for step in (0, 1, -1)]
+    def __init__(
+        self,
+        constructors: Callable[[Sort], list[Constructor]],
+        poll: Callable[[], object],
+        numerals: Iterable[int],
+    ) -> None:
+        self.constructors, self._poll = cache(constructors), poll
+        self._sizes = [
+            *range(9),
+            *(n + step for n in numerals for step in (0, 1, -1) if n + step > 0),
+        ]
         self._values: dict[Sort, list[Value]] = {}
         self._weighed: dict[tuple[Sort, int], list[Value]] = {}
-        self._constructors: dict[Sort, list[Constructor]] = {}
         self._open: set[Sort] = set()
 
     def values(self, sort: Sort) -> list[Value]:
@@ -55,9 +63,28 @@ class Universe:
                 self._open.remove(sort)
         return self._values[sort]
 
-    def is_exhausted(self, sort: Sort) -> bool:
-        """Whether `values` gives every value that the sort has."""
-        return self._count(sort, ()) == len(self.values(sort))
+    def instances(self, sort: Sort) -> tuple[list[Value], bool]:
+        """The values at which a quantifier is tried, and whether the sort has no others."""
+        values = self.values(sort)
+        are_all = self._count(sort, ()) == len(values)
+        return values if are_all else values[:QUANTIFIER_SAMPLES], are_all
+
+    def text(self, value: Value, sort: Sort) -> str:
+        """Reads back as the value wherever Lean knows what type to expect."""
+        if isinstance(value, Function):
+            return value.text
+        if sort.name in ("List", *SETS):
+            items = [self.text(item, sort.arguments[0]) for item in value]
+            if sort.name == "List":
+                return f"[{', '.join(items)}]"
+            return f"{{{', '.join(sorted(items))}}}" if items else "∅"
+        if not isinstance(value, Data):
+            return str(value).lower() if sort.name == "Bool" else str(value)
+        (maker,) = (c for c in self.constructors(sort) if c.name == value.constructor)
+        fields = map(self.text, value.fields, maker.fields)
+        if sort.name == "Prod":
+            return notation(maker.name, *fields)
+        return applied(maker.spelling.removeprefix("Option."), *fields)
 
     def _count(self, sort: Sort, within: tuple[Sort, ...]) -> float:
         if sort.name in RESIDUES:
@@ -68,13 +95,8 @@ class Universe:
             return math.inf
         return sum(
             math.prod(self._count(field, (*within, sort)) for field in constructor.fields)
-            for constructor in self._constructors_of(sort)
+            for constructor in self.constructors(sort)
         )
-
-    def _constructors_of(self, sort: Sort) -> list[Constructor]:
-        if sort not in self._constructors:
-            self._constructors[sort] = read_constructors(self._query, sort)
-        return self._constructors[sort]
 
     def _enumerate(self, sort: Sort) -> Iterable[Value]:
         if sort.name in RESIDUES:
@@ -84,29 +106,30 @@ class Universe:
         if sort.name in ("Bool", "Prop"):
             return (False, True)
         if sort == PERMUTATIONS:
-            return [Data(text, text=text) for text in _PERMUTATIONS]
+            return _PERMUTATIONS  # They are only written down, and Lean computes with them.
         if sort.name == PERMUTATIONS.name:
             raise DeclinedError("only the permutations of three things are known")
         if sort.name in SETS:
             members = self.values(sort.arguments[0])[:4]
             return [frozenset(some) for size in range(5) for some in combinations(members, size)]
         if sort.name == FUNCTION:
-            return simple_functions(sort, self.values)
+            return simple_functions(sort, self.values, self.text)
         return chain.from_iterable(self._of_weight(sort, w) for w in range(MAX_WEIGHT + 1))
 
     def _numbers(self, name: str) -> Iterable[Value]:
         signs = (1,) if name in ("Nat", "NNReal") else (1, -1)
-        sizes = [*range(9), *(n for n in self._landmarks if n > 0)]
         if name in INTEGERS:
-            return dict.fromkeys(sign * n for n in [*sizes, *range(MAX_VALUES)] for sign in signs)
+            return dict.fromkeys(
+                sign * n for n in [*self._sizes, *range(MAX_VALUES)] for sign in signs
+            )
         small = [value for value in _FRACTIONS if value >= 0 or -1 in signs]
-        return dict.fromkeys([*small, *(Fraction(sign * n) for n in sizes for sign in signs)])
+        return dict.fromkeys([*small, *(Fraction(sign * n) for n in self._sizes for sign in signs)])
 
     def _of_weight(self, sort: Sort, weight: int) -> list[Value]:
         if sort.name in _BUILT_IN:
             return self.values(sort)[weight : weight + 1]
         if (sort, weight) not in self._weighed:
-            self._query.remaining()
+            self._poll()
             self._weighed[sort, weight] = list(self._build(sort, weight))
         return self._weighed[sort, weight]
 
@@ -115,11 +138,11 @@ class Universe:
             for length in range(weight + 1):
                 yield from self._tuples(sort.arguments * length, weight - length)
             return
-        for constructor in self._constructors_of(sort):
+        for constructor in self.constructors(sort):
             # A constructor with fields weighs one, which is what ends the recursion.
             if (rest := weight - bool(constructor.fields)) >= 0:
                 for fields in self._tuples(constructor.fields, rest):
-                    yield _data(constructor, fields)
+                    yield Data(constructor.name, *fields)
 
     def _tuples(self, sorts: Sequence[Sort], weight: int) -> Iterator[tuple[Value, ...]]:
         tuples = (
@@ -137,11 +160,3 @@ def splits(total: int, parts: int) -> Iterator[tuple[int, ...]]:
             yield from ((first, *rest) for rest in splits(total - first, parts - 1))
     elif not total:
         yield ()
-
-
-def _data(constructor: Constructor, fields: tuple[Value, ...]) -> Data:
-    texts = list(map(value_text, fields, constructor.fields))
-    text = " ".join([constructor.spelling.removeprefix("Option."), *map(operand, texts)])
-    if constructor.name == "Prod.mk":
-        text = f"({', '.join(texts)})"
-    return Data(constructor.name, fields, text)
