@@ -1,25 +1,17 @@
 """`mathesis export`."""
 
-import contextlib
 import math
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from assistant.cli import options, terminal
-from assistant.cli.terminal import say, say_status
 from assistant.jobs.workers import Workers
 from assistant.prover.prover import DEFAULT_MEMORY_GIB
 from lean_bridge.errors import MathesisError
-from lean_bridge.files import exclusive_folder
 from lean_bridge.projects.project import find_project
-
-if TYPE_CHECKING:
-    from assistant.datasets.export import Export
-
-_NAMED_UNBUILT = 5
 
 
 class Format(StrEnum):
@@ -41,49 +33,26 @@ def export(
 ) -> None:
     """Export the proof steps of built modules. Run it again to resume."""
     from assistant.datasets.export import Export
-    from assistant.datasets.folder import MANIFEST, DatasetFolder, require_empty
-    from assistant.datasets.leandojo import Benchmark, require_own_layout, withdraw_splits
+    from assistant.datasets.leandojo import Benchmark, open_benchmark
     from assistant.datasets.splits import read_hold_out
 
     if not 0 < memory < math.inf:
         raise MathesisError("--memory must be a positive number")
-    crew = Workers(workers, scheduler)
+    processes, memory_cap = Workers(workers, scheduler), int(memory * 2**30)
     out = out.absolute() if scheduler else out
     held = None if hold_out is None else read_hold_out(hold_out)
-    job = Export(find_project(Path(), project), names, say)
+    job = Export(find_project(Path(), project), names, terminal)
     for name in held or ():
         if not job.modules.exists(name):
-            say(f"warning: {hold_out} names {name}, which is no module here")
-    folder = DatasetFolder(out / "parquet" if layout is Format.LEANDOJO else out)
-    if not (folder.path / MANIFEST).exists():
-        require_empty(out, but_for=folder.path)
-    if layout is Format.LEANDOJO:
-        require_own_layout(out)
-    with exclusive_folder(folder.path):
-        earlier = folder.manifest()
-        if layout is Format.LEANDOJO and earlier and held not in (None, earlier.hold_out):
-            withdraw_splits(out)
-        job.begin(folder, held, int(memory * 2**30))
-        _run(job, crew)
-        if layout is Format.LEANDOJO:
-            say("Writing LeanDojo's layout")
-            Benchmark(folder, job.manifest, job.modules).write(out)
-    counts, failed = job.manifest.counts, len(job.manifest.failed)
+            terminal.say(f"warning: {hold_out} names {name}, which is no module here")
+    if layout is Format.PARQUET:
+        manifest = job.run(out, held, memory_cap, processes)
+    else:
+        with open_benchmark(out, held) as folder:
+            manifest = job.run(out / "parquet", held, memory_cap, processes)
+            terminal.say("Writing LeanDojo's layout")
+            Benchmark(out / "parquet", manifest, job.modules).write(folder)
+    counts, failed = manifest.counts, len(manifest.failed)
     summary = f"{counts['modules']} modules, {counts['steps']} steps, {counts['labelled']} labelled"
     print(summary + (f"; {failed} failed" if failed else ""))
     raise typer.Exit(1 if failed else 0)
-
-
-def _run(job: "Export", workers: Workers) -> None:
-    from assistant.datasets.export import NOT_BUILT
-
-    unbuilt = [name for name, cause in job.manifest.failed.items() if cause == NOT_BUILT]
-    for name, cause in job.manifest.failed.items():
-        if name not in unbuilt[_NAMED_UNBUILT:]:
-            say_status("error", name, cause)
-    if len(unbuilt) > _NAMED_UNBUILT:
-        say(f"{len(unbuilt) - _NAMED_UNBUILT} more are not built; manifest.json lists them")
-    say(f"Modules to export: {len(job.tasks)}")
-    with contextlib.closing(job.run(workers, terminal)) as ended:
-        for name, failure in ended:
-            say_status("error" if failure else "exported", name, failure)

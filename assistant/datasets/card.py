@@ -1,11 +1,12 @@
 """The dataset card. Its front matter tells Hugging Face `datasets` where the shards are."""
 
 import re
+from pathlib import Path
 
-from assistant.datasets.folder import SPLITS, DatasetFolder, Manifest
+from assistant.datasets.folder import SPLITS, DatasetFolder, Manifest, shard
 from assistant.datasets.schema import SCHEMAS
-from lean_bridge.files import write_atomically
 
+CARD = "README.md"
 _TEXT = """
 # Lean 4 proof steps
 
@@ -38,25 +39,23 @@ _WRITTEN = re.compile(
 )
 
 
+def is_card(file: Path) -> bool:
+    return _WRITTEN.fullmatch(file.read_bytes().decode(errors="replace")) is not None
+
+
 def write_card(folder: DatasetFolder, manifest: Manifest) -> None:
     """A card that the user has written or edited stays."""
-    card = folder.path / "README.md"
-    if card.exists() and not _WRITTEN.fullmatch(card.read_bytes().decode(errors="replace")):
-        return
     lines = ["---", "pretty_name: Lean 4 proof steps", "configs:"]
     for table in SCHEMAS:
-        directories = {split: folder.directory(table, split) for split in SPLITS}
-        filled = {s: path for s, path in directories.items() if any(path.glob("*.parquet"))}
-        if filled:
+        if splits := [split for split in SPLITS if any(folder.path.glob(shard(table, split, "*")))]:
             is_default = str(len(lines) == 3).lower()
             lines += [f"- config_name: {table}", f"  default: {is_default}", "  data_files:"]
-        for split, path in filled.items():
-            pattern = f"{path.relative_to(folder.path).as_posix()}/*.parquet"
-            lines += [f"  - split: {split}", f"    path: {pattern}"]
+            lines += [f"  - split: {s}\n    path: {shard(table, s, '*')}" for s in splits]
     project = manifest.project
     source = "Lean's own library" if project is None else f"the project `{project['name']}`"
     if project and project["commit"]:
         source += f" at commit {project['commit']}"
     lean = manifest.toolchain["version"]
     text = _TEXT.format(version=manifest.version, source=source, lean=lean, **manifest.counts)
-    write_atomically(card, "\n".join([*lines, "---", text]).encode())
+    if folder.files.may_write(CARD):
+        folder.files.write(CARD, "\n".join([*lines, "---", text]).encode())

@@ -3,68 +3,53 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import datetime
+from itertools import chain, repeat
 from pathlib import Path
-from typing import BinaryIO
 
-from assistant.datasets.folder import DatasetFolder, Manifest, Record
-from assistant.datasets.schema import FORMAT_VERSION, Row
+from assistant.datasets.folder import MANIFEST, DatasetFolder, Manifest, is_manifest
+from assistant.datasets.schema import FORMAT_VERSION, PLACE, Row
 from assistant.datasets.splits import HELD_OUT, TEST, TRAIN, VALIDATION, novel_premise_splits
-from lean_bridge.errors import MathesisError
-from lean_bridge.files import make_folder, replacing, require_own, write_atomically
+from assistant.jobs.folder import Folder, Layout, starts_with
 from lean_bridge.leandojo.corpus import Corpus, position
 from lean_bridge.projects.modules import Module, Modules
 from lean_bridge.text.source import Source
 
 LEANDOJO_VERSION = "4.20.0"
 _LEAN_URL = "https://github.com/leanprover/lean4"
-_FILES = {TRAIN: "train.json", VALIDATION: "val.json", TEST: "test.json"}
-_STRATEGIES = ("random", "novel_premises")
-_PLACE = ["line", "column", "end_line", "end_column"]
-_STEP_COLUMNS = ["theorem", "kind", *_PLACE, "premises"]
+_SPLIT_FILES = {
+    (strategy, split): f"{strategy}/{stem}.json"
+    for strategy in ("random", "novel_premises")
+    for split, stem in ((TRAIN, "train"), (VALIDATION, "val"), (TEST, "test"))
+}
+_STEP_COLUMNS = ["theorem", "kind", *PLACE, "premises"]
 _STEP_COLUMNS += [f"{goals}.list.element.text" for goals in ("goals_before", "goals_after")]
+_FILES = {
+    **dict.fromkeys([*_SPLIT_FILES.values(), "held_out.json"], starts_with(rb'\[(]\n|{"url": )')),
+    "corpus.jsonl": starts_with(rb'{"path": '),
+    "metadata.json": starts_with(rb'.*"mathesis_format": '),
+}
+_LAYOUT = Layout("leandojo", "parquet", _FILES | {f"parquet/{MANIFEST}": is_manifest})
 
 
-class _JsonList:
-    """A list that is written as it grows."""
-
-    def __init__(self, stack: ExitStack, path: Path) -> None:
-        make_folder(path.parent)
-        self._stream: BinaryIO = stack.enter_context(replacing(path))
-        self._stream.write(b"[")
-        self._separator = b""
-        stack.callback(self._stream.write, b"]\n")
-
-    def append(self, row: Row) -> None:
-        self._stream.write(self._separator + json.dumps(row).encode())
-        self._separator = b",\n"
-
-
-def require_own_layout(out: Path) -> None:
-    """Raises if a file that the layout would replace is not from an earlier export."""
-    require_own(out / "metadata.json", lambda data: b'"mathesis_format": ' in data)
-    lists = [out / strategy / file for strategy in _STRATEGIES for file in _FILES.values()]
-    openings = dict.fromkeys([*lists, out / "held_out.json"], (b"[]\n", b'[{"url": '))
-    for path, opening in [*openings.items(), (out / "corpus.jsonl", (b'{"path": ',))]:
-        if path.is_file():
-            with path.open("rb") as stream:  # It may have gigabytes.
-                start = stream.read(16)
-            if start and not start.startswith(opening):
-                raise MathesisError(f"{path} is not from an export; move it or give another --out")
-
-
-def withdraw_splits(out: Path) -> None:
-    """They may have theorems that are now held out, and the job may die before it replaces them."""
-    for strategy in _STRATEGIES:
-        for file in _FILES.values():
-            (out / strategy / file).unlink(missing_ok=True)
+@contextmanager
+def open_benchmark(path: Path, hold_out: list[str] | None) -> Iterator[Folder]:
+    """The dataset that it is made from goes in its subfolder `parquet`."""
+    with _LAYOUT.open(path) as out:
+        out.require_writable(*_FILES)
+        earlier = DatasetFolder(path / "parquet").manifest()
+        # They may have theorems that are now held out, and the job may die before it replaces them.
+        if earlier and hold_out not in (None, earlier.hold_out):
+            for name in _SPLIT_FILES.values():
+                out.remove(name)
+        yield out
 
 
 class Benchmark:
-    def __init__(self, folder: DatasetFolder, manifest: Manifest, modules: Modules) -> None:
-        self._folder, self._manifest, self._modules = folder, manifest, modules
+    def __init__(self, dataset: Path, manifest: Manifest, modules: Modules) -> None:
+        self._folder, self._modules = DatasetFolder(dataset), modules
         self._corpus = Corpus(modules)
         self._repository = {"url": _LEAN_URL, "commit": modules.toolchain.githash}
         if manifest.project is not None:
@@ -72,25 +57,21 @@ class Benchmark:
             self._repository = {"url": url or str(modules.project), "commit": commit or ""}
         self._records = [
             (record, module)
-            for name, record in folder.records().items()
+            for name, record in self._folder.records().items()
             if name not in manifest.failed and (module := modules.find(name))
         ]
 
-    def write(self, out: Path) -> None:
+    def write(self, out: Folder) -> None:
         novel = self._novel_splits()
         with ExitStack() as stack:
-            lists = {
-                (strategy, split): _JsonList(stack, out / strategy / file)
-                for strategy in _STRATEGIES
-                for split, file in _FILES.items()
-            }
-            held_out = _JsonList(stack, out / "held_out.json")
+            lists = {k: stack.enter_context(_json_list(out, n)) for k, n in _SPLIT_FILES.items()}
+            held_out = stack.enter_context(_json_list(out, "held_out.json"))
             for split, theorem in self._theorems():
                 if split == HELD_OUT:
-                    held_out.append(theorem)
+                    held_out(theorem)
                 else:
-                    lists["random", split].append(theorem)
-                    lists["novel_premises", novel.get(_key(theorem), TRAIN)].append(theorem)
+                    lists["random", split](theorem)
+                    lists["novel_premises", novel.get(_key(theorem), TRAIN)](theorem)
         self._write_corpus(out)
         metadata = {
             "dataset_name": "Mathesis export in the layout of LeanDojo Benchmark 4",
@@ -99,23 +80,21 @@ class Benchmark:
             "leandojo_version": LEANDOJO_VERSION,
             "mathesis_format": FORMAT_VERSION,
         }
-        write_atomically(out / "metadata.json", json.dumps(metadata).encode())
+        out.write("metadata.json", json.dumps(metadata).encode())
 
-    def _write_corpus(self, out: Path) -> None:
-        roots = set()
-        with replacing(out / "corpus.jsonl") as corpus:
-            for name in self._modules.closure(module.name for _, module in self._records):
-                if module := self._modules.find(name):
-                    corpus.write(json.dumps(self._corpus.row(module)).encode() + b"\n")
-                    roots.add(
-                        self._modules.toolchain.prefix if module.is_leans_own else module.root
-                    )
-        make_folder(out / "licenses")
-        for root in roots:
-            if (licence := root / "LICENSE").is_file():
-                name = "lean4" if root == self._modules.toolchain.prefix else root.name
-                if not (out / "licenses" / name).exists():
-                    write_atomically(out / "licenses" / name, licence.read_bytes())
+    def _write_corpus(self, out: Folder) -> None:
+        licences = {}
+        with out.writing("corpus.jsonl") as corpus:
+            names = self._modules.closure(module.name for _, module in self._records)
+            for module in filter(None, map(self._modules.find, names)):
+                corpus.write(json.dumps(self._corpus.row(module)).encode() + b"\n")
+                if module.is_leans_own:
+                    licences["licenses/lean4"] = self._modules.toolchain.prefix / "LICENSE"
+                else:
+                    licences[f"licenses/{module.root.name}"] = module.root / "LICENSE"
+        for name, licence in licences.items():
+            if licence.is_file() and out.may_write(name):
+                out.write(name, licence.read_bytes())
 
     def _novel_splits(self) -> dict[str, str]:
         users, count = defaultdict[str, set[str]](set), 0
@@ -130,19 +109,15 @@ class Benchmark:
     def _theorems(self) -> Iterator[tuple[str, Row]]:
         """Each with its split by theorem."""
         for record, module in self._records:
-            source, steps = Source.read(module.source), self._steps_by_theorem(record)
-            columns = ["name", "kind", "written", "theorem_split", *_PLACE]
+            source, steps = Source.read(module.source), defaultdict(list)
+            for step in self._folder.read("steps", record, _STEP_COLUMNS):
+                if step["kind"] != "term":
+                    steps[step["theorem"]].append(step)
+            columns = ["name", "kind", "written", "theorem_split", *PLACE]
             for row in self._folder.read("declarations", record, columns):
                 if row["kind"] == "theorem" and row["written"]:
                     theorem = self._theorem(module, source, row, steps[row["name"]])
                     yield row["theorem_split"], theorem
-
-    def _steps_by_theorem(self, record: Record) -> dict[str, list[Row]]:
-        steps = defaultdict(list)
-        for step in self._folder.read("steps", record, _STEP_COLUMNS):
-            if step["kind"] != "term":
-                steps[step["theorem"]].append(step)
-        return steps
 
     def _theorem(self, module: Module, source: Source, row: Row, steps: list[Row]) -> Row:
         premises = {_span(source, p): p for step in steps for p in step["premises"]}
@@ -176,6 +151,16 @@ class Benchmark:
                 provenances.append(provenance)
                 copied = stop
         return "".join([*pieces, source.text[copied : span[1]]]), provenances
+
+
+@contextmanager
+def _json_list(out: Folder, name: str) -> Iterator[Callable[[Row], object]]:
+    """Gives a function that appends. The list may have gigabytes, so it is written as it grows."""
+    with out.writing(name) as stream:
+        stream.write(b"[")
+        separators = chain([""], repeat(",\n"))
+        yield lambda row: stream.write((next(separators) + json.dumps(row)).encode())
+        stream.write(b"]\n")
 
 
 def _key(theorem: Row) -> str:

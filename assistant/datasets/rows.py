@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from assistant.actions.operand_json import operand_json
 from assistant.datasets.labels.operands import UnlabelledError
-from assistant.datasets.labels.replay import Move, label
-from assistant.datasets.schema import Row
+from assistant.datasets.labels.replay import LabelledAction, label
+from assistant.datasets.schema import PLACE, Row
 from assistant.datasets.splits import HELD_OUT, split_of
 from assistant.premises.block import Block
 from assistant.premises.retrieval import Library, Retriever
@@ -29,13 +29,13 @@ class ReplayCrashError(WorkerLostError):
 
 class ModuleRows:
     def __init__(
-        self, document: Document, name: str, is_held_out: bool, shunned: set[Span]
+        self, document: Document, name: str, is_held_out: bool, skipped: set[Span]
     ) -> None:
-        """The steps at the `shunned` places are not replayed."""
+        """The steps at the `skipped` places are not replayed."""
         self.tables: dict[str, list[Row]] = {"steps": [], "declarations": []}
         self._worker, self._source = document.worker, document.source
         self._bytes = self._source.text.encode()
-        self._name, self._is_held_out, self._shunned = name, is_held_out, shunned
+        self._name, self._is_held_out, self._skipped = name, is_held_out, skipped
         self._constants: set[str] = set()  # in the goals, or offered
         library, above = Library(), Block.of([])
         retriever = Retriever(library, above)
@@ -84,7 +84,7 @@ class ModuleRows:
         self, trace: CommandTrace, step: TracedStep, state: State, retriever: Retriever
     ) -> Row:
         """The columns that need Lean to work on the step's goal."""
-        if step.span in self._shunned:
+        if step.span in self._skipped:
             return {"offered": [], "unlabelled": "the replay brings Lean down"}
         row = {"offered": self._offered(retriever, state)}
         row |= self._label(trace, step, state, retriever)
@@ -99,8 +99,10 @@ class ModuleRows:
         made = step.after[: len(step.after) - untouched] if untouched <= len(step.after) else ()
         wanted = [trace.goals[i].graph for i in (*step.subgoals, *made)]
         try:
-            moves = label(state, step.pieces, step.kind == "term", wanted, self._spell)
-            return {"label": [self._action(move, move.state is state, retriever) for move in moves]}
+            actions = label(state, step.pieces, step.kind == "term", wanted, self._spell)
+            return {
+                "label": [self._action(taken, taken.state is state, retriever) for taken in actions]
+            }
         except UnlabelledError as error:
             return {"unlabelled": str(error)}
         except (RequestError, WorkerLostError):
@@ -125,14 +127,14 @@ class ModuleRows:
             for h in hits
         ]
 
-    def _action(self, move: Move, is_first: bool, retriever: Retriever) -> Row:
+    def _action(self, taken: LabelledAction, is_first: bool, retriever: Retriever) -> Row:
         """The first action's goal and lemmas are the step's own, and are not stored twice."""
         return {
-            "operator": move.action.name,
-            "operands": json.dumps(operand_json(move.action.operands), ensure_ascii=False),
-            "tactic": move.tactic,
-            "graph": None if is_first else _json(move.state.graph),
-            "offered": None if is_first else self._offered(retriever, move.state),
+            "operator": taken.action.name,
+            "operands": json.dumps(operand_json(taken.action.operands), ensure_ascii=False),
+            "tactic": taken.tactic,
+            "graph": None if is_first else _json(taken.state.graph),
+            "offered": None if is_first else self._offered(retriever, taken.state),
         }
 
     def _declaration(self, declaration: TracedDeclaration) -> Row:
@@ -156,7 +158,7 @@ class ModuleRows:
 
     def _place(self, span: Span) -> Row:
         start, stop = (self._source.position(self._source.index_of_byte(at)) for at in span)
-        return dict(zip(("line", "column", "end_line", "end_column"), start + stop, strict=True))
+        return dict(zip(PLACE, start + stop, strict=True))
 
     def _spell(self, start: int, stop: int) -> str:
         return self._bytes[start:stop].decode()

@@ -1,5 +1,6 @@
 """One module's export, on a worker of this machine or of a cluster."""
 
+import contextlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -42,29 +43,25 @@ class Exporter:
         if not self.executable.exists():  # Nodes may have caches of their own.
             executable = worker_executable(self.toolchain, notify, TRACER)
             return replace(self, executable=executable)(task, notify)
-        shunned: set[Span] = set()
+        skipped: set[Span] = set()
         while True:
             try:
-                tables = self._trace(task, shunned).tables
+                tables = self._trace(task, skipped).tables
                 self.folder.write(task.module.name, task.fingerprint, task.split, tables)
                 return None
             except ReplayCrashError as error:
-                shunned.add(error.span)
-                if len(shunned) > _MAX_CRASHES:
+                skipped.add(error.span)
+                if len(skipped) > _MAX_CRASHES:
                     return str(error)
             except MathesisError as error:
                 return str(error)
-            except Exception as error:  # A fault of ours in one module must not end the job.
-                return f"internal error: {error!r}"
 
-    def _trace(self, task: Task, shunned: set[Span]) -> ModuleRows:
+    def _trace(self, task: Task, skipped: set[Span]) -> ModuleRows:
         module = task.module
         source = Source.read(module.source)
         project = None if module.is_leans_own else self.project
         setup, _ = set_up(self.toolchain, project, source.header.text, module.source)
         worker = Worker(setup, self.executable, self.memory_cap, lambda _: None)
-        try:
+        with contextlib.closing(worker):
             document = Document(worker, source, module.name)
-            return ModuleRows(document, module.name, task.split == HELD_OUT, shunned)
-        finally:
-            worker.close()
+            return ModuleRows(document, module.name, task.split == HELD_OUT, skipped)

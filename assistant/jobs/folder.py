@@ -32,6 +32,11 @@ class Folder:
     path: Path
     receipts: Path
 
+    @classmethod
+    def at(cls, path: Path) -> "Folder":
+        """With no lock. A job gets its folder from `Layout.open`."""
+        return cls(path, path / _RECEIPTS)
+
     def within(self, name: str) -> "Folder":
         return Folder(self.path / name, self.receipts)
 
@@ -60,6 +65,7 @@ class Folder:
     def writing(self, name: str) -> Iterator[BinaryIO]:
         """Readers see the old file or the new one."""
         make_folder((self.path / name).parent)
+        make_folder(self.receipts)
         with replacing(self.path / name) as stream:
             yield stream
             stream.flush()
@@ -102,14 +108,14 @@ class Layout:
 
     def require_usable(self, path: Path) -> None:
         is_ours = (path / _RECEIPTS / self.name).exists() or any(self._recognised(path))
-        if self.needs_empty and not is_ours and has_files(path):
+        if self.needs_empty and not is_ours and _has_files(path):
             raise MathesisError(f"{path} holds something else; give another --out")
 
     @contextlib.contextmanager
     def open(self, path: Path) -> Iterator[Folder]:
         """Makes the folder if need be, and keeps any other job out of it."""
         self.require_usable(path)
-        folder, lock = Folder(path, path / _RECEIPTS), FileLock(path / ".mathesis.lock")
+        folder, lock = Folder.at(path), FileLock(path / ".mathesis.lock")
         make_folder(folder.receipts)
         with _errors_named("lock", path):
             try:
@@ -144,10 +150,10 @@ def starts_with(pattern: bytes) -> Callable[[Path], bool]:
     return matches
 
 
-def has_files(path: Path) -> bool:
+def _has_files(path: Path) -> bool:
     """Hidden ones do not count."""
     entries = (e for e in path.iterdir() if e.name[0] != ".") if path.is_dir() else ()
-    return any(not entry.is_dir() or has_files(entry) for entry in entries)
+    return any(not entry.is_dir() or _has_files(entry) for entry in entries)
 
 
 def read_manifest(file: Path) -> dict[str, Any]:

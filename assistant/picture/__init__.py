@@ -1,0 +1,1 @@
+"""Draws a goal's hypergraph. Start from `svg.py`."""

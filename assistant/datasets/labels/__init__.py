@@ -1,0 +1,1 @@
+"""Restates a tactic that an author wrote as actions. Start from `replay.py`."""

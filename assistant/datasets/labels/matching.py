@@ -36,7 +36,7 @@ _NAME = re.compile(r"[^\s(\[{⟨⦃:]+")
 @dataclass(frozen=True)
 class Match:
     operator: str
-    stretches: dict[int, tuple[Piece, ...]]  # what each slot took, without brackets or `at`
+    slot_pieces: dict[int, tuple[Piece, ...]]  # what each slot took, without brackets or `at`
 
 
 class _Template(NamedTuple):
@@ -61,15 +61,15 @@ def matches(pieces: Sequence[Piece], spell: Spell) -> Iterator[Match]:
     if words and words[0] in _WITH_ALTERNATIVES and "with" in words:
         pieces, words = pieces[: words.index("with")], words[: words.index("with")]
     for template in _TEMPLATES.get(words[0], ()) if words else ():
-        if (stretches := _match(template, pieces, words)) is not None:
-            yield Match(template.operator, stretches)
+        if (slot_pieces := _match(template, pieces, words)) is not None:
+            yield Match(template.operator, slot_pieces)
 
 
 def _match(
     template: _Template, pieces: Sequence[Piece], words: list[str]
 ) -> dict[int, tuple[Piece, ...]] | None:
     slots = (*OPERATORS[template.operator].slots, Slot.FACT)
-    stretches, position = {}, 0
+    slot_pieces, position = {}, 0
     for token, following in zip(template.tokens, [*template.tokens[1:], None], strict=True):
         if not token.startswith("{"):
             if words[position : position + 1] != [token]:
@@ -80,9 +80,9 @@ def _match(
         found = _take(slots[index], pieces[position:], words[position:], following)
         if found is None:
             return None
-        stretches[index], length = found
+        slot_pieces[index], length = found
         position += length
-    return stretches if position == len(pieces) else None
+    return slot_pieces if position == len(pieces) else None
 
 
 def _take(

@@ -28,7 +28,7 @@ _TOO_LARGE = "a goal is too large for a graph"
 
 
 @dataclass(frozen=True)
-class Move:
+class LabelledAction:
     """An action, and the goal that it was taken on."""
 
     state: State
@@ -42,7 +42,7 @@ def label(
     is_term: bool,
     wanted: Sequence[Hypergraph | None],
     spell: Spell,
-) -> list[Move]:
+) -> list[LabelledAction]:
     """Raises `UnlabelledError` unless some reading leaves just the `wanted` goals."""
     graphs = [graph for graph in wanted if graph is not None]
     if state.graph is None or len(graphs) < len(wanted):
@@ -54,7 +54,7 @@ def label(
         try:
             left = [graph for leftover in reading(replay) for graph in leftover.graphs]
             if Counter(map(nameless_key, left)) == Counter(map(nameless_key, graphs)):
-                return replay.moves
+                return replay.actions
             causes.append("the replay leaves other goals")
         except UnlabelledError as error:
             causes.append(str(error))
@@ -81,27 +81,30 @@ class _Replay:
 
     def __init__(self, root: State, vocabulary: Vocabulary, spell: Spell) -> None:
         self.root = root
-        self.moves: list[Move] = []
+        self.actions: list[LabelledAction] = []
         self._vocabulary, self._spell = vocabulary, spell
 
     def follow(self, match: Match) -> list[State]:
         if match.operator in ("exact", "refine"):
-            return self.prove(self.root, match.stretches[0][0])
+            return self.prove(self.root, match.slot_pieces[0][0])
         operands, slots = self._operands(self.root), OPERATORS[match.operator].slots
-        filled = (operands.fill(slot, match.stretches.get(i, ())) for i, slot in enumerate(slots))
+        filled = (operands.fill(slot, match.slot_pieces.get(i, ())) for i, slot in enumerate(slots))
         left = self._take(self.root, Action(match.operator, tuple(filled)))
-        if (proof := match.stretches.get(len(slots))) and left:
+        if (proof := match.slot_pieces.get(len(slots))) and left:
             return [*left[:-1], *self.prove(left[-1], proof[0])]
         return self._fill_holes(left, operands.holes, spare=1)
 
     def rewrite(self, match: Match, then_assumption: bool) -> list[State]:
-        slots, stretch = OPERATORS[match.operator].slots, match.stretches[0]
-        commas = [i for i, p in enumerate(stretch) if self._spell(p.start, p.stop) == ","]
+        slots, rules = OPERATORS[match.operator].slots, match.slot_pieces[0]
+        commas = [i for i, p in enumerate(rules) if self._spell(p.start, p.stop) == ","]
         goals = [self.root]
-        for start, stop in zip([-1, *commas], [*commas, len(stretch)], strict=True):
-            if goals and (rule := stretch[start + 1 : stop]):
+        for start, stop in zip([-1, *commas], [*commas, len(rules)], strict=True):
+            if goals and (rule := rules[start + 1 : stop]):
                 operands = self._operands(goals[0])
-                filled = operands.fill(slots[0], rule), operands.fill(slots[1], match.stretches[1])
+                filled = (
+                    operands.fill(slots[0], rule),
+                    operands.fill(slots[1], match.slot_pieces[1]),
+                )
                 goals[:1] = self._take(goals[0], Action(match.operator, filled))
         if then_assumption and goals:
             goals[:1] = self._take(goals[0], act("assumption"))
@@ -156,7 +159,7 @@ class _Replay:
             raise UnlabelledError("the replay fails")
         if not all(left.graphs for left in result.states):
             raise UnlabelledError(_TOO_LARGE)
-        self.moves.append(Move(state, action, tactic))
+        self.actions.append(LabelledAction(state, action, tactic))
         return list(result.states)
 
     def _operands(self, state: State) -> Operands:

@@ -16,8 +16,9 @@ from assistant.batch.page.html import write_page
 from assistant.batch.problems import Problem
 from assistant.batch.stored import StoredRun
 from assistant.datasets.card import write_card
-from assistant.datasets.folder import DatasetFolder, Manifest
-from assistant.datasets.leandojo import require_own_layout
+from assistant.datasets.export import LAYOUT
+from assistant.datasets.folder import DatasetFolder, Manifest, shard
+from assistant.datasets.leandojo import open_benchmark
 from assistant.datasets.schema import SCHEMAS
 from assistant.training.folder import claimed
 from lean_bridge.errors import MathesisError
@@ -106,19 +107,21 @@ def test_training_does_not_take_a_folder_for_its_own_by_a_name(tmp_path, mark):
 
 
 def test_export_keeps_the_users_tables_and_card(tmp_path):
-    folder, schema = DatasetFolder(tmp_path), SCHEMAS["constants"]
-    half_written, copy = (folder.shard("constants", "train", name) for name in ("A", "sample"))
-    other = put(folder.shard("constants", "train", "B"))
+    """The folder has no receipts, like one of 0.1.0."""
+    folder, card = DatasetFolder(tmp_path), tmp_path / "README.md"
+    manifest = Manifest(toolchain={}, project=None, hold_out=[])
+    folder.write_manifest(manifest)
+    half_written, copy = (tmp_path / shard("constants", "train", name) for name in ("A", "sample"))
+    other = put(tmp_path / shard("constants", "train", "B"))
     for path in (half_written, copy):
-        pq.write_table(pa.Table.from_pylist([{"module": "A"}], schema), path)
-    folder.sweep()
-    folder.remove("B")
+        pq.write_table(pa.Table.from_pylist([{"module": "A"}], SCHEMAS["constants"]), path)
+    with LAYOUT.open(tmp_path):
+        folder.keep_only([])
     assert [path.exists() for path in (half_written, copy, other)] == [False, True, True]
 
-    card = tmp_path / "README.md"
     for version in ("4.1.0", "4.2.0"):
-        manifest = Manifest(toolchain={"version": version}, project=None, hold_out=[])
-        write_card(folder, manifest := folder.write_manifest(manifest))
+        manifest.toolchain["version"] = version
+        write_card(folder, manifest)
         assert version in card.read_text()
     edited = card.read_text().replace("configs:", "license: mit\nconfigs:")
     card.write_text(edited)
@@ -126,8 +129,21 @@ def test_export_keeps_the_users_tables_and_card(tmp_path):
     assert card.read_text() == edited
 
 
+def test_an_edited_shard_is_neither_removed_nor_left_in_silence(tmp_path):
+    folder = DatasetFolder(tmp_path)
+    folder.write("A", "", "train", {"steps": [], "declarations": [{"module": "A"}]})
+    edited = put(tmp_path / shard("declarations", "train", "A"))
+    with pytest.raises(MathesisError, match=r"A\.parquet .* edited since"):
+        folder.keep_only([])
+    assert edited.read_text() == "mine"
+
+
 @pytest.mark.parametrize("name", ["metadata.json", "corpus.jsonl", "random/train.json"])
 def test_leandojos_layout_does_not_replace_other_files(tmp_path, name):
-    put(tmp_path / name, json.dumps({"mine": 1}))
-    with pytest.raises(MathesisError, match="another --out"):
-        require_own_layout(tmp_path)
+    with open_benchmark(tmp_path, None):
+        put(tmp_path / name, json.dumps({"mine": 1}))
+    with (
+        pytest.raises(MathesisError, match=f"{name} was not written"),
+        open_benchmark(tmp_path, None),
+    ):
+        pass

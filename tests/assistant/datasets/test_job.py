@@ -121,7 +121,7 @@ def test_a_bad_module_is_refused_and_nothing_is_written(export, project, tmp_pat
 def test_a_folder_with_other_files_or_a_later_format_is_refused(export, orchard, out, tmp_path):
     (out / "manifest.json").write_text('{"version": 2}')
     (tmp_path / "README.md").write_text("mine")
-    for folder, cause in ((out, "format"), (tmp_path, "something other")):
+    for folder, cause in ((out, "format"), (tmp_path, "something else")):
         run = export(orchard, folder, "Orchard")
         assert (run.returncode, cause in run.stderr) == (2, True)
     assert (tmp_path / "README.md").read_text() == "mine"
