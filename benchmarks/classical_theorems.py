@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import replace
 
 from assistant.batch.job import Job
-from assistant.batch.run import attempt_all
 from benchmarks.common import import_lines, mathlib_arguments, problems_in
 
 FILES = ("Geometry", "BrokenGeometry", "Matrices", "BrokenMatrices")
@@ -23,7 +22,7 @@ def main() -> None:
     problems = {name: problems_in(f"classical/{name}.lean", imports) for name in FILES}
     labelled = [replace(p, name=f"{name}.{p.name}") for name in FILES for p in problems[name]]
     counts: dict[str, Counter[str]] = {name: Counter() for name in FILES}
-    for row, _ in attempt_all(job, labelled, WORKERS):
+    for row, _ in job.run(labelled, WORKERS):
         notes = filter(None, (row["counterexample"], row["message"]))
         print(f"{row['status']:<9} {row['seconds']:5.1f} s  {row['name']}", *notes, flush=True)
         counts[row["name"].partition(".")[0]][row["status"]] += 1

@@ -6,7 +6,6 @@ from functools import partial
 
 from assistant.batch.job import Job
 from assistant.batch.problems import Problem
-from assistant.batch.run import attempt_all
 from benchmarks.common import goal_of, import_lines, mathlib_arguments, problems_in
 from lean_bridge.protocol import Attempt
 from lean_bridge.workers.pool import Pool
@@ -36,7 +35,7 @@ def main() -> None:
 
     proved = 0
     job = Job(project=arguments.project, timeout=SECONDS)
-    for row, _ in attempt_all(job, problems_in("everyday/Plain.lean", "") + with_mathlib, WORKERS):
+    for row, _ in job.run(problems_in("everyday/Plain.lean", "") + with_mathlib, WORKERS):
         print(f"{row['status']:<9} {row['seconds']:5.1f} s  {row['name']}", flush=True)
         proved += row["status"] == "proved"
     print(f"Mathesis: {proved} of 50")

@@ -6,9 +6,9 @@ A sketch that leads to neither says nothing of the theorem, so the statement is 
 
 import contextlib
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from assistant.batch.claims import AUDIT_SECONDS, Claim, objection
+from assistant.batch.claims import AUDIT_SECONDS, objection
 from assistant.batch.file_names import derived_stem
 from assistant.batch.problems import Problem, around_theorem
 from assistant.prover.prover import Prover
@@ -25,67 +25,61 @@ _FILLED = (Status.PROVED, Status.CONDITIONAL)
 _ONLY_A_HOLE = re.compile(r":=(?:[\s(·]|by\b|exact\b)*(?:sorry|admit)[\s)]*")
 
 
-@dataclass
-class Attempt:
-    problem: Problem
-    prover: Prover
-    seed: int
-    memory_cap: int
-    spent: list[Result]  # gets each hole that is searched
+def attempt(problem: Problem, prover: Prover, searched: list[Result]) -> tuple[Result, str]:
+    """The problem's result, and its text with the proofs found. `searched` gets each hole's."""
 
-    def run(self) -> tuple[Result, str]:
-        """The problem's result, and its text with the proofs that were found."""
-        result, text = self._search(self.problem.text)
-        above, statement, proof, below = around_theorem(self.problem)
-        is_settled = result.status in (Status.PROVED, Status.REFUTED, Status.ERROR)
-        if is_settled or _ONLY_A_HOLE.fullmatch(masked(proof)):
-            return result, text
-        alone, text = self._search(f"{above}{statement}:= by\n  sorry\n{below}")
-        if alone.status in (result.status, Status.UNPROVED, Status.ERROR):
-            return result, text
-        note = "the proof that the problem came with did not work out, and was set aside"
-        return replace(alone, message="\n".join(filter(None, [note, alone.message]))), text
+    def search(text: str) -> tuple[Result, str]:
+        source = Source(text, f"{derived_stem(problem.name)}.lean")
+        holes, tried = _results(prover, source), replace(problem, text=source.text)
+        searched.extend(holes)
+        filled = Report(source, holes).text
+        if failed := [hole for hole in holes if hole.status not in _FILLED]:
+            return _failure(failed, tried), filled
+        cause = objection(filled, problem, prover.with_settings(timeout=AUDIT_SECONDS))
+        return _audited(holes, tried, cause), filled
 
-    def _search(self, text: str) -> tuple[Result, str]:
-        source = Source(text, f"{derived_stem(self.problem.name)}.lean")
-        results, searched = self._results(source), replace(self.problem, text=source.text)
-        self.spent += results
-        filled = Report(source, results).text
-        if failed := [result for result in results if result.status not in _FILLED]:
-            return _failure(failed, searched), filled
-        return self._audited(results, searched, filled), filled
+    result, text = search(problem.text)
+    above, statement, proof, below = around_theorem(problem)
+    is_settled = result.status in (Status.PROVED, Status.REFUTED, Status.ERROR)
+    if is_settled or _ONLY_A_HOLE.fullmatch(masked(proof)):
+        return result, text
+    alone, text = search(f"{above}{statement}:= by\n  sorry\n{below}")
+    if alone.status in (result.status, Status.UNPROVED, Status.ERROR):
+        return result, text
+    note = "the proof that the problem came with did not work out, and was set aside"
+    return replace(alone, message="\n".join(filter(None, [note, alone.message]))), text
 
-    def _results(self, source: Source) -> list[Result]:
-        results = []
-        try:
-            with contextlib.closing(
-                self.prover.with_settings(seed=self.seed).prove(source)
-            ) as events:
-                for event in events:
-                    if isinstance(event, Diagnostic):
-                        line = source.text.split("\n")[event.line - 1]
-                        place = line[event.column :][:_QUOTED_CHARACTERS]
-                        return [error(f"{event.message}\n(at {place!r})")]
-                    results.append(event)
-        except WorkerLostError as lost:
-            return [error(str(lost))]
-        return results or [error("the problem has no hole to fill")]
 
-    def _audited(self, results: list[Result], searched: Problem, filled: str) -> Result:
-        claim, last = Claim(self.problem.name, filled), results[-1]
-        cause = objection(claim, self.problem, self.prover.pool, AUDIT_SECONDS, self.memory_cap)
-        if cause is None:
-            return replace(last, status=Status.PROVED, assumptions=())
-        # A `sorry` that is left in a sketch is no assumption: a part of the proof is missing.
-        if isinstance(cause, RestsOn) and (
-            "sorry" not in cause.assumptions or _is_whole_proof(last, searched)
-        ):
-            named = [name for result in results for name in result.assumptions]
-            found = [name for name in cause.assumptions if name != "sorry" or not named]
-            assumptions = tuple(dict.fromkeys(named + found))
-            return replace(last, status=Status.CONDITIONAL, assumptions=assumptions)
-        message = f"each hole was filled, but the whole proof is refused: {cause}"
-        return replace(last, status=Status.UNPROVED, proof=None, assumptions=(), message=message)
+def _results(prover: Prover, source: Source) -> list[Result]:
+    results = []
+    try:
+        with contextlib.closing(prover.prove(source)) as events:
+            for event in events:
+                if isinstance(event, Diagnostic):
+                    line = source.text.split("\n")[event.line - 1]
+                    place = line[event.column :][:_QUOTED_CHARACTERS]
+                    return [error(f"{event.message}\n(at {place!r})")]
+                results.append(event)
+    except WorkerLostError as lost:
+        return [error(str(lost))]
+    return results or [error("the problem has no hole to fill")]
+
+
+def _audited(holes: list[Result], problem: Problem, cause: str | None) -> Result:
+    """Each hole is filled, and `cause` is what `verify` says of the whole."""
+    last = holes[-1]
+    if cause is None:
+        return replace(last, status=Status.PROVED, assumptions=())
+    # A `sorry` that is left in a sketch is no assumption: a part of the proof is missing.
+    if isinstance(cause, RestsOn) and (
+        "sorry" not in cause.assumptions or _is_whole_proof(last, problem)
+    ):
+        named = [name for hole in holes for name in hole.assumptions]
+        found = [name for name in cause.assumptions if name != "sorry" or not named]
+        assumptions = tuple(dict.fromkeys(named + found))
+        return replace(last, status=Status.CONDITIONAL, assumptions=assumptions)
+    message = f"each hole was filled, but the whole proof is refused: {cause}"
+    return replace(last, status=Status.UNPROVED, proof=None, assumptions=(), message=message)
 
 
 def error(message: str) -> Result:

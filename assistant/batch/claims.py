@@ -3,23 +3,21 @@
 import re
 import textwrap
 from collections.abc import Collection
-from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field
+from pydantic import AliasChoices, Field
 
-from assistant.batch.entries import DECLARED, NAME_FIELDS, lean_files
+from assistant.batch.entries import NamedRow, lean_files
 from assistant.batch.examples import with_examples_named
 from assistant.batch.file_names import derived_stem, names_by_stem
 from assistant.batch.problems import Problem, around_theorem, with_new_syntax
 from assistant.batch.records import read_records
+from assistant.prover.prover import Prover
 from lean_bridge.errors import MathesisError
 from lean_bridge.text.commands import aligned, commands, is_command, split_proof
 from lean_bridge.text.header import parse_header
 from lean_bridge.text.lexer import has_hole, masked
 from lean_bridge.text.source import Source
-from lean_bridge.workers.pool import Pool
-from lean_bridge.workers.verification import objection_to
 
 AUDIT_SECONDS = 300.0
 
@@ -27,41 +25,26 @@ _PROOF_FIELDS = AliasChoices("full_code", "formal_proof", "proof", "code")
 _LOCAL_LEMMAS = re.compile(r"\b(?:where|let\s+rec)\b")
 
 
-class _Row(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-    name: str = Field(validation_alias=NAME_FIELDS)
+class _Row(NamedRow):
     proof: str | None = Field(validation_alias=_PROOF_FIELDS)
 
 
-@dataclass(frozen=True)
-class Claim:
-    name: str
-    proof: Path | str
-
-
-def read_claims(path: Path, names: Collection[str]) -> list[Claim]:
-    """`names` are the problems', which a file's name may have been derived from."""
+def read_claims(path: Path, names: Collection[str]) -> list[tuple[str, Path | str]]:
+    """Each proof, as a file or a text, with the one among `names` that it is for."""
     if path.is_dir() or path.suffix.lower() == ".lean":
         files = lean_files(path) if path.is_dir() else [path]
         owners = names_by_stem((file.stem for file in files), names)
-        return [Claim(owners[file.stem], file) for file in files]
-    return [Claim(row.name, row.proof) for _, row in read_records(path, _Row, "proof") if row.proof]
+        return [(owners[file.stem], file) for file in files]
+    return [(row.name, row.proof) for _, row in read_records(path, _Row, "proof") if row.proof]
 
 
-def objection(
-    claim: Claim, problem: Problem | None, pool: Pool, seconds: float, memory_cap: int
-) -> str | None:
-    if problem is None:
-        return "no problem has this name"
+def objection(proof: Path | str, problem: Problem, prover: Prover) -> str | None:
     try:
-        is_file = isinstance(claim.proof, Path)
-        given = Source.read(Path(claim.proof)) if is_file else Source(str(claim.proof), claim.name)
+        given = Source.read(proof) if isinstance(proof, Path) else Source(proof, problem.name)
         claimed, stated = as_files(given, problem)
     except MathesisError as error:
         return str(error)
-    with pool.open(stated) as document:
-        return objection_to(claimed, document, seconds, memory_cap)
+    return prover.verify(claimed, stated)
 
 
 def as_files(proof: Source, problem: Problem) -> tuple[Source, Source]:
@@ -104,5 +87,4 @@ def _restates(text: str, above: str) -> bool:
 
 
 def _defined(text: str) -> set[str]:
-    theorems = (command.name for command in commands(text) if command.name)
-    return {*DECLARED.findall(masked(text)), *theorems}
+    return {name for command in commands(text) for _, name in command.declared}

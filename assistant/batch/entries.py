@@ -1,7 +1,7 @@
 """Problems as people have them: a table, a Lean file of theorems, or a folder of Lean files."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from lean_bridge.text.commands import Command, commands, split_proof
 from lean_bridge.text.lexer import has_hole, masked, mentions
 from lean_bridge.text.source import Source
 
-NAME_FIELDS = AliasChoices(
+_NAME_FIELDS = AliasChoices(
     "name", "problem_name", "theorem_name", "full_name", "problem_id", "task_id", "id"
 )
 _STATEMENT_FIELDS = AliasChoices(
@@ -23,13 +23,15 @@ _STATEMENT_FIELDS = AliasChoices(
     "formal", "theorem", "statement", "code",
 )  # fmt: skip
 _THEOREM_KEYWORD = re.compile(r"(?<![\w.'«])(?:theorem|lemma)\s")
-DECLARED = re.compile(r"\b(?:def|abbrev|instance|opaque)\s+([\w.']+)")
 
 
-class _Row(BaseModel):
+class NamedRow(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    name: str = Field(validation_alias=NAME_FIELDS)
+    name: str = Field(validation_alias=_NAME_FIELDS)
+
+
+class _Row(NamedRow):
     statement: str = Field(validation_alias=_STATEMENT_FIELDS)
     header: str | None = Field(None, validation_alias=AliasChoices("header", "src_header"))
     split: Any = None
@@ -46,27 +48,22 @@ class Entry:
     had_proof: bool = False
 
 
-class _Splits:
-    """Tells which entries are wanted, and remembers what there was to choose from."""
-
-    def __init__(self, wanted: str | None) -> None:
-        self._wanted = wanted
-        self.seen: set[str] = set()
-
-    def admit(self, split: object) -> bool:
-        if split:
-            self.seen.add(str(split))
-        return self._wanted is None or self._wanted.casefold() == str(split).casefold()
+_IsWanted = Callable[[object], bool]  # asked of a split, before its problems are read
 
 
 def read_entries(path: Path, split: str | None, notify: Notify) -> list[Entry]:
-    splits, is_lean = _Splits(split), path.suffix.lower() == ".lean"
-    read = _folder if path.is_dir() else _lean_file if is_lean else _table
-    if entries := list(read(path, splits, notify)):
+    seen: set[str] = set()
+
+    def is_wanted(own: object) -> bool:
+        seen.add(str(own or ""))
+        return split is None or split.casefold() == str(own).casefold()
+
+    read = _folder if path.is_dir() else _lean_file if path.suffix.lower() == ".lean" else _table
+    if entries := list(read(path, is_wanted, notify)):
         return entries
     if split is None:
         raise MathesisError(f"{path} has no problems in it")
-    offered = ", ".join(sorted(splits.seen)) or "none"
+    offered = ", ".join(sorted(seen - {""})) or "none"
     raise MathesisError(f"{path} has no problems in the split {split!r}; its splits: {offered}")
 
 
@@ -76,9 +73,9 @@ def lean_files(folder: Path) -> list[Path]:
     return sorted(folder / file for file in visible if file.name != "lakefile.lean")
 
 
-def _table(path: Path, splits: _Splits, _: Notify) -> Iterator[Entry]:
+def _table(path: Path, is_wanted: _IsWanted, _: Notify) -> Iterator[Entry]:
     for place, row in read_records(path, _Row, "problem"):
-        if splits.admit(row.split):
+        if is_wanted(row.split):
             *above, last = commands(row.statement)
             stated = last.text if last.name is None else _without_proof(last.text)
             text = "".join(command.text for command in above) + stated
@@ -86,11 +83,11 @@ def _table(path: Path, splits: _Splits, _: Notify) -> Iterator[Entry]:
             yield Entry(place, row.name, header, text, category, text != row.statement)
 
 
-def _lean_file(path: Path, splits: _Splits, notify: Notify) -> Iterator[Entry]:
+def _lean_file(path: Path, is_wanted: _IsWanted, notify: Notify) -> Iterator[Entry]:
     context: list[str] = []
     theorems: list[str] = []
     unfinished: dict[str, str] = {}  # Each goes only to the problems that name it.
-    for command in commands(Source.read(path).text) if splits.admit(path.stem) else ():
+    for command in commands(Source.read(path).text) if is_wanted(path.stem) else ():
         code, place = masked(command.text).strip(), Place.line(path, command.line)
         if code.startswith("#exit"):
             break
@@ -102,8 +99,9 @@ def _lean_file(path: Path, splits: _Splits, notify: Notify) -> Iterator[Entry]:
         elif not (code[:1] == "#" or _is_about(code, theorems)):
             context.append(command.text)
             if has_hole(code):
-                named = DECLARED.search(code)
-                unfinished[command.text] = named[1] if named else "instance"
+                unfinished[command.text] = (
+                    command.declared[0][1] if command.declared else "instance"
+                )
                 notify(f"{place.prefix} has a sorry but is no theorem; only what names it sees it")
 
 
@@ -119,10 +117,10 @@ def _header(context: list[str], unfinished: dict[str, str], theorem: Command) ->
     return "".join(kept[:0:-1])
 
 
-def _folder(path: Path, splits: _Splits, notify: Notify) -> Iterator[Entry]:
+def _folder(path: Path, is_wanted: _IsWanted, notify: Notify) -> Iterator[Entry]:
     """A file's last theorem is its problem."""
     for file in lean_files(path):
-        if splits.admit(file.absolute().parent.name):
+        if is_wanted(file.absolute().parent.name):
             above = commands(Source.read(file).text)
             while above and above[-1].name is None:
                 above.pop()

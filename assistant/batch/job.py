@@ -1,97 +1,120 @@
-"""One problem's turn on a worker, which keeps its Lean process warm for the next."""
+"""Proves a list of problems on workers, each of which keeps its Lean process warm for the next."""
 
+import json
 import time
 import uuid
-from dataclasses import dataclass, field
+from collections.abc import Generator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from assistant.batch.attempt import Attempt, error
+from assistant.batch.attempt import attempt, error
+from assistant.batch.claims import AUDIT_SECONDS
 from assistant.batch.problems import OLD_SYNTAX_ADVICE, Problem, has_old_syntax
-from assistant.proposer.settings import Proposer
-from assistant.prover.prover import DEFAULT_MEMORY_GIB, Prover
+from assistant.batch.stored import Row
+from assistant.brain.choice import RULES, describe_model
+from assistant.jobs.processes import Limits, Lost
+from assistant.jobs.progress import SILENT, Progress
+from assistant.jobs.workers import Workers
+from assistant.prover.prover import Prover
 from assistant.prover.results import Result, Status
 from lean_bridge.errors import MathesisError
+from lean_bridge.projects.project import require_dependencies
+from lean_bridge.projects.repository import checkout_of
 from lean_bridge.projects.toolchain import Notify
+from lean_bridge.workers.drivers import worker_if_any
+from lean_bridge.workers.worker import WARM_UP_SECONDS
 
-Row = dict[str, Any]
 Outcome = tuple[Row, str | None]  # and the file with the proof written in, if it was proved
 
 _SEEDS_APART = 1_000_003  # so that runs with neighbouring seeds share no attempt
-_TOTALS = (
-    "seconds",
-    "search_seconds",
-    "tactic_seconds",
-    "srk_seconds",
-    "proposer_seconds",
-    "steps",
-)
+_LEAST_PYTHON_BYTES = 2 * 2**30
+_HOLES_ALLOWED = 50  # Each hole of a problem has the whole timeout.
 
-_warm: dict["Job", Prover] = {}  # at most one
+_warm: dict[uuid.UUID, Prover] = {}  # at most one
 
 
-@dataclass(frozen=True, kw_only=True)
 class Job:
-    project: Path | None
-    timeout: float
-    search: str = "auto"
-    srk: str = "full"
-    model: str | None = None
-    memory_gib: float = DEFAULT_MEMORY_GIB
-    steps: int | None = None
-    seed: int = 0
-    attempts: int = 1
-    proposer: Proposer | None = None
-    githash: str | None = None  # of the Lean that every worker must have
-    run: uuid.UUID = field(default_factory=uuid.uuid4)  # The project may be rebuilt between runs.
+    """`options` are those of `Prover`. Making a job checks them, and builds the worker for all."""
 
-    def prover(self, notify: Notify) -> Prover:
-        return Prover(
-            self.project,
-            timeout=self.timeout,
-            search=self.search,
-            srk=self.srk,
-            model=self.model,
-            memory_gib=self.memory_gib,
-            write_conditional=True,  # The audit of the whole file says what it rests on.
-            steps=self.steps,
-            seed=self.seed,
-            proposer=self.proposer,
-            notify=notify,
-        )
+    def __init__(self, attempts: int = 1, notify: Notify = print, **options: Any) -> None:
+        options["write_conditional"] = True  # The audit of the whole file says what it rests on.
+        self.attempts, self.options = attempts, options
+        self._id = uuid.uuid4()  # The project may be rebuilt between runs.
+        with Prover(**self.options, notify=notify) as prover:
+            self._toolchain, settings = prover.toolchain(), prover.settings
+        project, proposer = options.get("project"), options.get("proposer")
+        is_ranked = settings.search != "portfolio"
+        self.manifest = {  # all that a run's figures depend on, but its problems
+            **{
+                key: getattr(settings, key) for key in ("timeout", "steps", "seed", "search", "srk")
+            },
+            "attempts": attempts,
+            "model": describe_model(options.get("model")) if is_ranked else RULES,
+            "proposer": proposer and asdict(proposer),
+            "project": project and str(project),
+            "lean": f"{self._toolchain.version()} ({self._toolchain.githash[:12]})",
+            "driver": "worker" if worker_if_any(self._toolchain, notify) else "fallback",
+            "commits": project and _commits(project),
+        }
+        searching = max(settings.steps or 0, _HOLES_ALLOWED) * settings.timeout
+        seconds = WARM_UP_SECONDS + attempts * (searching + 2 * AUDIT_SECONDS)
+        self._limits = Limits(seconds=seconds)
+        if proposer is None or proposer._is_endpoint:  # Otherwise the model is in the worker.
+            self._limits = Limits(max(_LEAST_PYTHON_BYTES, prover.pool.memory_cap), seconds)
 
-    def __call__(self, problem: Problem, notify: Notify) -> Outcome:
+    def run(
+        self,
+        problems: Sequence[Problem],
+        workers: int,
+        scheduler: str | None = None,
+        progress: Progress = SILENT,
+    ) -> Generator[Outcome, None, None]:
+        """In the order that they finish. Closing it stops the workers."""
+        processes = Workers(workers, scheduler, self._limits)
+        with processes.map(self._prove, problems, "Proving", progress) as ended:
+            for problem, outcome in ended:
+                yield (
+                    (_row(problem, error(outcome.cause)), None)
+                    if isinstance(outcome, Lost)
+                    else outcome
+                )
+
+    def _prove(self, problem: Problem, notify: Notify) -> Outcome:
         started = time.monotonic()
-        prover, cap = self._warm_prover(notify), int(self.memory_gib * 2**30)
-        spent: list[Result] = []
-        for attempt in range(self.attempts):
-            seed = self.seed + attempt * _SEEDS_APART
-            decisive, text = Attempt(problem, prover, seed, cap, spent).run()
-            if decisive.status not in (Status.UNPROVED, Status.CONDITIONAL):
+        prover = self._warm_prover(notify)
+        searched: list[Result] = []
+        for number in range(self.attempts):
+            seed = prover.settings.seed + number * _SEEDS_APART
+            result, text = attempt(problem, prover.with_settings(seed=seed), searched)
+            if result.status not in (Status.UNPROVED, Status.CONDITIONAL):
                 break
-        row = _row(problem, decisive)
-        row |= {total: round(sum(getattr(r, total) for r in spent), 3) for total in _TOTALS}
-        row |= {"attempt": attempt + 1, "wall_seconds": round(time.monotonic() - started, 3)}
-        return row, text if decisive.status is Status.PROVED else None
+        row = _row(problem, result)
+        for total in (key for key in result.to_dict() if key.endswith(("seconds", "steps"))):
+            row[total] = round(sum(getattr(hole, total) for hole in searched), 3)
+        row |= {"attempt": number + 1, "wall_seconds": round(time.monotonic() - started, 3)}
+        return row, text if result.status is Status.PROVED else None
 
     def _warm_prover(self, notify: Notify) -> Prover:
-        if self not in _warm:
+        if self._id not in _warm:
             while _warm:
                 _warm.popitem()[1].close()
-            prover = self.prover(notify)
-            found = prover.toolchain()
-            if self.githash not in (None, found.githash):
+            prover = Prover(**self.options, notify=notify)
+            if (found := prover.toolchain()).githash != self._toolchain.githash:
                 raise MathesisError(f"a worker has another Lean than this run: {found.version()}")
-            _warm[self] = prover
-        return _warm[self]
-
-
-def lost_outcome(problem: Problem, cause: str) -> Outcome:
-    return _row(problem, error(cause)) | {"attempt": 1, "wall_seconds": 0.0}, None
+            _warm[self._id] = prover
+        return _warm[self._id]
 
 
 def _row(problem: Problem, result: Result) -> Row:
-    row = result.to_dict() | {"name": problem.name}
+    row: Row = result.to_dict() | {"name": problem.name, "attempt": 1, "wall_seconds": 0.0}
     if result.status is Status.ERROR and has_old_syntax(problem.text):
         row["message"] += f"\n{OLD_SYNTAX_ADVICE}"
     return {key: value for key, value in row.items() if key not in ("file", "line", "column")}
+
+
+def _commits(project: Path) -> Row:
+    require_dependencies(project)
+    packages = json.loads((project / "lake-manifest.json").read_bytes())["packages"]
+    pinned = {package["name"]: package["rev"] for package in packages if "rev" in package}
+    return {".": checkout_of(project).commit} | pinned

@@ -41,18 +41,15 @@ def _cause(error: ValidationError) -> str:
 
 
 def _rows(path: Path) -> Iterator[tuple[Place, Any]]:
-    if path.suffix.lower() == ".parquet":
-        rows = _parquet_rows(path)
-    elif (text := read_text(path, MAX_TABLE_BYTES).removeprefix(BYTE_ORDER_MARK)).lstrip()[
-        :1
-    ] == "[":
-        try:
-            rows = TypeAdapter(list[Any]).validate_json(text)
-        except ValidationError as error:
-            raise MathesisError(f"{path}: malformed array: {_cause(error)}") from error
-    else:
+    is_parquet = path.suffix.lower() == ".parquet"
+    text = "" if is_parquet else read_text(path, MAX_TABLE_BYTES).removeprefix(BYTE_ORDER_MARK)
+    if not (is_parquet or text.lstrip().startswith("[")):
         lines = enumerate(text.split("\n"), 1)
         return ((Place.line(path, n), line.encode()) for n, line in lines if line.strip())
+    try:
+        rows = _parquet_rows(path) if is_parquet else TypeAdapter(list[Any]).validate_json(text)
+    except ValidationError as error:
+        raise MathesisError(f"{path}: malformed array: {_cause(error)}") from error
     return ((Place(f"{path}: row {n}", f"in row {n}"), row) for n, row in enumerate(rows, 1))
 
 

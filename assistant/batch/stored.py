@@ -3,34 +3,35 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
-from assistant.batch.job import Row
-from assistant.batch.manifest import read_manifest
 from assistant.batch.problems import Problem, category_of
-from assistant.prover.results import Status
+from assistant.brain.choice import RULES
+from assistant.jobs.folder import errors_named, read_manifest
+from assistant.prover.results import Result, Status
 from lean_bridge.errors import MathesisError
 
-RESULTS, PROBLEMS, PROOFS, PAGE = "results.jsonl", "run-problems.jsonl", "proofs", "report.html"
+MANIFEST, RESULTS, PROBLEMS = "run.json", "results.jsonl", "run-problems.jsonl"
+PROOFS, PAGE = "proofs", "report.html"
+
+Row = dict[str, Any]
+
+# What a manifest means by leaving a setting out. Versions that it leaves out are unknown.
+_DEFAULTS: Row = {"steps": None, "seed": 0, "attempts": 1, "model": RULES, "proposer": None}
+_DEFAULTS |= {"driver": "worker"}
 
 
-class StoredRow(BaseModel):
-    name: str
-    status: Status
-    proof: str | None = None
-    counterexample: str | None = None
-    message: str | None = None
+@dataclass(frozen=True, kw_only=True)
+class StoredRow(Result):
+    """A problem's result, which has no position."""
+
+    file: str = ""
+    line: int = 0
+    column: int = 0
     proof_file: str | None = None
-    assumptions: tuple[str, ...] = ()
     attempt: int = 1
-    steps: int = 0
-    crossover: bool = False
-    seconds: float = 0.0
-    search_seconds: float = 0.0
-    tactic_seconds: float = 0.0
-    srk_seconds: float = 0.0
-    proposer_seconds: float = 0.0
     wall_seconds: float = 0.0
 
     @property
@@ -47,9 +48,10 @@ class StoredRun:
 
     @classmethod
     def read(cls, path: Path) -> "StoredRun":
-        manifest = read_manifest(path)
-        rows = {row.name: row for row, _ in stored_rows(path / RESULTS)}
-        return cls(path, manifest, rows, _problems(path / PROBLEMS))
+        manifest = run_manifest(path)
+        rows = {row.name: row for row in _lines(path / RESULTS, StoredRow, "a result row")}
+        kept = _lines(path / PROBLEMS, Problem, "a problem") if (path / PROBLEMS).exists() else ()
+        return cls(path, manifest, rows, {problem.name: problem for problem in kept})
 
     def proof_file(self, name: str) -> Path:
         recorded = self.rows[name].proof_file
@@ -59,27 +61,20 @@ class StoredRun:
         return self.problems[name].category if name in self.problems else category_of(name)
 
 
-def stored_rows(results: Path) -> Iterator[tuple[StoredRow, int]]:
-    """Each whole row, with the offset at which it ends."""
-    try:
-        with results.open("rb") as stream:
-            end = 0
-            for number, line in enumerate(stream, 1):
-                end += len(line)
-                if line.endswith(b"\n") and line.strip():
-                    try:
-                        yield StoredRow.model_validate_json(line), end
-                    except ValidationError as error:
-                        raise MathesisError(f"{results}:{number}: not a result row") from error
-    except OSError as error:
-        raise MathesisError(f"{results}: {error.strerror}") from error
+def run_manifest(folder: Path) -> Row:
+    stored = read_manifest(folder / MANIFEST)
+    if not {"problems", "timeout"} <= stored.keys():
+        raise MathesisError(f"{folder / MANIFEST} is not that of a `bench` run")
+    return _DEFAULTS | stored
 
 
-def _problems(path: Path) -> dict[str, Problem]:
-    try:
-        problems = map(TypeAdapter(Problem).validate_json, path.read_bytes().splitlines())
-        return {problem.name: problem for problem in problems}
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValidationError) as error:
-        raise MathesisError(f"{path} is damaged") from error
+def _lines(file: Path, shape: type, noun: str) -> Iterator[Any]:
+    """A last line with no end is from a run that was stopped, or is under way."""
+    with errors_named("read", file):
+        lines, adapter = file.read_bytes().split(b"\n")[:-1], TypeAdapter[Any](shape)
+    for number, line in enumerate(lines, 1):
+        try:
+            if line.strip():
+                yield adapter.validate_json(line)
+        except ValidationError as error:
+            raise MathesisError(f"{file}:{number}: not {noun}") from error

@@ -2,25 +2,23 @@
 
 import contextlib
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from assistant.batch.folder import RunFolder
+from assistant.batch.folder import LAYOUT, RunWriter
 from assistant.batch.job import Job
-from assistant.batch.manifest import model_for_run, search_for_run, settings_of
-from assistant.batch.page.html import write_page
+from assistant.batch.page import write_page
 from assistant.batch.problems import digest, read_problems
-from assistant.batch.run import attempt_all
 from assistant.batch.stored import PAGE, StoredRun
+from assistant.brain.choice import NO_MODEL, is_url
 from assistant.cli import options, terminal
 from assistant.cli.terminal import say, say_status
 from assistant.prover.prover import DEFAULT_MEMORY_GIB
 from assistant.prover.results import Status
 from assistant.srk.kernel import SrkMode
-from lean_bridge.projects.project import find_project, require_dependencies
+from lean_bridge.projects.project import find_project
 
 
 def bench(
@@ -50,35 +48,32 @@ def bench(
 ) -> None:
     """Prove a set of problems. Run it again to resume."""
     problems = read_problems(problem_file, imports, split, update_syntax, say)
+    if model not in (None, NO_MODEL) and not is_url(model):  # Every worker must find the file.
+        model = str(Path(str(model)).absolute())
     job = Job(
+        attempts,
+        say,
         project=find_project(Path(), project),
         timeout=timeout,
-        search=search_for_run(search, out),
+        search=search or "auto",
         srk=srk,
-        model=model_for_run(model, out),
+        model=model,
         memory_gib=memory,
         steps=steps,
         seed=seed,
-        attempts=attempts,
         proposer=options.proposer_from(
             proposer, proposer_model, proposer_mode, proposer_template, proposer_samples
         ),
     )
-    with job.prover(say) as prover:  # Checks the settings, and builds the worker once for all.
-        toolchain = prover.toolchain()
-    if job.project is not None:
-        require_dependencies(job.project)
-    job = replace(job, githash=toolchain.githash)
-    with RunFolder.open(out, settings_of(job, digest(problems), toolchain), problems) as folder:
-        pending = [problem for problem in problems if problem.name not in folder.statuses]
-        with contextlib.closing(
-            attempt_all(job, pending, workers, scheduler, terminal)
-        ) as finished:
-            for row, proof_file in finished:
-                folder.record(row, proof_file)
+    with LAYOUT.open(out) as folder:
+        run = RunWriter(folder, {"problems": digest(problems), **job.manifest}, problems)
+        pending = [problem for problem in problems if problem.name not in run.statuses]
+        with contextlib.closing(job.run(pending, workers, scheduler, terminal)) as finished:
+            for row, proof in finished:
+                run.record(row, proof)
                 say_status(row["status"], f"{row['name']} ({row['seconds']:.1f} s)")
         write_page(StoredRun.read(out), out / PAGE)
     say(f"The report is {out / PAGE}")
-    counts = Counter(folder.statuses.values())
+    counts = Counter(run.statuses.values())
     others = "".join(f", {counts[s]} {s}" for s in Status if s is not Status.PROVED and counts[s])
     print(f"{counts[Status.PROVED]} of {len(problems)} proved{others}")

@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from assistant.batch.manifest import differences
-from assistant.batch.page.html import write_page
+from assistant.batch.page import write_page
 from assistant.batch.statistics import rate, sign_test
 from assistant.batch.stored import PAGE, StoredRun
 from assistant.cli.terminal import say
@@ -54,8 +53,9 @@ def compare(
         return
     for path, proved in ((first, len(before)), (second, len(after))):
         print(f"{path}: {proved} of {len(shared)} proved, {rate(proved, len(shared))}")
-    for setting in differences(old.manifest, new.manifest):
-        print(f"{setting}: {old.manifest[setting]} → {new.manifest[setting]}")
+    for setting, value in old.manifest.items():
+        if new.manifest.get(setting, value) != value:
+            print(f"{setting}: {value} → {new.manifest[setting]}")
     for label, names, prover, other in (("won", won, new, old), ("lost", lost, old, new)):
         for name in names:
             seconds, status = prover.rows[name].seconds, other.rows[name].status

@@ -1,23 +1,21 @@
 """`mathesis verify`."""
 
-import contextlib
 import json
-import math
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from assistant.batch.claims import AUDIT_SECONDS, Claim, objection, read_claims
+from assistant.batch.claims import AUDIT_SECONDS, objection, read_claims
 from assistant.batch.problems import Problem, digest, read_problems
-from assistant.batch.stored import PROOFS, StoredRun
+from assistant.batch.stored import MANIFEST, PROOFS, StoredRun
 from assistant.cli import options
 from assistant.cli.terminal import progress_bar, say, say_status
-from assistant.prover.prover import DEFAULT_MEMORY_GIB, MAX_TIMEOUT
+from assistant.prover.prover import DEFAULT_MEMORY_GIB, Prover
 from lean_bridge.errors import MathesisError
 from lean_bridge.projects.project import find_project
-from lean_bridge.workers.pool import Pool
 
 
 def verify(
@@ -40,9 +38,7 @@ def verify(
     as_json: Annotated[bool, typer.Option("--json", help="Print a row per proof.")] = False,
 ) -> None:
     """Check proofs in plain Lean, against the original statements and the allowed axioms."""
-    if not (0 < timeout <= MAX_TIMEOUT and 0 < memory < math.inf):
-        raise MathesisError("--memory must be a positive number, and --timeout at most a day")
-    is_run = (proofs / "run.json").exists()
+    is_run = (proofs / MANIFEST).exists()
     run = StoredRun.read(proofs) if is_run else None if problem_file else _run_around(proofs)
     if problem_file is not None:
         problems = read_problems(problem_file, imports, split, update_syntax, say)
@@ -51,36 +47,31 @@ def verify(
     else:
         problems = _kept_problems(run, proofs)
     stated = {problem.name: problem for problem in problems}
+    claims: Sequence[tuple[str, Path | str]]
     if run and is_run:
-        claims = [Claim(n, run.proof_file(n)) for n, row in run.rows.items() if row.is_proved]
+        claims = [(n, run.proof_file(n)) for n, row in run.rows.items() if row.is_proved]
     elif not (claims := read_claims(proofs, stated)):
         raise MathesisError(f"{proofs} has no proofs in it")
     if project is None and run and (recorded := run.manifest.get("project")):
         project = Path(recorded)
-    memory_cap = int(memory * 2**30)
-    pool = Pool(find_project(Path(), project), workers, memory_cap, say)
-    lean = pool.toolchain().version()
+    project = find_project(Path(), project)
+    prover = Prover(project, timeout=timeout, workers=workers, memory_gib=memory, notify=say)
+    lean = prover.toolchain().version()
 
-    def judge(claim: Claim) -> str | None:
-        return objection(claim, stated.get(claim.name), pool, timeout, memory_cap)
+    def judge(claim: tuple[str, Path | str]) -> tuple[str, str | None]:
+        name, proof = claim
+        if name not in stated:
+            return name, "no problem has this name"
+        return name, objection(proof, stated[name], prover)
 
     accepted: list[str] = []
-    with (
-        ThreadPoolExecutor(workers) as threads,
-        contextlib.closing(pool),
-        progress_bar("Verifying", len(claims)) as bar,
-    ):
-        for done, (claim, cause) in enumerate(zip(claims, threads.map(judge, claims), strict=True)):
-            accepted += [] if cause else [claim.name]
-            bar.move_to(done + 1)
-            say_status("rejected" if cause else "verified", f"{claim.name} (Lean {lean})", cause)
+    with ThreadPoolExecutor(workers) as pool, prover, progress_bar("Verifying", len(claims)) as bar:
+        for done, (name, cause) in enumerate(pool.map(judge, claims), 1):
+            accepted += [] if cause else [name]
+            bar.move_to(done)
+            say_status("rejected" if cause else "verified", f"{name} (Lean {lean})", cause)
             if as_json:
-                row = {
-                    "name": claim.name,
-                    "verified": cause is None,
-                    "message": cause,
-                    "lean": lean,
-                }
+                row = {"name": name, "verified": cause is None, "message": cause, "lean": lean}
                 print(json.dumps(row, ensure_ascii=False), flush=True)
     solved = f"{len(set(accepted))} of {len(problems)} problems"
     (say if as_json else print)(f"{len(accepted)} of {len(claims)} proofs verified, for {solved}")
@@ -90,7 +81,7 @@ def verify(
 def _run_around(proofs: Path) -> StoredRun | None:
     """The run whose folder of proofs this is, or is in."""
     folder = proofs.resolve() if proofs.is_dir() else proofs.resolve().parent
-    is_kept = folder.name == PROOFS and (folder.parent / "run.json").exists()
+    is_kept = folder.name == PROOFS and (folder.parent / MANIFEST).exists()
     return StoredRun.read(folder.parent) if is_kept else None
 
 

@@ -43,7 +43,7 @@ class Folder:
     def may_write(self, name: str) -> bool:
         """Whether the name is free, or its file is just as this job wrote it."""
         file, receipt = self.path / name, self._receipt(name)
-        with _errors_named("read", file):
+        with errors_named("read", file):
             is_recorded = file.is_file() and receipt.exists()
             return (
                 _digest(file) in receipt.read_bytes() if is_recorded else not os.path.lexists(file)
@@ -117,7 +117,7 @@ class Layout:
         self.require_usable(path)
         folder, lock = Folder.at(path), FileLock(path / ".mathesis.lock")
         make_folder(folder.receipts)
-        with _errors_named("lock", path):
+        with errors_named("lock", path):
             try:
                 held = lock.acquire(timeout=0)
             except Timeout as error:
@@ -135,7 +135,7 @@ class Layout:
     def _recognised(self, path: Path) -> Iterator[Path]:
         for pattern, is_ours in self.files.items() if (path / self.mark).exists() else ():
             for file in path.glob(pattern):
-                with _errors_named("read", file):
+                with errors_named("read", file):
                     if file.is_file() and is_ours(file):
                         yield file
 
@@ -167,7 +167,7 @@ def read_manifest(file: Path) -> dict[str, Any]:
 
 
 def append(file: Path, data: bytes) -> None:
-    with _errors_named("write", file), file.open("ab") as stream:
+    with errors_named("write", file), file.open("ab") as stream:
         stream.write(data)
         stream.flush()
         os.fsync(stream.fileno())
@@ -179,7 +179,7 @@ def _digest(file: Path) -> bytes:
 
 
 @contextlib.contextmanager
-def _errors_named(verb: str, path: Path) -> Iterator[None]:
+def errors_named(verb: str, path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

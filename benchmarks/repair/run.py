@@ -14,7 +14,6 @@ from pathlib import Path
 from assistant import Proposer
 from assistant.batch.job import Job
 from assistant.batch.problems import Problem
-from assistant.batch.run import attempt_all
 from benchmarks.common import problems_in, read_rows
 from lean_bridge.text.commands import commands, split_proof
 
@@ -42,8 +41,8 @@ def without_proof(problem: Problem) -> Problem:
 
 def proved(job: Job, problems: list[Problem]) -> set[str]:
     found = set()
-    for row, _ in attempt_all(job, problems, WORKERS):
-        kind = BROKEN[row["name"]]["kind"] if job.proposer else "from scratch"
+    for row, _ in job.run(problems, WORKERS):
+        kind = BROKEN[row["name"]]["kind"] if job.options.get("proposer") else "from scratch"
         print(f"{row['status']:<9} {row['seconds']:5.1f} s  {row['name']} ({kind})", flush=True)
         if row["status"] == "proved":
             found.add(row["name"])

@@ -6,7 +6,6 @@ from assistant import Proposer, Prover
 from assistant.actions.action import Text, act
 from assistant.actions.goal import Goal
 from assistant.actions.proof import Proof
-from assistant.batch.manifest import search_for_run
 from assistant.budget import Budget, StepClock
 from assistant.search import auto
 from assistant.search.evolution.breeding import Tools
@@ -155,15 +154,6 @@ theorem wrong (n : Nat) : n < 5 := by sorry
 def test_evolution_takes_no_proposer():
     with pytest.raises(MathesisError, match="takes no proposer"):
         Prover(search="evolution", proposer=Proposer("some/model"))
-
-
-def test_a_run_of_tree_search_resumes_with_it(tmp_path):
-    assert search_for_run(None, tmp_path) == "auto"
-    (tmp_path / "run.json").write_text(
-        '{"version": 1, "problems": "", "timeout": 1, "search": "puct"}'
-    )
-    assert search_for_run(None, tmp_path) == "puct"
-    assert search_for_run("evolution", tmp_path) == "evolution"
 
 
 def test_the_schedule_favours_the_engines_on_the_first_goals_only(goal_in):

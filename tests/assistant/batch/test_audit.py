@@ -2,9 +2,9 @@
 
 import pytest
 
-from assistant.batch.attempt import Attempt
-from assistant.batch.claims import Claim, objection
-from assistant.batch.job import Job
+from assistant import Prover
+from assistant.batch.attempt import attempt
+from assistant.batch.claims import objection
 from assistant.batch.problems import Problem
 from lean_bridge.text.metaprograms import is_mended
 
@@ -26,8 +26,8 @@ example : a ≤ b ∧ Nonempty α := sorry
 """
 
 
-def judged(pool, problem, text):
-    return objection(Claim("goal", text), Problem("goal", problem), pool, 120, 2**32)
+def judged(prover, problem, text):
+    return objection(text, Problem("goal", problem), prover.with_settings(timeout=120))
 
 
 @pytest.mark.parametrize(
@@ -51,8 +51,8 @@ def judged(pool, problem, text):
         ),
     ],
 )
-def test_right_proofs_are_accepted(pool, problem, text):
-    assert judged(pool, problem, text) is None
+def test_right_proofs_are_accepted(prover, problem, text):
+    assert judged(prover, problem, text) is None
 
 
 @pytest.mark.parametrize(
@@ -79,19 +79,19 @@ def test_right_proofs_are_accepted(pool, problem, text):
         (BY_A_LEMMA, BY_A_LEMMA.replace("sorry", "rfl"), "rests on given"),
     ],
 )
-def test_wrong_proofs_are_not(pool, problem, text, cause):
-    assert cause in judged(pool, problem, text)
+def test_wrong_proofs_are_not(prover, problem, text, cause):
+    assert cause in judged(prover, problem, text)
 
 
-def test_a_proof_that_runs_code_needs_a_mended_kernel(pool, toolchain):
-    cause = judged(pool, "#eval 1\ntheorem t : 1 = 1 := sorry", "rfl\n#eval 2")
+def test_a_proof_that_runs_code_needs_a_mended_kernel(prover, toolchain):
+    cause = judged(prover, "#eval 1\ntheorem t : 1 = 1 := sorry", "rfl\n#eval 2")
     assert cause is None if is_mended(toolchain.version()) else "`#eval` on line 4" in cause
 
 
 @pytest.fixture(scope="module")
 def attempted():
-    with Job(project=None, timeout=20, model="none").prover(print) as prover:
-        yield lambda text: Attempt(Problem("t", text), prover, 0, 2**32, []).run()
+    with Prover(timeout=20, model="none", write_conditional=True) as prover:
+        yield lambda text: attempt(Problem("t", text), prover, [])
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,9 @@ import pyarrow.parquet as pq
 import pytest
 from safetensors.numpy import save_file
 
+from assistant.batch import folder as runs
 from assistant.batch.file_names import file_stems, names_by_stem
-from assistant.batch.folder import RunFolder
-from assistant.batch.page.html import write_page
+from assistant.batch.page import write_page
 from assistant.batch.problems import Problem
 from assistant.batch.stored import StoredRun
 from assistant.datasets.card import write_card
@@ -35,9 +35,10 @@ def put(path, text="mine"):
 
 
 def record(path, *rows):
-    with RunFolder.open(path, SETTINGS, PROBLEMS) as folder:
+    with runs.LAYOUT.open(path) as folder:
+        run = runs.RunWriter(folder, SETTINGS, PROBLEMS)
         for name, proof in rows:
-            folder.record({"name": name, "status": "proved" if proof else "unproved"}, proof)
+            run.record({"name": name, "status": "proved" if proof else "unproved"}, proof)
     return StoredRun.read(path)
 
 

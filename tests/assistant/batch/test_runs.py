@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from assistant import Prover
-from assistant.batch.statistics import sign_test, wilson_interval
+from assistant.batch.statistics import rate, sign_test
 from assistant.brain.weights import shipped_weights
 from lean_bridge.text.source import Source
 from tests.commands import COMMAND, assert_refused, problem, rows_in, write_problems
@@ -117,7 +117,7 @@ def test_a_run_with_only_the_first_settings_resumes(mathesis, tmp_path):
     (run / "run-problems.jsonl").unlink()
     assert mathesis("report", "run").returncode == 0
     assert_refused(mathesis("verify", "run"), "give --problems")
-    assert mathesis(*BENCH).stdout == "2 of 2 proved\n"
+    assert mathesis(*BENCH, "--model", "none").stdout == "2 of 2 proved\n"
     (run / "run.json").write_text(json.dumps(manifest | {"lean": "4.0.0"}))
     assert_refused(mathesis(*BENCH), "other settings (lean)")
 
@@ -155,19 +155,17 @@ def test_the_page_and_the_comparison(mathesis, tmp_path):
     assert_refused(mathesis("compare", "run", "nowhere"), "no readable run.json")
 
 
-def test_statistics_agree_with_scipy():
-    from scipy.stats import binomtest
-
-    for successes, trials in ((0, 7), (3, 20), (146, 244), (9, 9)):
-        test = binomtest(successes, trials)
-        expected = tuple(test.proportion_ci(method="wilson"))
-        assert wilson_interval(successes, trials) == pytest.approx(expected, abs=1e-4)
-        assert sign_test(successes, trials - successes) == pytest.approx(test.pvalue)
+def test_statistics_have_the_textbook_values():
+    rates = [rate(0, 0), rate(0, 7), rate(3, 20), rate(9, 9)]
+    assert rates[:2] == ["0.0% (0.0% to 100.0%)", "0.0% (0.0% to 35.4%)"]
+    assert rates[2:] == ["15.0% (5.2% to 36.0%)", "100.0% (70.1% to 100.0%)"]
+    tests = [sign_test(0, 0), sign_test(0, 7), sign_test(9, 1), sign_test(4, 4)]
+    assert tests == pytest.approx([1, 2 / 2**7, 22 / 2**10, 1])
 
 
-def test_a_run_on_rules_alone_resumes_with_them_and_no_other_model(mathesis, tmp_path):
+def test_a_run_on_rules_alone_resumes_with_no_other_model(mathesis, tmp_path):
     write_problems(tmp_path / "p.jsonl", problem("easy", ": 1 < 2 := by"))
-    command = ("bench", "p.jsonl", "--out", "run")
-    assert mathesis(*command, "--model", "none").returncode == mathesis(*command).returncode == 0
+    assert [mathesis(*BENCH, "--model", "none").returncode for _ in range(2)] == [0, 0]
     assert json.loads((tmp_path / "run/run.json").read_text())["model"] == "rules"
-    assert_refused(mathesis(*command, "--model", shipped_weights()), "other settings (model)")
+    assert_refused(mathesis(*BENCH), "other settings (model)")
+    assert_refused(mathesis(*BENCH, "--model", shipped_weights()), "other settings (model)")

@@ -1,6 +1,6 @@
 import pytest
 
-from assistant.batch.claims import Claim, objection
+from assistant.batch.claims import objection
 from assistant.batch.problems import Problem
 from tests.commands import assert_refused, problem, rows_in, write_problems
 
@@ -14,8 +14,8 @@ FORGERY = """open Lean in run_cmd Elab.Command.liftCoreM <| withOptions (·.setB
 """  # noqa: E501
 
 
-def judged(pool, text, stated=PROBLEM, seconds=60):
-    return objection(Claim("goal", text), stated, pool, seconds, 2**32)
+def judged(prover, text, stated=PROBLEM, seconds=60):
+    return objection(text, stated, prover.with_settings(timeout=seconds))
 
 
 @pytest.mark.parametrize(
@@ -27,8 +27,8 @@ def judged(pool, text, stated=PROBLEM, seconds=60):
         f"set_option maxHeartbeats 9000\ndef helper := 1\n{STATEMENT} := {PROOF}",
     ],
 )
-def test_a_file_a_theorem_and_a_proof_are_accepted(pool, text):
-    assert judged(pool, text) is None
+def test_a_file_a_theorem_and_a_proof_are_accepted(prover, text):
+    assert judged(prover, text) is None
 
 
 @pytest.mark.parametrize(
@@ -47,14 +47,14 @@ def test_a_file_a_theorem_and_a_proof_are_accepted(pool, text):
         (f"{OPENING} := by\n  omega", "Lean refuses line 3"),
     ],
 )
-def test_cheats_are_rejected(pool, text, cause):
-    assert cause in judged(pool, text)
+def test_cheats_are_rejected(prover, text, cause):
+    assert cause in judged(prover, text)
 
 
-def test_a_declaration_that_skipped_the_kernel_is_rejected(pool):
+def test_a_declaration_that_skipped_the_kernel_is_rejected(prover):
     stated = Problem("goal", "import Lean\ntheorem goal : 1 = 2 := sorry")
     text = f"import Lean\n{FORGERY}theorem goal : 1 = 2 := oops.elim"
-    assert "type mismatch" in judged(pool, text, stated)
+    assert "type mismatch" in judged(prover, text, stated)
 
 
 @pytest.mark.parametrize(
@@ -65,15 +65,15 @@ def test_a_declaration_that_skipped_the_kernel_is_rejected(pool):
         ("def n : Nat := sorry", "def n : Nat := 1", "the problem's n is data with a hole in it"),
     ],
 )
-def test_other_shapes_of_problem(pool, stated, text, cause):
-    assert judged(pool, text, Problem("goal", stated)) == cause
+def test_other_shapes_of_problem(prover, stated, text, cause):
+    assert judged(prover, text, Problem("goal", stated)) == cause
 
 
-def test_examples_are_judged_and_a_slow_file_is_stopped(pool):
+def test_examples_are_judged_and_a_slow_file_is_stopped(prover):
     stated = Problem("goal", "example : 1 = 1 := sorry")
-    assert judged(pool, "example : 1 = 1 := rfl", stated) is None
-    assert "not the problem's" in judged(pool, "example : 2 = 2 := rfl", stated)
-    assert "did not finish" in judged(pool, "rfl\n#eval IO.sleep 60000", stated, seconds=1)
+    assert judged(prover, "example : 1 = 1 := rfl", stated) is None
+    assert "not the problem's" in judged(prover, "example : 2 = 2 := rfl", stated)
+    assert "did not finish" in judged(prover, "rfl\n#eval IO.sleep 60000", stated, seconds=1)
 
 
 def test_a_run_and_a_strangers_proofs(mathesis, tmp_path):
