@@ -4,8 +4,8 @@ import argparse
 import json
 from pathlib import Path
 
+from assistant.batch.folder import StoredRun
 from assistant.batch.statistics import sign_test
-from assistant.batch.stored import StoredRun
 from benchmarks.common import import_lines, mathlib_arguments, problems_in, run_bench
 from lean_bridge.files import make_folder, write_atomically
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from assistant import Prover
-from assistant.batch.stored import Row
+from assistant.batch.folder import Row
 from assistant.datasets.splits import HELD_OUT
 from assistant.jobs.processes import Lost
 from assistant.jobs.workers import Workers

@@ -10,8 +10,8 @@ from typing import Any
 
 from assistant.batch.attempt import attempt, error
 from assistant.batch.claims import AUDIT_SECONDS
+from assistant.batch.folder import Row
 from assistant.batch.problems import OLD_SYNTAX_ADVICE, Problem, has_old_syntax
-from assistant.batch.stored import Row
 from assistant.brain.choice import RULES, describe_model
 from assistant.jobs.processes import Limits, Lost
 from assistant.jobs.progress import SILENT, Progress
@@ -27,6 +27,7 @@ from lean_bridge.workers.worker import WARM_UP_SECONDS
 
 Outcome = tuple[Row, str | None]  # and the file with the proof written in, if it was proved
 
+_RECORDED_SETTINGS = ("timeout", "steps", "seed", "search", "srk")
 _SEEDS_APART = 1_000_003  # so that runs with neighbouring seeds share no attempt
 _LEAST_PYTHON_BYTES = 2 * 2**30
 _HOLES_ALLOWED = 50  # Each hole of a problem has the whole timeout.
@@ -46,9 +47,7 @@ class Job:
         project, proposer = options.get("project"), options.get("proposer")
         is_ranked = settings.search != "portfolio"
         self.manifest = {  # all that a run's figures depend on, but its problems
-            **{
-                key: getattr(settings, key) for key in ("timeout", "steps", "seed", "search", "srk")
-            },
+            **{name: getattr(settings, name) for name in _RECORDED_SETTINGS},
             "attempts": attempts,
             "model": describe_model(options.get("model")) if is_ranked else RULES,
             "proposer": proposer and asdict(proposer),
@@ -74,11 +73,9 @@ class Job:
         processes = Workers(workers, scheduler, self._limits)
         with processes.map(self._prove, problems, "Proving", progress) as ended:
             for problem, outcome in ended:
-                yield (
-                    (_row(problem, error(outcome.cause)), None)
-                    if isinstance(outcome, Lost)
-                    else outcome
-                )
+                if isinstance(outcome, Lost):
+                    outcome = _row(problem, error(outcome.cause)), None
+                yield outcome
 
     def _prove(self, problem: Problem, notify: Notify) -> Outcome:
         started = time.monotonic()

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from assistant.batch.folder import StoredRow, StoredRun
 from assistant.batch.statistics import rate
-from assistant.batch.stored import StoredRow, StoredRun
 from assistant.jobs.chart import chart
 from assistant.prover.results import Status
 from lean_bridge.files import is_signed, require_own, signed, write_atomically

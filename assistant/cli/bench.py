@@ -7,17 +7,17 @@ from typing import Annotated
 
 import typer
 
-from assistant.batch.folder import LAYOUT, RunWriter
+from assistant.batch.folder import LAYOUT, PAGE, RunWriter, StoredRun
 from assistant.batch.job import Job
-from assistant.batch.page import write_page
+from assistant.batch.page import is_page, write_page
 from assistant.batch.problems import digest, read_problems
-from assistant.batch.stored import PAGE, StoredRun
 from assistant.brain.choice import NO_MODEL, is_url
 from assistant.cli import options, terminal
 from assistant.cli.terminal import say, say_status
 from assistant.prover.prover import DEFAULT_MEMORY_GIB
 from assistant.prover.results import Status
 from assistant.srk.kernel import SrkMode
+from lean_bridge.files import require_own
 from lean_bridge.projects.project import find_project
 
 
@@ -65,6 +65,7 @@ def bench(
             proposer, proposer_model, proposer_mode, proposer_template, proposer_samples
         ),
     )
+    require_own(out / PAGE, is_page)
     with LAYOUT.open(out) as folder:
         run = RunWriter(folder, {"problems": digest(problems), **job.manifest}, problems)
         pending = [problem for problem in problems if problem.name not in run.statuses]

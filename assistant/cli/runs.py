@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+from assistant.batch.folder import PAGE, StoredRun
 from assistant.batch.page import write_page
 from assistant.batch.statistics import rate, sign_test
-from assistant.batch.stored import PAGE, StoredRun
 from assistant.cli.terminal import say
 from lean_bridge.errors import MathesisError
 

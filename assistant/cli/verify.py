@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from assistant.batch.claims import AUDIT_SECONDS, objection, read_claims
+from assistant.batch.folder import MANIFEST, PROOFS, StoredRun
 from assistant.batch.problems import Problem, digest, read_problems
-from assistant.batch.stored import MANIFEST, PROOFS, StoredRun
 from assistant.cli import options
 from assistant.cli.terminal import progress_bar, say, say_status
 from assistant.prover.prover import DEFAULT_MEMORY_GIB, Prover

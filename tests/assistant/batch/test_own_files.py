@@ -12,9 +12,9 @@ from safetensors.numpy import save_file
 
 from assistant.batch import folder as runs
 from assistant.batch.file_names import file_stems, names_by_stem
+from assistant.batch.folder import StoredRun
 from assistant.batch.page import write_page
 from assistant.batch.problems import Problem
-from assistant.batch.stored import StoredRun
 from assistant.datasets.card import write_card
 from assistant.datasets.export import LAYOUT
 from assistant.datasets.folder import DatasetFolder, Manifest, shard
@@ -22,7 +22,7 @@ from assistant.datasets.leandojo import open_benchmark
 from assistant.datasets.schema import SCHEMAS
 from assistant.training.folder import claimed
 from lean_bridge.errors import MathesisError
-from tests.commands import rows_in, write_problems
+from tests.commands import assert_refused, problem, rows_in, write_problems
 
 SETTINGS = {"problems": "0", "timeout": 5.0}
 PROBLEMS = [Problem(name, f"theorem {name} : True := sorry") for name in "ab"]
@@ -43,13 +43,20 @@ def record(path, *rows):
 
 
 @pytest.mark.parametrize(
-    "name", ["proofs/a.lean", "run.json", "run-problems.jsonl", "results.jsonl", "report.html"]
+    "name", ["proofs/a.lean", "run.json", "run-problems.jsonl", "results.jsonl"]
 )
 def test_a_run_does_not_start_over_a_users_file(tmp_path, name):
     file = put(tmp_path / name, '{"version": 1}')
     with pytest.raises(MathesisError, match=name.split("/")[-1]):
         record(tmp_path, ("a", "ours"))
     assert file.read_text() == '{"version": 1}'
+
+
+def test_a_run_does_not_start_over_a_users_page(mathesis, tmp_path):
+    write_problems(tmp_path / "p.jsonl", problem("a", ": True"))
+    page = put(tmp_path / "report.html")
+    assert_refused(mathesis("bench", "p.jsonl", "--out", "."), "report.html was not written")
+    assert page.read_text() == "mine" and not (tmp_path / "results.jsonl").exists()
 
 
 def test_files_put_into_a_run_stay(tmp_path):
