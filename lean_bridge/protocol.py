@@ -1,12 +1,15 @@
 """Every type that crosses the wire. `Mathesis/Protocol.lean` is the other side."""
 
-from typing import Annotated, Any, Literal, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from lean_bridge.hypergraph.graph import Hypergraph
 
+Goal = TypeVar("Goal")
 Place = Literal["block", "step", "operand", "term", "argument"]
 HoleKind = Literal["goal", "data", "unreached", "broken"]
 
@@ -29,14 +32,14 @@ class Attempt(Message):
 
 class Branch(Message):
     state: int
-    tag: str
-    renamed: tuple[str, ...]
-    graphs: tuple[Hypergraph, ...]
+    tag: str = ""
+    renamed: tuple[str, ...] = ()
+    graphs: tuple[Hypergraph, ...] = ()
     graph_error: str | None = None
 
 
 class Success(Message):
-    kind: Literal["success"]
+    kind: Literal["success"] = "success"
     branches: tuple[Branch, ...]
     assumptions: tuple[str, ...]
     suggestions: tuple[str, ...]
@@ -49,6 +52,8 @@ class Failure(Message):
 
 def _inline_tag(variant: Any) -> Any:
     """Lean writes a constructor as `{"name": {fields}}`."""
+    if isinstance(variant, Message):  # from the fallback
+        return variant
     ((kind, fields),) = variant.items()
     return {"kind": kind, **fields}
 
@@ -68,27 +73,40 @@ class Variable(Message):
     is_fact: bool
 
 
-class Hole(Message):
+@dataclass(frozen=True)
+class Location:
+    """Where a proof is to be written."""
+
     start: int
     stop: int
     place: Place
-    following: tuple[int, ...]
-    declaration: str
+    declaration: str = ""
+    unfocused: bool = False  # other goals are open beside its own
+    hidden: tuple[Variable, ...] = ()  # in scope here, but not in the goal's state
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hole(Location, Generic[Goal]):
+    """On the wire it has UTF-8 offsets and branches. In a `Document` it has indices and states."""
+
     kind: HoleKind
-    unfocused: bool
-    branches: tuple[Branch, ...]
-    message: str | None = None
-    is_whole: bool = False
-    is_tentative: bool = False
-    guesses: tuple[tuple[Branch, ...], ...] = ()
-    hidden: tuple[Variable, ...] = ()
-    left_out: tuple[Variable, ...] = ()
+    states: Annotated[tuple[Goal, ...], Field(alias="branches")] = ()
+    following: tuple[int, ...] = ()  # where the next few steps of its block end, and the last
+    message: str | None = None  # for a broken hole, the error that stands in its way
+    is_whole: bool = False  # its goal is the declaration's statement, perhaps after `intro`s
+    is_tentative: bool = False  # Lean would try another way if it failed
+    guesses: tuple[tuple[Goal, ...], ...] = ()  # its goals for each termination measure of Lean's
+    left_out: tuple[Variable, ...] = ()  # binding on a counterexample, not for a proof
+
+    def moved(self, offset: Callable[[int], int]) -> "Hole[Any]":
+        start, stop, *ends = map(offset, (self.start, self.stop, *self.following))
+        return replace(self, start=start, stop=stop, following=tuple(ends))
 
 
 class CommandReport(Message):
     last: bool
     diagnostics: tuple[Diagnostic, ...]
-    holes: tuple[Hole, ...]
+    holes: tuple[Hole[Branch], ...]
 
 
 class Verdict(Message):
@@ -100,8 +118,8 @@ class Constant(Message):
     spelling: str
     kind: Literal["definition", "inductive", "constructor", "other"]
     origin: str
-    recursive: bool
-    constructors: tuple[tuple[str, int], ...]
+    recursive: bool = False
+    constructors: tuple[tuple[str, int], ...] = ()
 
 
 class Premise(Message):

@@ -16,7 +16,6 @@ from lean_bridge.projects.modules import user_name
 from lean_bridge.protocol import CommandTrace, Piece, Span, TracedDeclaration, TracedStep
 from lean_bridge.workers.document import Document
 from lean_bridge.workers.state import State
-from lean_bridge.workers.trace import signatures_at_end, state_before, trace_commands
 
 
 class ReplayCrashError(WorkerLostError):
@@ -33,28 +32,28 @@ class ModuleRows:
     ) -> None:
         """The steps at the `skipped` places are not replayed."""
         self.tables: dict[str, list[Row]] = {"steps": [], "declarations": []}
-        self._worker, self._source = document.worker, document.source
+        self._document, self._source = document, document.source
         self._bytes = self._source.text.encode()
         self._name, self._is_held_out, self._skipped = name, is_held_out, skipped
         self._constants: set[str] = set()  # in the goals, or offered
-        library, above = Library(), Block.of([])
+        library, above = Library(), [Block.of([])]
         retriever = Retriever(library, above)
-        for trace in trace_commands(document):
+        for trace in document.traces():
             self.tables["steps"] += list(self._steps(trace, retriever))
             self.tables["declarations"] += map(self._declaration, trace.declarations)
             if trace.premises:  # Only now, so that no theorem is offered itself.
-                above = above.extended(trace.premises)
+                above = [*above, Block.of(trace.premises)]
                 retriever = Retriever(library, above)
         self.tables["constants"] = [
             {"module": name, **signature._asdict(), "name": user_name(signature.name)}
-            for signature in signatures_at_end(document, sorted(self._constants))
+            for signature in document.signatures(sorted(self._constants))
         ]
 
     def _steps(self, trace: CommandTrace, retriever: Retriever) -> Iterator[Row]:
         first = len(self.tables["steps"])
         goals = [{"text": goal.text, "graph": _json(goal.graph)} for goal in trace.goals]
         for index, step in enumerate(trace.steps):
-            state = state_before(self._worker, trace, step)
+            state = self._document.state_before(trace, step)
             text = self._tactic(step.span)
             yield {
                 **self._common(step.declaration, step.span),
@@ -88,7 +87,7 @@ class ModuleRows:
             return {"offered": [], "unlabelled": "the replay brings Lean down"}
         row = {"offered": self._offered(retriever, state)}
         row |= self._label(trace, step, state, retriever)
-        if not self._worker.alive:
+        if not self._document.worker.alive:
             raise ReplayCrashError(step.span)
         return row
 

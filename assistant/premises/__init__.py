@@ -1,0 +1,1 @@
+"""Finds the lemmas that could fit a goal. Start from `retrieval.py`."""

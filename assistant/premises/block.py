@@ -1,5 +1,6 @@
 """One module's lemmas as arrays, and the bytes that the cache holds them as."""
 
+import io
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -38,15 +39,6 @@ class Block:
             np.array([symbol for premise in premises for symbol in premise.symbols], "<u4"),
         )
 
-    def extended(self, premises: Sequence[Premise]) -> "Block":
-        more = Block.of(premises)
-        return Block(
-            self.names + more.names,
-            np.concatenate([self.traits, more.traits]),
-            np.concatenate([self.patterns, more.patterns]),
-            np.concatenate([self.symbols, more.symbols]),
-        )
-
     def to_bytes(self) -> bytes:
         parts = [self.names, self.traits.tobytes(), self.patterns.tobytes(), self.symbols.tobytes()]
         return _HEADER.pack(FORMAT_VERSION, *map(len, parts)) + b"".join(parts)
@@ -59,13 +51,10 @@ class Block:
         version, *sizes = _HEADER.unpack_from(data)
         if version != FORMAT_VERSION or _HEADER.size + sum(sizes) != len(data):
             return None
-        parts, start = [], _HEADER.size
-        for size in sizes:
-            parts.append(data[start : start + size])
-            start += size
+        names, traits, patterns, symbols = map(io.BytesIO(data[_HEADER.size :]).read, sizes)
         return cls(
-            parts[0],
-            np.frombuffer(parts[1], _TRAITS),
-            np.frombuffer(parts[2], "<u2").reshape(-1, PATTERN_WIDTH),
-            np.frombuffer(parts[3], "<u4"),
+            names,
+            np.frombuffer(traits, _TRAITS),
+            np.frombuffer(patterns, "<u2").reshape(-1, PATTERN_WIDTH),
+            np.frombuffer(symbols, "<u4"),
         )

@@ -1,6 +1,5 @@
 """The per-module cache of premise blocks. A rebuilt module is indexed again, and no other."""
 
-import contextlib
 import hashlib
 from pathlib import Path
 
@@ -29,7 +28,8 @@ def load_library(state: State) -> PremiseIndex:
         path = directory / hashlib.sha256((view + olean).encode()).hexdigest()[:32]
         status = Path(olean).stat()
         stamp = f"{status.st_size} {status.st_mtime_ns}\n".encode()
-        block = _read(path, stamp)
+        stored = path.read_bytes() if path.exists() else b""
+        block = Block.from_bytes(stored[len(stamp) :]) if stored.startswith(stamp) else None
         if block is None:
             if built % _MODULES_PER_NOTICE == 0:
                 worker.notify(f"Indexing lemmas: module {index + 1} of {len(modules)}")
@@ -39,11 +39,3 @@ def load_library(state: State) -> PremiseIndex:
         blocks.append(block)
         nearness.append(OWN_MODULE_BONUS * is_own(name))
     return PremiseIndex(blocks, nearness)
-
-
-def _read(path: Path, stamp: bytes) -> Block | None:
-    with contextlib.suppress(FileNotFoundError):
-        data = path.read_bytes()
-        if data.startswith(stamp):
-            return Block.from_bytes(data[len(stamp) :])
-    return None

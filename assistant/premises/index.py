@@ -139,11 +139,9 @@ class PremiseIndex:
         scores = np.concatenate([match.scores for match in matches])
         origins = np.repeat(np.arange(len(matches)), [len(match.lemmas) for match in matches])
         enough = QUOTAS[use] * len(matches)  # even if every pattern finds the same lemmas
-        rows = (
-            np.argpartition(scores, -enough)[-enough:]
-            if len(scores) > enough
-            else np.arange(len(scores))
-        )
+        rows = np.arange(len(scores))
+        if len(rows) > enough:
+            rows = np.argpartition(scores, -enough)[-enough:]
         rows = rows[np.lexsort((origins[rows], lemmas[rows], -scores[rows]))]
         rows = rows[np.sort(np.unique(lemmas[rows], return_index=True)[1])[: QUOTAS[use]]]
         traits = self._traits[lemmas[rows]].tolist()

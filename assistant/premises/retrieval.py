@@ -34,7 +34,7 @@ class Library:
 
 
 class Retriever:
-    def __init__(self, library: Library, above: "Block | None" = None) -> None:
+    def __init__(self, library: Library, above: "list[Block] | None" = None) -> None:
         """`above` has the file's own lemmas so far. Without it, Lean is asked for them."""
         self._library = library
         self._above = above
@@ -47,8 +47,8 @@ class Retriever:
         from assistant.premises.index import QUOTAS, PremiseIndex
 
         if self._nearby is None:
-            block = self._above or Block.of(state.premises(None))
-            self._nearby = PremiseIndex([block], [_SAME_FILE_BONUS], imported)
+            blocks = self._above or [Block.of(state.premises(None))]
+            self._nearby = PremiseIndex(blocks, [_SAME_FILE_BONUS] * len(blocks), imported)
         goal = state.patterns()
         hits = imported.search(goal) + (self._nearby.search(goal) if len(self._nearby) else [])
         return sorted(hits, key=lambda hit: -hit.score)[: sum(QUOTAS.values())]

@@ -1,0 +1,1 @@
+"""Asks a language model for tactics. Start from `model.py`."""

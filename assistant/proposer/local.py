@@ -33,13 +33,13 @@ class LocalModel:
             raise ProposerError(f"cannot load the model {name}: {error}") from error
         self._torch = torch
         self._context: int = getattr(config, "max_position_embeddings", None) or _USUAL_CONTEXT
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def complete(
         self, prompt: str, count: int, tokens: int, seed: int, seconds: float
     ) -> list[str]:
         tokens = min(tokens, self._context // 2)
-        with self._turn, self._torch.inference_mode():
+        with self._lock, self._torch.inference_mode():
             given = self._encode(prompt)[:, tokens - self._context :].to(self._model.device)
             self._torch.manual_seed(seed)
             generated = self._model.generate(
@@ -51,12 +51,8 @@ class LocalModel:
                 max_new_tokens=tokens,
                 max_time=seconds,
             )
-            new = (
-                generated
-                if self._model.config.is_encoder_decoder
-                else generated[:, len(given[0]) :]
-            )
-            return list(self._tokenizer.batch_decode(new, skip_special_tokens=True))
+        echoed = 0 if self._model.config.is_encoder_decoder else len(given[0])
+        return list(self._tokenizer.batch_decode(generated[:, echoed:], skip_special_tokens=True))
 
     def _encode(self, prompt: str) -> Any:
         if self._tokenizer.chat_template is None:

@@ -7,8 +7,7 @@ from assistant.search.solve import Proved, Refuted, Unknown
 from assistant.writing.placement import placements
 from lean_bridge.errors import MathesisError
 from lean_bridge.host import Host
-from lean_bridge.protocol import Invocation, Place
-from lean_bridge.workers.document import Location
+from lean_bridge.protocol import Invocation, Location, Place
 
 
 def serve_tactic(replies: BinaryIO, requests: BinaryIO) -> None:

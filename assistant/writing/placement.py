@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 from assistant.writing.script import Case, Script, bullet, indented
 from assistant.writing.wrapping import LEADER, MAX_WIDTH, wrapped
+from lean_bridge.protocol import Location
 from lean_bridge.text.brackets import is_atomic
+from lean_bridge.text.lexer import spliced
 from lean_bridge.text.source import Edit
-from lean_bridge.workers.document import Location
 
 _NEXT_LINE = re.compile(r"\s*\n( *)\S")
 _FIELDS = re.compile(r"[ ·(⟨]*\{ *(?=\S)")
@@ -56,11 +57,8 @@ class _Site:
         line_start = text.rfind("\n", 0, hole.start) + 1
         line_stop = text.find("\n", hole.stop)
         self.after = text[hole.stop : line_stop if line_stop >= 0 else None]
-        before, copied = "", line_start
-        for edit in earlier:
-            if line_start <= edit.start < hole.start:
-                before, copied = before + text[copied : edit.start] + edit.text, edit.stop
-        self.before = (before + text[copied : hole.start]).rpartition("\n")[2]
+        own = ((e.start, e.stop, e.text) for e in earlier if line_start <= e.start < hole.start)
+        self.before = spliced(text[: hole.start], own).rpartition("\n")[2]
         leader = LEADER.match(self.before)
         self.indent = leader.end() if leader else 0
         self.starts_line = self.indent == len(self.before)

@@ -14,11 +14,8 @@ from lean_bridge.text.commands import EXAMPLE
 from lean_bridge.text.lexer import NAME, masked
 
 SORRY = "sorryAx"
-PRINT_EVERYTHING = "".join(
-    f"set_option {option} in "
-    for option in ("pp.all true", "pp.deepTerms true", "pp.maxSteps 200000")
-)
 
+_VERBOSE = "set_option pp.all true in set_option pp.deepTerms true in set_option pp.maxSteps 200000"
 _ALLOWED = frozenset(["propext", "Classical.choice", "Quot.sound"])
 # These put their terms in other constants, which `#print axioms` of the name does not reach.
 _KEPT_ELSEWHERE = re.compile(r"\b(?:partial|unsafe|structure|class|inductive|variable)\b")
@@ -65,13 +62,13 @@ class Audit:
             f"{opening}refine @_root_.And.intro _ _ ?_ _root_.rfl\n{tactics})"
         )
         command = _with_example_named(command)
-        notes = [n for n in scope.elaborate(command, seconds) if start <= n.start]
-        shown = " ".join(note.text for note in notes if note.start < start + len(opening))
+        messages = [m for m in scope.elaborate(command, seconds) if start <= m.start]
+        shown = " ".join(m.text for m in messages if m.start < start + len(opening))
         self._lemmas = list(dict.fromkeys(_AUXILIARY.findall(shown)))
         self._scope = scope.followed_by(command)
         found = axioms_of(self._scope, self._lemmas, seconds)
         if not found or None in found:
-            cause = next((note.text for note in notes if note.is_error), "")
+            cause = next((m.text for m in messages if m.is_error), "")
             raise UnauditedError(f"Lean does not say what the proof rests on. {cause}".strip())
         self.axioms: set[str] = set().union(*filter(None, found))
 
@@ -83,7 +80,7 @@ class Audit:
     def _with_a_sorry(self) -> set[str]:
         blamed, seen, tainted = set(), set(self._lemmas), self._lemmas
         while tainted:
-            prints = [f"{PRINT_EVERYTHING}#print {name}" for name in tainted]
+            prints = [f"{_VERBOSE} in #print {name}" for name in tainted]
             bodies = [text or "" for text in self._scope.query(prints, self._seconds)]
             used = {
                 n: set(NAME.findall(body)) - {n} for n, body in zip(tainted, bodies, strict=True)

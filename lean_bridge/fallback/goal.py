@@ -7,13 +7,13 @@ one hole may be run on several goals, and since nothing is traced after an error
 import re
 import textwrap
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from lean_bridge.fallback.audit import Audit, UnauditedError
-from lean_bridge.fallback.scope import Note, OverdueError, Scope
-from lean_bridge.fallback.server import INFORMATION
+from lean_bridge.fallback.scope import INFORMATION, Message, OverdueError, Scope
 from lean_bridge.fallback.site import Site, beneath
-from lean_bridge.protocol import Attempt, Failure
+from lean_bridge.protocol import Attempt, Branch, Failure, Success
 from lean_bridge.text.lexer import NAME, has_hole
 from lean_bridge.text.printed_goal import PrintedGoal, goals_in
 
@@ -27,13 +27,6 @@ _DECLARATION = 'fail_if_success (have : (decl_name%, "") = default := sorry; tra
 
 
 @dataclass(frozen=True)
-class Advance:
-    goals: list["Goal"]
-    assumptions: list[str]
-    suggestions: list[str]
-
-
-@dataclass(frozen=True)
 class Goal:
     scope: Scope
     site: Site
@@ -44,14 +37,14 @@ class Goal:
     renamed: tuple[str, ...]
     seconds: float  # that Lean took to get here
 
-    def run(self, attempt: Attempt) -> Advance | Failure:
+    def run(self, attempt: Attempt, store: "Store") -> Success | Failure:
         limit = attempt.millis / 1000 + _SLACK_FACTOR * self.seconds + _SLACK_SECONDS
         started = time.monotonic()
         try:
-            traced, notes = self._trace(attempt.tactic, limit)
+            traced, messages = self._trace(attempt.tactic, limit)
             seconds = time.monotonic() - started
             # An error can leave a `sorry` and no goal, and a message would be noise in the file.
-            noise = [n for n in notes if not (attempt.suggest and n.severity == INFORMATION)]
+            noise = [m for m in messages if not (attempt.suggest and m.severity == INFORMATION)]
             if noise or traced is None:
                 return Failure(kind="failure", message=noise[0].text if noise else "")
             if len(traced) > MAX_GOALS or any(goal.has_metavariables for goal in traced):
@@ -64,15 +57,17 @@ class Goal:
             return Failure(kind="timeout")
         except UnauditedError as error:
             return Failure(kind="failure", message=str(error))
-        goals = [self._child(attempt.tactic, traced, at, seconds) for at in range(len(traced))]
-        return Advance(goals, assumptions, [text for n in notes for text in _suggestions(n.text)])
+        goals = (self._child(attempt.tactic, traced, at, seconds) for at in range(len(traced)))
+        suggestions = tuple(text for m in messages for text in _suggestions(m.text))
+        branches = tuple(map(store, goals))
+        return Success(branches=branches, assumptions=tuple(assumptions), suggestions=suggestions)
 
     def _needs_audit(self, attempt: Attempt) -> bool:
         """It is slow, and only steers search away from a `sorry`. The last check always audits."""
         is_advised = attempt.audit and not attempt.suggest and has_hole(self.scope.above)
         return is_advised or attempt.certify
 
-    def _trace(self, tactic: str, seconds: float) -> tuple[list[PrintedGoal] | None, list[Note]]:
+    def _trace(self, tactic: str, seconds: float) -> tuple[list[PrintedGoal] | None, list[Message]]:
         """The goals that are left, and the tactic's own messages."""
         steps = f"{_marker(_WORKED)}\n" + beneath("focus", "\n".join([*self.path, tactic]))
         if self.visits > 1:
@@ -81,9 +76,9 @@ class Goal:
         # Failing spares Lean the rest of the proof, unless it has to come here again.
         ending = "  trace_state\n  " + ("fail" if self.visits == 1 else "all_goals sorry")
         command, start = self.site.filled(steps + ending)
-        notes, stop = self.scope.elaborate(command, seconds), start + len(steps)
-        outcomes = _outcomes([n for n in notes if n.start == stop + 2])
-        own = [n for n in notes if start <= n.start < stop and "linter" not in n.text]
+        messages, stop = self.scope.elaborate(command, seconds), start + len(steps)
+        outcomes = _outcomes([m for m in messages if m.start == stop + 2])
+        own = [m for m in messages if start <= m.start < stop and "linter" not in m.text]
         return outcomes[self.visit] if len(outcomes) == self.visits else None, own
 
     def _axioms(self, tactic: str) -> list[str]:
@@ -98,33 +93,32 @@ class Goal:
         return replace(self, path=path, printed=printed, renamed=names, seconds=seconds)
 
 
-@dataclass(frozen=True)
-class Sighting:
-    """What Lean has at a hole that it reaches."""
-
-    declaration: str | None
-    goals: list[Goal]  # one for each time that Lean runs the hole; none if it is data
-    unfocused: bool
+Store = Callable[[Goal], Branch]  # keeps a goal under a state's id
 
 
-def look_at(scope: Scope, site: Site, seconds: float) -> Sighting | None:
+def goals_at(
+    scope: Scope, site: Site, seconds: float
+) -> tuple[list[Goal], str | None, bool] | None:
+    """None if Lean does not reach the hole.
+
+    Otherwise a goal for each time that Lean runs it (none if it is data), the name of its
+    declaration, and whether other goals wait behind it.
+    """
     opening = f"trace_state\n{_DECLARATION}\n"
     steps = f"{opening}focus\n  {_marker(_WORKED)}\n  "
     command, start = site.filled(f"{steps}trace_state\n  all_goals sorry")
     started = time.monotonic()
-    notes = [note for note in scope.elaborate(command, seconds) if not note.is_error]
+    messages = [m for m in scope.elaborate(command, seconds) if not m.is_error]
     seconds = time.monotonic() - started
-    if not (present := [g for n in notes if n.start == start for g in goals_in(n.text)]):
+    if not (present := [g for m in messages if m.start == start for g in goals_in(m.text)]):
         return None
-    visits = [v[0] for v in _outcomes([n for n in notes if n.start == start + len(steps)]) if v]
-    goals = []
-    for visit, goal in enumerate(visits):
-        printed, names = PrintedGoal(goal.untagged).named()
-        goals.append(
-            Goal(scope, site, visit, len(visits), _renaming(names), printed, names, seconds)
-        )
-    named = next((n for n in notes if start < n.start < start + len(opening)), None)
-    return Sighting(_declaration(named.text) if named else None, goals, len(present) > len(visits))
+    visits = [v[0] for v in _outcomes([m for m in messages if m.start == start + len(steps)]) if v]
+    goals = [
+        Goal(scope, site, visit, len(visits), _renaming(names), printed, names, seconds)
+        for visit, (printed, names) in enumerate(PrintedGoal(v.untagged).named() for v in visits)
+    ]
+    named = next((m.text for m in messages if start < m.start < start + len(opening)), "")
+    return goals, _declaration(named), len(present) > len(visits)
 
 
 def _marker(label: str) -> str:
@@ -136,7 +130,7 @@ def _renaming(names: tuple[str, ...]) -> tuple[str, ...]:
     return (f"rename_i {' '.join(names)}",) if names else ()
 
 
-def _outcomes(traces: list[Note]) -> list[list[PrintedGoal] | None]:
+def _outcomes(traces: list[Message]) -> list[list[PrintedGoal] | None]:
     """For each time that Lean ran the hole, the goals that were left if the tactic worked."""
     outcomes: list[list[PrintedGoal] | None] = []
     left: list[PrintedGoal] = []

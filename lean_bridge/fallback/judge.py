@@ -8,6 +8,7 @@ could forge those answers, so a claim may have neither.
 import re
 from collections.abc import Iterator, Sequence
 
+from lean_bridge.errors import RequestError
 from lean_bridge.fallback.audit import SORRY, axioms_of
 from lean_bridge.fallback.scope import Scope
 from lean_bridge.protocol import Verdict
@@ -28,10 +29,6 @@ _SYNTAX = re.compile(
 )
 
 
-class _DiffersError(Exception):
-    pass
-
-
 def judge(
     imports: Scope, problem: Scope, theorems: Sequence[str], claim: str, seconds: float
 ) -> Verdict:
@@ -41,14 +38,11 @@ def judge(
     if found := _own_code(claim, problem.above):
         objection = f"it has `{found[1]}` on line {found[0]}, and only the worker can judge that"
         return Verdict(objection=f"{objection}; `mathesis doctor` says why that is not in use")
-    try:
-        stated = dict(_meanings(imports, problem, theorems, seconds))
-    except _DiffersError as error:
-        return Verdict(objection=str(error))
-    for note in imports.elaborate(claim, seconds):
-        if note.is_error:
-            line = claim.count("\n", 0, note.start) + 1
-            return Verdict(objection=f"Lean refuses line {line}: {note.text}")
+    stated = dict(_meanings(imports, problem, theorems, seconds))
+    for message in imports.elaborate(claim, seconds):
+        if message.is_error:
+            line = claim.count("\n", 0, message.start) + 1
+            return Verdict(objection=f"Lean refuses line {line}: {message.text}")
     claimed = imports.followed_by(claim)
     answers = claimed.query([query for _, query in stated], seconds)
     for ((name, _), meaning), answer in zip(stated.items(), answers, strict=True):
@@ -81,7 +75,7 @@ def _meanings(
     """A name, a command that shows its type or its value, and what the problem answers."""
     for escaped in _ESCAPED.findall(code_of(problem.above)):
         if not any(name.endswith(escaped) for name in theorems):
-            raise _DiffersError(f"only the worker can compare the problem's {escaped}")
+            raise RequestError(f"only the worker can compare the problem's {escaped}")
     names, seen = list(theorems), set(theorems)
     while names:
         are_proofs = problem.query(
@@ -98,9 +92,9 @@ def _meanings(
             asked, problem.query([query for _, query in asked], seconds), strict=True
         ):
             if answer is None or _has_unnamed_constant(answer):
-                raise _DiffersError(f"only the worker can compare the problem's {name}")
+                raise RequestError(f"only the worker can compare the problem's {name}")
             if SORRY in answer:
-                raise _DiffersError(f"the problem's {name} is data with a hole in it")
+                raise RequestError(f"the problem's {name} is data with a hole in it")
             yield (name, query), answer
             used |= set(_names_in(answer))
         names = _declared_between(imports, problem, sorted(used - seen), seconds)

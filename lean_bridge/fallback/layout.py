@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
 from lean_bridge.protocol import Place
 from lean_bridge.text.brackets import end_of_brackets, outside_brackets
@@ -22,35 +22,30 @@ _AFTER_THE_PROOF = re.compile(r"(?:where|termination_by|decreasing_by|deriving)\
 _BINDERS = "∀∃∑∏⋃⋂⨆⨅∫"
 
 
-@dataclass(frozen=True)
-class Piece:
+class CommandText(NamedTuple):
     """One command, or a `mutual` block, with the comments above it."""
 
     start: int
     text: str
     name: str
 
-    @property
-    def stop(self) -> int:
-        return self.start + len(self.text)
 
-
-def pieces(source: Source) -> list[Piece]:
+def command_texts(source: Source) -> list[CommandText]:
     """Up to the end of the file or its `#exit`."""
     start = source.header.body_start
-    found: list[Piece] = []
+    found: list[CommandText] = []
     text, names = "", list[str]()
     for command in commands(source.text[start:]):
         text += command.text
         names += [name for _, name in command.declared]
         code = masked(text)
         if code.lstrip().startswith("#exit"):
-            return found or [Piece(start, "", "")]
+            return found or [CommandText(start, "", "")]
         if re.search(r"^\s*mutual\b", code, re.M) and not re.search(r"\bend\s*$", code):
             continue
-        found.append(Piece(start, text, command.name or next(iter(names), "example")))
+        found.append(CommandText(start, text, command.name or next(iter(names), "example")))
         start, text, names = start + len(text), "", []
-    return [*found, Piece(start, text, "example")] if text else found
+    return [*found, CommandText(start, text, "example")] if text else found
 
 
 def hole_spans(command: str) -> Iterator[tuple[int, int]]:

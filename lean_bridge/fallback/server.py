@@ -4,8 +4,6 @@ import contextlib
 import json
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
 from typing import IO, Any
 
 import psutil
@@ -15,50 +13,31 @@ from lean_bridge.files import cache_directory
 from lean_bridge.projects.project import Setup, require_dependencies
 from lean_bridge.workers.process import ATTENTIVE_SECONDS, Process
 
-ERROR, WARNING, INFORMATION = 1, 2, 3
-
 _QUERY_SECONDS = 60.0
 _REST_SECONDS = 0.1
-
-
-@dataclass(frozen=True)
-class Message:
-    line: int
-    column: int  # in UTF-16 units
-    severity: int
-    text: str
 
 
 class LanguageServer(Process):
     def __init__(self, setup: Setup, memory_cap: int) -> None:
         if setup.project:
             require_dependencies(setup.project)  # A restart may come long after the set-up.
-        toolchain, nowhere = setup.toolchain, cache_directory("fallback")
+        root = setup.project or cache_directory("fallback")
         program, *words = ("lake", "serve", "--") if setup.project else ("lean", "--server")
-        super().__init__(
-            [toolchain.program(program), *words, "-Dserver.reportDelayMs=0"],
-            setup.project or nowhere,
-            setup.environment(),
-            memory_cap,
-            "Lean's language server",
-        )
+        command = [str(setup.toolchain.program(program)), *words, "-Dserver.reportDelayMs=0"]
+        super().__init__(command, root, setup.environment(), memory_cap, "Lean's language server")
         self.is_unwanted: Callable[[], bool] | None = None
         # The path decides the project's options. Its text on disk is never read.
-        file = setup.file if setup.project and setup.file else nowhere / "Scratch.lean"
-        self._root: Path = setup.project or nowhere
-        self._uri = file.resolve().as_uri()
+        file = (setup.project and setup.file) or cache_directory("fallback") / "Scratch.lean"
+        self._root, self._uri = root.as_uri(), file.resolve().as_uri()
         self._text: str | None = None
         self._version = self._last_request = self._awaited = 0
         self._answers: dict[int, Any] = {}
-        self._messages_seen: list[Message] | None = None
+        self._diagnostics: list[Any] | None = None
 
     def initialize(self, seconds: float) -> None:
-        options: dict[str, Any] = {
-            "processId": None,
-            "rootUri": self._root.as_uri(),
-            "capabilities": {},
-        }
-        self.ask("initialize", options, seconds)
+        self._ask(
+            "initialize", {"processId": None, "rootUri": self._root, "capabilities": {}}, seconds
+        )
         self._notify("initialized", {})
 
     def show(self, text: str) -> None:
@@ -74,26 +53,26 @@ class LanguageServer(Process):
         else:
             fields = {"textDocument": document, "contentChanges": [{"text": text}]}
             self._notify("textDocument/didChange", fields)
-        self._text, self._messages_seen = text, None
+        self._text, self._diagnostics = text, None
         self._answers.clear()
         self._awaited = self._request("textDocument/waitForDiagnostics", document)
 
-    def elaborate(self, text: str, seconds: float) -> list[Message] | None:
-        """All the messages for `text` once Lean has finished it, or None if it has not in time."""
+    def elaborate(self, text: str, seconds: float) -> list[Any] | None:
+        """All diagnostics for `text` once Lean has finished it, or None if it has not in time."""
         self.show(text)
         if not self._wait_for(self._awaited, seconds):
             return None
-        if self._messages_seen is None:  # Silence is not success.
+        if self._diagnostics is None:  # Silence is not success.
             raise self.lose("it finished without publishing its diagnostics")
-        return self._messages_seen
+        return self._diagnostics
 
     def hover(self, line: int, column: int) -> str:
         place = {"line": line, "character": column}
         fields = {"textDocument": {"uri": self._uri}, "position": place}
-        found = self.ask("textDocument/hover", fields, _QUERY_SECONDS)
+        found = self._ask("textDocument/hover", fields, _QUERY_SECONDS)
         return str(found["contents"]["value"]) if found else ""
 
-    def ask(self, method: str, fields: dict[str, Any], seconds: float) -> Any:
+    def _ask(self, method: str, fields: dict[str, Any], seconds: float) -> Any:
         request = self._request(method, fields)
         if not self._wait_for(request, seconds):
             raise self.lose(f"it gave no answer in {seconds:.0f} s")
@@ -128,11 +107,10 @@ class LanguageServer(Process):
         return True
 
     def _take(self, received: dict[str, Any]) -> None:
-        method, fields = received.get("method"), received.get("params")
+        method, fields = received.get("method"), received.get("params", {})
         if method == "textDocument/publishDiagnostics":
-            assert fields is not None
             if fields.get("version") == self._version:
-                self._messages_seen = list(map(_message, fields["diagnostics"]))
+                self._diagnostics = fields["diagnostics"]
         elif method and "id" in received:
             self._post({"id": received["id"], "result": None})
         elif not method and received["id"] >= self._awaited:
@@ -161,9 +139,3 @@ class LanguageServer(Process):
                 length = int(line.partition(b":")[2])
             elif line == b"\r\n" and len(message := stream.read(length)) == length:
                 yield message
-
-
-def _message(diagnostic: dict[str, Any]) -> Message:
-    start = diagnostic["range"]["start"]
-    severity = diagnostic.get("severity", ERROR)
-    return Message(start["line"], start["character"], severity, diagnostic["message"])

@@ -1,0 +1,1 @@
+"""A goal as a table of shared subterms. Start from `graph.py`."""

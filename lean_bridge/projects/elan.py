@@ -37,20 +37,13 @@ def run(
 ) -> subprocess.CompletedProcess[str]:
     """Runs the proxy, and reports the download that it may make first."""
     started, reported = time.time(), None
-    process = system.spawn(command, folder, None)
-    try:
-        while True:
-            try:
-                streams = process.communicate(timeout=_POLL_SECONDS)
-                break
-            except subprocess.TimeoutExpired:
-                if (progress := _progress(started)) and progress != reported:
-                    notify(reported := progress)
-    except BaseException:
-        system.kill_group(process)
-        raise
-    output, errors = (stream.decode(errors="replace") for stream in streams)
-    return subprocess.CompletedProcess(command, process.returncode, output, errors)
+
+    def report(_: int) -> None:
+        nonlocal reported
+        if (progress := _progress(started)) and progress != reported:
+            notify(reported := progress)
+
+    return system.run(command, folder, watch=report, watch_seconds=_POLL_SECONDS)
 
 
 def _progress(since: float) -> str | None:

@@ -7,14 +7,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
 from lean_bridge.errors import MathesisError
 from lean_bridge.projects.project import search_paths
 from lean_bridge.projects.toolchain import Toolchain
-from lean_bridge.text.header import module_parts
+from lean_bridge.text.header import module_file, module_parts
 
+_Part = TypeVar("_Part", bound=BaseModel)
+
+_PLAIN_NAME = re.compile(r"[^\W\d][\w'!?]*")
 _PRIVATE = re.compile(r"^_private\..*?\.0\.")
 
 
@@ -24,7 +28,7 @@ def user_name(name: str) -> str:
 
 
 def is_module_name(name: str) -> bool:
-    return _relative_path(name) is not None
+    return module_parts(name) is not None
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class _Reference(BaseModel):
     definition: tuple[int | str, ...] | None = None
 
 
-class Imports(BaseModel):
+class _Imports(BaseModel):
     """The part of a module's `.ilean` file that names what it imports."""
 
     direct: list[list[str | bool]] = Field(alias="directImports")
@@ -64,10 +68,9 @@ class Modules:
         self._digests: dict[str, bytes] = {}
 
     def find(self, name: str) -> Module | None:
-        if (relative := _relative_path(name)) is not None:
-            for root in self._source_roots:
-                if (source := _with_suffix(root / relative, ".lean")).is_file():
-                    return self._module(root, source)
+        for root in self._source_roots:
+            if (source := module_file(root, name, ".lean")) and source.is_file():
+                return self._module(root, source)
         return None
 
     def exists(self, prefix: str) -> bool:
@@ -87,16 +90,14 @@ class Modules:
 
     def imports(self, name: str) -> list[str]:
         if name not in self._imports:
-            listed = Imports.model_validate_json(self._ilean(name)).direct
+            listed = [str(entry[0]) for entry in self._read_ilean(name, _Imports).direct]
             module = self.find(name)
             implied = [] if module and module.is_leans_own else ["Init"]
-            self._imports[name] = list(
-                dict.fromkeys([*implied, *(str(entry[0]) for entry in listed)])
-            )
+            self._imports[name] = list(dict.fromkeys(implied + listed))
         return self._imports[name]
 
     def places(self, name: str) -> Places:
-        return Places.model_validate_json(self._ilean(name))
+        return self._read_ilean(name, Places)
 
     def closure(self, names: Iterable[str]) -> list[str]:
         """With all that they import, each module after its imports."""
@@ -104,7 +105,7 @@ class Modules:
         pending = sorted(names)
         while pending:
             if (name := pending.pop()) not in graph:
-                graph[name] = self._imports_or_refuse(name)
+                graph[name] = self.imports(name)
                 pending += graph[name]
         return list(TopologicalSorter(graph).static_order())
 
@@ -118,53 +119,45 @@ class Modules:
     def _built_digest(self, name: str) -> bytes:
         pending = [name]
         while pending:
-            ilean = self._find_ilean(_relative_path(current := pending[-1]))
+            ilean = self._ilean(current := pending[-1])
             if ilean is None or ilean.is_relative_to(self.toolchain.prefix):
                 self._digests[current] = self.toolchain.githash.encode()
             if current in self._digests:
                 pending.pop()
-            elif missing := [i for i in self._imports_or_refuse(current) if i not in self._digests]:
+            elif missing := [i for i in self.imports(current) if i not in self._digests]:
                 pending += missing
             elif ilean is not None:
                 imported = b"".join(self._digests[i] for i in self.imports(current))
                 self._digests[current] = hashlib.sha256(imported + _build_of(ilean)).digest()
         return self._digests[name]
 
-    def _imports_or_refuse(self, name: str) -> list[str]:
+    def _ilean(self, name: str) -> Path | None:
+        """It stays in the build folder when Lake keeps the `.olean` in its artifact cache."""
+        files = (module_file(root, name, ".ilean") for root in self._built_roots)
+        return next((file for file in files if file and file.is_file()), None)
+
+    def _read_ilean(self, name: str, part: type[_Part]) -> _Part:
+        if (ilean := self._ilean(name)) is None:
+            raise MathesisError(f"{name} is not built: it has no .ilean file")
         try:
-            return self.imports(name)
+            return part.model_validate_json(ilean.read_bytes())
         except ValidationError as error:
             raise MathesisError(f"the .ilean file of {name} is damaged; build it again") from error
 
-    def _ilean(self, name: str) -> bytes:
-        if (ilean := self._find_ilean(_relative_path(name))) is None:
-            raise MathesisError(f"{name} is not built: it has no .ilean file")
-        return ilean.read_bytes()
-
     def _beneath(self, prefix: str) -> Iterator[Module]:
-        if (relative := _relative_path(prefix)) is not None:
-            for root in self._source_roots:
-                for source in (root / relative).rglob("*.lean"):
-                    is_hidden = any(p.startswith(".") for p in source.relative_to(root).parts)
-                    if source.is_file() and not is_hidden:
-                        yield self._module(root, source)
+        for root in self._source_roots:
+            for source in (
+                folder.rglob("*.lean") if (folder := module_file(root, prefix, "")) else ()
+            ):
+                is_hidden = any(part.startswith(".") for part in source.relative_to(root).parts)
+                if source.is_file() and not is_hidden:
+                    yield self._module(root, source)
 
     def _module(self, root: Path, source: Path) -> Module:
-        relative = source.relative_to(root).with_suffix("")
-        plain = (re.fullmatch(r"[^\W\d][\w'!?]*", part) for part in relative.parts)
-        parts = (
-            p if is_plain else f"«{p}»" for p, is_plain in zip(relative.parts, plain, strict=True)
-        )
+        parts = source.relative_to(root).with_suffix("").parts
+        name = ".".join(part if _PLAIN_NAME.fullmatch(part) else f"«{part}»" for part in parts)
         is_leans_own = root.is_relative_to(self.toolchain.prefix)
-        is_built = self._find_ilean(relative) is not None
-        return Module(".".join(parts), root, source, is_built, is_leans_own)
-
-    def _find_ilean(self, relative: Path | None) -> Path | None:
-        """It stays in the build folder when Lake keeps the `.olean` in its artifact cache."""
-        candidates = (
-            _with_suffix(root / relative, ".ilean") for root in self._built_roots if relative
-        )
-        return next(filter(Path.is_file, candidates), None)
+        return Module(name, root, source, self._ilean(name) is not None, is_leans_own)
 
 
 def _build_of(ilean: Path) -> bytes:
@@ -175,11 +168,3 @@ def _build_of(ilean: Path) -> bytes:
         return str(json.loads(ilean.with_suffix(".trace").read_bytes())["depHash"]).encode()
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise MathesisError(f"{olean} is missing; run `lake build`") from error
-
-
-def _with_suffix(path: Path, suffix: str) -> Path:
-    return path.with_name(path.name + suffix)
-
-
-def _relative_path(name: str) -> Path | None:
-    return Path(*parts) if (parts := module_parts(name)) else None

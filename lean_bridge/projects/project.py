@@ -11,7 +11,7 @@ from typing import Any
 
 from lean_bridge import system
 from lean_bridge.errors import MathesisError
-from lean_bridge.projects.foreign_build import explain, foreign_builder
+from lean_bridge.projects.foreign_build import refuse_foreign_build
 from lean_bridge.projects.manifest import (
     LAKEFILES,
     MANIFEST,
@@ -64,7 +64,7 @@ def imports_stamp(folder: Path | None, project: Path | None, header: str) -> int
     if project is None:
         return choice_stamp(folder)
     configuration = stamp_of(configuration_files(project))
-    return hash((choice_stamp(folder), configuration, _imported(project, header).stamp()))
+    return hash((choice_stamp(folder), configuration, _imported(project, header).stamps()))
 
 
 def _imported(project: Path, header: str) -> ImportedFiles:
@@ -110,7 +110,7 @@ def set_up(
             unsaved.write_text(header, encoding="utf-8")
             asked = (file or unsaved).resolve()
             report = _ask_lake(toolchain, project, asked, parse_header(header))
-        build = _imported(project, header).stamp().built
+        _, build = _imported(project, header).stamps()
     is_leans_own = file is not None and file.is_relative_to(toolchain.prefix)
     if "module" in parse_header(header).lines and not is_leans_own:
         _require_module_system(toolchain, project, file)
@@ -154,7 +154,7 @@ def require_dependencies(project: Path) -> None:
             )
 
 
-def run_lake(
+def _run_lake(
     toolchain: Toolchain, project: Path, *arguments: str, given: str = ""
 ) -> subprocess.CompletedProcess[str]:
     require_dependencies(project)
@@ -167,7 +167,7 @@ def search_paths(toolchain: Toolchain, project: Path) -> SearchPaths:
     asked = toolchain, stamp_of(configuration_files(project))
     if (known := _search_paths.get(project)) and known[0] == asked:
         return known[1]
-    result = run_lake(toolchain, project, "env")
+    result = _run_lake(toolchain, project, "env")
     if result.returncode != 0:
         cause = "\n".join(filter(None, [result.stderr.strip(), toolchain.mismatch()]))
         raise MathesisError(f"Lake cannot load {project}:\n{cause}")
@@ -186,14 +186,13 @@ def search_paths(toolchain: Toolchain, project: Path) -> SearchPaths:
 
 def _ask_lake(toolchain: Toolchain, project: Path, file: Path, header: Header) -> dict[str, Any]:
     arguments = "setup-file", str(file), "-", "--no-build", "--no-cache"
-    result = run_lake(toolchain, project, *arguments, given=header.to_json() + "\n")
+    result = _run_lake(toolchain, project, *arguments, given=header.to_json() + "\n")
     if result.returncode == 0:
         return dict(json.loads(result.stdout.splitlines()[-1]))
     lines = result.stderr.splitlines()
     stale = [line[2:] for line in lines if line.startswith("- ")][:5]
     roots = search_paths(toolchain, project).built
-    if builder := foreign_builder(toolchain, roots, [*stale, *header.modules]):
-        raise MathesisError(explain(toolchain, project, builder))
+    refuse_foreign_build(toolchain, project, roots, [*stale, *header.modules])
     if result.returncode == _OUT_OF_DATE:
         if mismatch := toolchain.mismatch():
             raise MathesisError(f"the project {project} is not built. {mismatch}")

@@ -7,13 +7,14 @@ reaches. They are found from the sources' own headers, which works when nothing 
 
 import functools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from lean_bridge.text.header import module_parts, parse_header
 
-Signature = tuple[int, int, int] | None
+_Status = tuple[int, int, int] | None  # None if there is no such file
+_Watched = dict[str, _Status]
 
 
 class SearchPaths(NamedTuple):
@@ -21,34 +22,14 @@ class SearchPaths(NamedTuple):
     built: tuple[Path, ...]
 
 
-class ImportsStamp(NamedTuple):
-    sources: int
-    built: int
-
-
-def signature(path: str | Path) -> Signature:
-    try:
-        status = os.stat(path)  # noqa: PTH116 (thousands of files at each request)
-    except (OSError, ValueError):
-        return None
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
-
-
 def stamp_of(files: Iterable[str | Path]) -> int:
     """Changes when one of the files is written, made or removed."""
-    return _combined(map(signature, files))
+    return _combined(map(_status, files))
 
 
-def _combined(signatures: Iterable[Signature]) -> int:
-    return hash(tuple(sorted(filter(None, signatures))))  # Search paths come in any order.
-
-
-class _Watched(NamedTuple):
-    sources: list[str]
-    built: list[str]
-
-    def stamp(self) -> ImportsStamp:
-        return ImportsStamp(stamp_of(self.sources), stamp_of(self.built))
+def imports_of(file: str | Path) -> tuple[str, ...]:
+    """The modules that a source imports. A file that cannot be read imports none."""
+    return _read_imports(file, _status(file))
 
 
 class ImportedFiles:
@@ -56,61 +37,56 @@ class ImportedFiles:
 
     def __init__(self, paths: SearchPaths, header: str) -> None:
         self._paths, self._header = paths, header
-        self._known: tuple[_Watched, ImportsStamp] | None = None
+        self._watched: tuple[_Watched, _Watched] | None = None
 
-    def stamp(self) -> ImportsStamp:
-        if (known := self._known) and known[0].stamp() == known[1]:
-            return known[1]
-        watched, signatures = self._walk()  # A changed module may import others now.
-        stamp = ImportsStamp(_combined(signatures), stamp_of(watched.built))
-        self._known = watched, stamp
-        return stamp
+    def stamps(self) -> tuple[int, int]:
+        """That of the sources, and that of what was built from them."""
+        known = self._watched
+        if not known or any(_status(file) != was for part in known for file, was in part.items()):
+            known = self._watched = self._walk()  # A changed module may import others now.
+        return _combined(known[0].values()), _combined(known[1].values())
 
-    def _walk(self) -> tuple[_Watched, list[Signature]]:
-        """With each source's signature from before it was read."""
-        sources = _Roots(self._paths.sources, ".lean")
-        traces = _Roots(self._paths.built, ".trace")
-        found: dict[str, Signature] = {}
-        built: list[str] = []
+    def _walk(self) -> tuple[_Watched, _Watched]:
+        """Each source has its status from before it was read."""
+        exists = functools.cache(os.path.exists)
+
+        def candidates(roots: Iterable[Path], parts: list[str], suffix: str) -> _Watched:
+            """Where a root lacks the module's library, only the library's folder is watched."""
+            found: _Watched = {}
+            for library in (f"{root}{os.sep}{parts[0]}" for root in roots):
+                if len(parts) > 1 and not exists(library):
+                    found[library] = None
+                else:
+                    file = os.sep.join([library, *parts[1:]]) + suffix  # noqa: PTH118
+                    found[file] = _status(file)
+            return found
+
+        sources: _Watched = {}
+        built: _Watched = {}
         pending, seen = list(parse_header(self._header).modules), set()
         while pending:
-            if (name := pending.pop()) in seen or not (parts := module_parts(name)):
-                continue
-            seen.add(name)
-            for file in sources.files(parts):
-                found[file] = signature(file)
-                if found[file]:
-                    pending += _imports_of(file, found[file])
-            built += traces.files(parts)
-        found |= dict.fromkeys(sources.missing)
-        return _Watched(list(found), built + traces.missing), list(found.values())
+            if (name := pending.pop()) not in seen and (parts := module_parts(name)):
+                seen.add(name)
+                sources |= (own := candidates(self._paths.sources, parts, ".lean"))
+                built |= candidates(self._paths.built, parts, ".trace")
+                pending += (i for file, was in own.items() if was for i in _read_imports(file, was))
+        return sources, built
 
 
-class _Roots:
-    """Looks for a module only where its library is, and lists where a library may yet appear."""
+def _status(path: str | Path) -> _Status:
+    try:
+        status = os.stat(path)  # noqa: PTH116 (thousands of files at each request)
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
 
-    def __init__(self, roots: Iterable[Path], suffix: str) -> None:
-        self._roots, self._suffix = list(dict.fromkeys(map(str, roots))), suffix
-        self._holding: dict[str, list[str]] = {}
-        self.missing: list[str] = []
 
-    def files(self, parts: list[str]) -> Iterator[str]:
-        roots = self._roots if len(parts) == 1 else self._with_library(parts[0])
-        return (os.sep.join([root, *parts]) + self._suffix for root in roots)  # noqa: PTH118
-
-    def _with_library(self, name: str) -> list[str]:
-        if name not in self._holding:
-            self._holding[name] = []
-            for root in self._roots:
-                if signature(folder := root + os.sep + name):
-                    self._holding[name].append(root)
-                else:
-                    self.missing.append(folder)
-        return self._holding[name]
+def _combined(statuses: Iterable[_Status]) -> int:
+    return hash(tuple(sorted(filter(None, statuses))))  # Search paths come in any order.
 
 
 @functools.lru_cache(2**15)
-def _imports_of(file: str, _: Signature) -> tuple[str, ...]:
+def _read_imports(file: str | Path, _: _Status) -> tuple[str, ...]:
     try:
         return parse_header(Path(file).read_bytes().decode("utf-8-sig", "replace")).modules
     except OSError:

@@ -70,8 +70,9 @@ class Toolchain:
         search = os.pathsep.join([str(self.prefix / "bin"), os.environ.get("PATH", "")])
         return inherited | {"PATH": search}
 
+    @functools.cache  # noqa: B019 (there are few, and equal ones share an answer)
     def version(self) -> str:
-        return _version(self)
+        return _answer(system.run([self.program("lean"), "--short-version"]))
 
     def describe(self) -> str:
         commit = f"commit {self.githash[:10]}"
@@ -141,11 +142,6 @@ def _install(pin: Pin | None, notify: Notify) -> Path:
 
 def _program(prefix: Path, name: str) -> Path:
     return prefix / "bin" / (name + system.EXECUTABLE_SUFFIX)
-
-
-@functools.cache
-def _version(toolchain: Toolchain) -> str:
-    return _answer(system.run([toolchain.program("lean"), "--short-version"]))
 
 
 def _answer(result: subprocess.CompletedProcess[str]) -> str:

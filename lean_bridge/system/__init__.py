@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -47,14 +47,25 @@ def run(
     cwd: Path | None = None,
     environment: Mapping[str, str] | None = None,
     given: str = "",
+    watch: Callable[[int], None] | None = None,
+    watch_seconds: float | None = None,
 ) -> subprocess.CompletedProcess[str]:
-    """Runs a command to its end. An interrupt takes the command's children down with it."""
-    process = spawn(command, cwd, environment)
+    """Runs a command to its end. An exception takes it down, with its children.
+
+    Every `watch_seconds`, `watch` gets its process id, and may raise. A command that is watched
+    leaves no children behind however it ends.
+    """
+    process, streams = spawn(command, cwd, environment), None
     try:
-        streams = process.communicate(given.encode())
-    except BaseException:
-        kill_group(process)
-        raise
+        while streams is None:
+            try:
+                streams = process.communicate(given.encode(), watch_seconds)
+            except subprocess.TimeoutExpired:
+                assert watch is not None
+                watch(process.pid)
+    finally:
+        if watch or streams is None:
+            kill_group(process)
     output, errors = (stream.decode(errors="replace") for stream in streams)
     return subprocess.CompletedProcess(command, process.returncode, output, errors)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 OPENING, CLOSING = "([{⟨⦃", ")]}⟩⦄"
-_NAME = re.compile(r"[\w.'!?«»]+")
+_ATOM = re.compile(r"[\w.'!?«»]+|\(_*\)|\[_*\]|\{_*\}|⟨_*⟩")
 
 
 def depths(text: str) -> Iterator[int]:
@@ -26,14 +26,9 @@ def end_of_brackets(text: str, start: int) -> int:
     return next((i for i, depth in enumerate(depths(text[start:]), start) if depth < 0), len(text))
 
 
-def _top_level(text: str) -> Iterator[tuple[int, str]]:
-    return ((index, text[index]) for index, depth in enumerate(depths(text)) if depth == 0)
-
-
 def is_atomic(text: str) -> bool:
     """Whether the term can be an argument without parentheses."""
-    outside = "".join(character for _, character in _top_level(text))
-    return bool(_NAME.fullmatch(text)) or outside in ("()", "[]", "{}", "⟨⟩")
+    return _ATOM.fullmatch(outside_brackets(text)) is not None
 
 
 def argument(text: str) -> str:
@@ -43,15 +38,12 @@ def argument(text: str) -> str:
 
 def split_list(tactic: str) -> tuple[str, list[str], str] | None:
     """What comes before a tactic's first bracketed list, the list's items, and what follows."""
-    marks = [(index, character) for index, character in _top_level(tactic) if character in "[]"]
-    if len(marks) < 2 or not tactic[: marks[0][0]].endswith(" "):
+    if not (found := re.match(r"[^\[\]]* \[(_*)\]", outside_brackets(tactic))):
         return None
-    start, stop = marks[0][0], marks[1][0]
-    inside = tactic[start + 1 : stop]
-    commas = [index for index, character in _top_level(inside) if character == ","]
-    bounds = zip([-1, *commas], [*commas, len(inside)], strict=True)
-    items = [inside[left + 1 : right].strip() for left, right in bounds]
-    return tactic[: start - 1], [item for item in items if item], tactic[stop + 1 :]
+    start, stop = found.span(1)
+    inside = tactic[start:stop]
+    items = (inside[i.start() : i.end()] for i in re.finditer("[^,]+", outside_brackets(inside)))
+    return tactic[: start - 2], list(filter(None, map(str.strip, items))), tactic[stop + 1 :]
 
 
 def join_list(before: str, items: list[str], after: str) -> str:

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from lean_bridge.text.lexer import end_of_comment
 
@@ -47,6 +48,10 @@ def module_parts(name: str) -> list[str] | None:
     parts = [quoted or plain for quoted, plain in _PART.findall(name)]
     is_name = _NAME.fullmatch(name) and not any(p.startswith(".") or len(p) > 200 for p in parts)
     return parts if is_name else None
+
+
+def module_file(root: Path, name: str, suffix: str) -> Path | None:
+    return root.joinpath(*parts[:-1], parts[-1] + suffix) if (parts := module_parts(name)) else None
 
 
 def _skip_blank(text: str, position: int) -> int:

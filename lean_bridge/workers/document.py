@@ -6,7 +6,7 @@ starts a new one and replays the log, and each goal state replays itself when it
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -18,6 +18,8 @@ from lean_bridge.workers.state import GRACE_SECONDS, State
 from lean_bridge.workers.worker import Worker
 
 COMMAND_SECONDS = 300.0
+
+Hole = protocol.Hole[State]
 
 
 @dataclass(frozen=True)
@@ -31,30 +33,6 @@ class Diagnostic:
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}:{self.column}: error: {self.message}"
-
-
-@dataclass(frozen=True)
-class Location:
-    """Where a proof is to be written."""
-
-    start: int
-    stop: int
-    place: protocol.Place
-    declaration: str = ""
-    unfocused: bool = False  # other goals are open beside its own
-    hidden: tuple[protocol.Variable, ...] = ()  # in scope here, but not in the goal's state
-
-
-@dataclass(frozen=True, kw_only=True)
-class Hole(Location):
-    kind: protocol.HoleKind
-    states: tuple[State, ...]
-    following: tuple[int, ...] = ()  # where the next few steps of its block end, and the last
-    message: str | None = None  # for a broken hole, the error that stands in its way
-    is_whole: bool = False  # its goal is the declaration's statement, perhaps after `intro`s
-    is_tentative: bool = False  # Lean would try another way if it failed
-    guesses: tuple[tuple[State, ...], ...] = ()  # its goals for each termination measure of Lean's
-    left_out: tuple[protocol.Variable, ...] = ()  # binding on a counterexample, not for a proof
 
 
 @dataclass(frozen=True)
@@ -111,6 +89,28 @@ class Document:
         except WorkerLostError:
             self.revive()
 
+    def traces(self) -> Iterator[protocol.CommandTrace]:
+        """In place of `commands`, if the worker is the tracer. An error in the file ends it."""
+        while True:
+            fields, seconds = {"millis": int(COMMAND_SECONDS * 1000)}, 2 * COMMAND_SECONDS
+            trace = self.worker.ask("trace", fields, protocol.CommandTrace, seconds)
+            if trace.diagnostics:
+                raise MathesisError(str(self._diagnostic(trace.diagnostics[0])))
+            yield trace
+            if trace.last:
+                return
+
+    def state_before(self, trace: protocol.CommandTrace, step: protocol.TracedStep) -> State:
+        """Valid until the next command. It does not outlive its worker, as a hole's state does."""
+        graph = trace.goals[step.before[0]].graph
+        branch = protocol.Branch(state=step.state, graphs=(graph,) if graph else ())
+        return State.without_replay(self.worker, branch, "the Lean worker was stopped")
+
+    def signatures(self, names: Sequence[str]) -> list[protocol.Signature]:
+        """Of those names that are constants after the commands so far."""
+        fields, reply = {"state": None, "names": names}, list[protocol.Signature]
+        return list(self.worker.ask("signatures", fields, reply, COMMAND_SECONDS))
+
     def revive(self) -> None:
         if self.worker.alive and self._generation == self.worker.generation:
             return
@@ -163,8 +163,9 @@ class Document:
                 return report
 
     def _next(self, step: _Step) -> protocol.CommandReport:
+        fields, reply = {"skip": step.skipped}, protocol.CommandReport
         report: protocol.CommandReport = self._ask_within(
-            "next", {"skip": step.skipped}, protocol.CommandReport, self.command_seconds
+            "next", fields, reply, self.command_seconds
         )
         self._report = report
         return report
@@ -189,35 +190,17 @@ class Document:
         line, column = self.source.position(self.source.index_of_byte(found.start))
         return Diagnostic(self.source.name, line, column, found.message)
 
-    def _hole(self, hole: protocol.Hole, index: int) -> Hole:
+    def _hole(self, hole: protocol.Hole[protocol.Branch], index: int) -> Hole:
         states, *guesses = (
             tuple(
                 State(self.worker, self.revive, branch, partial(self._root, index, group, visit))
                 for visit, branch in enumerate(branches)
             )
-            for group, branches in enumerate((hole.branches, *hole.guesses))
+            for group, branches in enumerate((hole.states, *hole.guesses))
         )
-        start, stop, *ends = map(
-            self.source.index_of_byte, (hole.start, hole.stop, *hole.following)
-        )
-        return Hole(
-            start,
-            stop,
-            hole.place,
-            hole.declaration,
-            hole.unfocused,
-            hole.hidden,
-            kind=hole.kind,
-            states=states,
-            following=tuple(ends),
-            message=hole.message,
-            is_whole=hole.is_whole,
-            is_tentative=hole.is_tentative,
-            guesses=tuple(guesses),
-            left_out=hole.left_out,
-        )
+        return replace(hole.moved(self.source.index_of_byte), states=states, guesses=tuple(guesses))
 
     def _root(self, index: int, group: int, visit: int) -> protocol.Branch:
         assert self._report is not None
         hole = self._report.holes[index]
-        return (hole.branches, *hole.guesses)[group][visit]
+        return (hole.states, *hole.guesses)[group][visit]

@@ -8,6 +8,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
@@ -19,42 +20,39 @@ _LEAVING_SECONDS = 3.0
 ATTENTIVE_SECONDS = 0.02
 
 
+@dataclass(eq=False)
 class Process:
-    """A subclass says how messages are framed."""
+    """Starts at once. A subclass says how messages are framed."""
 
-    def __init__(
-        self,
-        command: Sequence[str | Path],
-        directory: Path | None,
-        environment: Mapping[str, str],
-        memory_cap: int,
-        name: str = "the Lean worker",
-        memory_of: Callable[[int], int] = system.private_memory,
-    ) -> None:
-        self._memory_of = memory_of
-        self._name = name
-        self._process = system.spawn(command, directory, environment)
-        self.memory_cap = memory_cap
+    command: Sequence[str | Path]
+    directory: Path | None
+    environment: Mapping[str, str]
+    memory_cap: int
+    name: str = "the Lean worker"
+    memory_of: Callable[[int], int] = system.private_memory
+
+    def __post_init__(self) -> None:
+        self._process = system.spawn(self.command, self.directory, self.environment)
+        assert self._process.stdin is not None
+        self._input = self._process.stdin
         self._next_memory_check = 0.0
         self._replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._last_errors: deque[bytes] = deque(maxlen=4)
         self._killing = threading.Lock()
         self.alive = True
-        for reader, stream in (
-            (self._read_replies, self._process.stdout),
-            (self._read_errors, self._process.stderr),
-        ):
-            threading.Thread(target=reader, args=(stream,), daemon=True).start()
+        threading.Thread(
+            target=self._read_replies, args=[self._process.stdout], daemon=True
+        ).start()
+        threading.Thread(target=self._read_errors, args=[self._process.stderr], daemon=True).start()
 
     @property
     def pid(self) -> int:
         return self._process.pid
 
     def send(self, message: bytes) -> None:
-        assert self._process.stdin is not None
         try:
-            self._process.stdin.write(self._framed(message))
-            self._process.stdin.flush()
+            self._input.write(self._framed(message))
+            self._input.flush()
         except (OSError, ValueError) as error:
             raise self.lose("it had exited") from error
 
@@ -62,7 +60,7 @@ class Process:
         """The next message, if one comes in time."""
         if (now := time.monotonic()) >= self._next_memory_check:
             self._next_memory_check = now + _POLL_SECONDS
-            if self._memory_of(self.pid) > self.memory_cap:
+            if self.memory_of(self.pid) > self.memory_cap:
                 raise self.lose(f"it used more than {self.memory_cap >> 20} MiB")
         try:
             reply = self._replies.get(timeout=seconds)
@@ -75,9 +73,8 @@ class Process:
 
     def dismiss(self) -> None:
         """Gives it a moment to stop its own children."""
-        assert self._process.stdin is not None
         with contextlib.suppress(OSError, subprocess.TimeoutExpired):
-            self._process.stdin.close()
+            self._input.close()
             self._process.wait(_LEAVING_SECONDS)
         self.kill()
 
@@ -86,13 +83,12 @@ class Process:
             if self.alive:
                 self.alive = False
                 system.kill_group(self._process)
-                assert self._process.stdin is not None
                 with contextlib.suppress(OSError):
-                    self._process.stdin.close()
+                    self._input.close()
 
     def lose(self, cause: str) -> WorkerLostError:
         self.kill()
-        return WorkerLostError(f"{self._name} was stopped: {cause}")
+        return WorkerLostError(f"{self.name} was stopped: {cause}")
 
     def _framed(self, message: bytes) -> bytes:
         raise NotImplementedError
@@ -114,17 +110,9 @@ class Process:
 class WorkerProcess(Process):
     """A message is a line. Each reply starts with a secret, which is the first line sent."""
 
-    def __init__(
-        self,
-        command: Sequence[str | Path],
-        directory: Path | None,
-        environment: Mapping[str, str],
-        memory_cap: int,
-        name: str = "the Lean worker",
-        memory_of: Callable[[int], int] = system.private_memory,
-    ) -> None:
+    def __post_init__(self) -> None:
         self._secret = secrets.token_hex(16).encode()
-        super().__init__(command, directory, environment, memory_cap, name, memory_of)
+        super().__post_init__()
         self.send(self._secret)
 
     def receive(

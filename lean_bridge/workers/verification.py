@@ -7,7 +7,6 @@ out: see `Mathesis/Source/Judge.lean`. Without the worker, `fallback/judge.py` d
 import contextlib
 import json
 import signal
-import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -54,57 +53,43 @@ def objection_to(claim: Source, problem: Document, seconds: float, memory_cap: i
 def _judge(claim: Source, problem: Document, seconds: float, memory_cap: int) -> Verdict:
     blank = "\n" * claim.text.count("\n", 0, claim.header.body_start)  # Lines keep numbers.
     body = claim.text[claim.header.body_start :]
-    if problem.worker.is_fallback:
-        return _ask(problem.worker, {"claim": blank + body, "seconds": seconds}, seconds)
     with tempfile.TemporaryDirectory() as scratch:
-        file, olean = Path(scratch, "Claim.lean"), Path(scratch, "Claim.olean")
-        imports = " ".join(problem.source.header.lines)
-        write_atomically(file, f"{imports}{blank} {body}".encode(), durable=False)
-        if fault := _compile(problem.worker, file, olean, seconds, memory_cap):
-            return Verdict(objection=fault)
-        return _ask(problem.worker, {"olean": str(olean)}, seconds)
+        if problem.worker.is_fallback:
+            fields = {"claim": blank + body, "seconds": seconds}
+        else:
+            text = f"{' '.join(problem.source.header.lines)}{blank} {body}"
+            olean = _compile(problem.worker, text, Path(scratch), seconds, memory_cap)
+            fields = {"olean": str(olean)}
+        verdict: Verdict = problem.worker.ask("judge", fields, Verdict, seconds)
+        return verdict
 
 
-def _ask(worker: Worker, fields: dict[str, object], seconds: float) -> Verdict:
-    verdict: Verdict = worker.ask("judge", fields, Verdict, seconds)
-    return verdict
-
-
-def _compile(
-    worker: Worker, file: Path, olean: Path, seconds: float, memory_cap: int
-) -> str | None:
-    """Why Lean refuses the file, if it does. A full disk is no fault of the proof's, and raises."""
-    setup, options = worker.setup, file.with_suffix(".json")
+def _compile(worker: Worker, text: str, folder: Path, seconds: float, memory_cap: int) -> Path:
+    """Raises `RequestError` if Lean refuses the text. A full disk is no fault of the proof's."""
+    file, options, olean = (folder / f"Claim.{suffix}" for suffix in ("lean", "json", "olean"))
+    setup, deadline = worker.setup, time.monotonic() + seconds
+    write_atomically(file, text.encode(), durable=False)
     write_atomically(options, setup.lake_json.encode(), durable=False)
-    command = [setup.toolchain.program("lean"), "--json", "--setup", options, "--root", file.parent]
+
+    def watch(pid: int) -> None:
+        worker.check_cancelled()
+        if system.private_memory(pid) > memory_cap:
+            raise RequestError(f"Lean used more than {memory_cap >> 20} MiB")
+        if time.monotonic() > deadline or not worker.alive:  # Ctrl-C closes the worker.
+            raise RequestError(f"Lean did not finish in {seconds:g} s")
+
+    command = [setup.toolchain.program("lean"), "--json", "--setup", options, "--root", folder]
     command += ["-o", olean, file]
-    process = system.spawn(list(map(str, command)), setup.project, setup.environment())
-    deadline = time.monotonic() + seconds
-    try:
-        while time.monotonic() < deadline and worker.alive:  # Ctrl-C closes the worker.
-            worker.check_cancelled()
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                output, errors = process.communicate(timeout=_POLL_SECONDS)
-                if process.returncode == 0:
-                    return None
-                return _first_error(output) or _failure(process.returncode, errors, olean)
-            if system.private_memory(process.pid) > memory_cap:
-                return f"Lean used more than {memory_cap >> 20} MiB"
-        return f"Lean did not finish in {seconds:g} s"
-    finally:
-        system.kill_group(process)
-
-
-def _first_error(output: bytes) -> str | None:
-    for line in output.splitlines():
+    result = system.run(
+        list(map(str, command)), setup.project, setup.environment(), "", watch, _POLL_SECONDS
+    )
+    if result.returncode == 0:
+        return olean
+    for line in result.stdout.split("\n"):
         with contextlib.suppress(ValueError, LookupError, TypeError):
             if (message := json.loads(line))["severity"] == "error":
-                return f"Lean refuses line {message['pos']['line']}: {message['data']}"
-    return None
-
-
-def _failure(status: int, errors: bytes, olean: Path) -> str:
-    said = errors.decode(errors="replace").strip()
-    if olean.name in said or status == -getattr(signal, "SIGXFSZ", 0):
+                raise RequestError(f"Lean refuses line {message['pos']['line']}: {message['data']}")
+    said = result.stderr.strip()
+    if olean.name in said or result.returncode == -getattr(signal, "SIGXFSZ", 0):
         raise MathesisError(f"Lean cannot write {olean}: {said or 'File too large'}")
-    return f"Lean failed. {said}".strip()
+    raise RequestError(f"Lean failed. {said}".strip())
