@@ -1,1 +1,1 @@
-"""The servers. Their commands and routes are public; every module here is private."""
+"""The servers. Their commands and routes are public, their modules not. Start from `main.py`."""

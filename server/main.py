@@ -4,16 +4,14 @@ import contextlib
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from assistant.cli import options
 from assistant.cli.running import new_app, run_app
 from assistant.cli.terminal import say
-from assistant.prover.prover import DEFAULT_MEMORY_GIB, Prover
-from assistant.prover.tactic import serve_tactic
-from assistant.search.settings import DEFAULT_TIMEOUT
+from assistant.prover import DEFAULT_MEMORY_GIB, DEFAULT_TIMEOUT, Proposer, Prover, serve_tactic
 from lean_bridge import system
 from lean_bridge.errors import MathesisError
 
@@ -25,6 +23,7 @@ app = new_app("Serves Mathesis to editors and programs.")
 
 
 @app.command()
+@options.with_proposer
 def lsp(
     project: options.Project = None,
     timeout: options.Timeout = DEFAULT_TIMEOUT,
@@ -32,30 +31,13 @@ def lsp(
     idle: Idle = _IDLE_SECONDS,
     memory: options.Memory = DEFAULT_MEMORY_GIB,
     model: options.Weights = None,
-    proposer: options.ProposerName = None,
-    proposer_model: options.ProposerModel = None,
-    proposer_mode: options.ProposerMode = None,
-    proposer_template: options.ProposerTemplate = None,
-    proposer_samples: options.ProposerSamples = None,
+    proposer: Proposer | None = None,
     stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True,  # Some clients add it.
 ) -> None:
     """Be a language server, on standard input and output."""
     from server.lsp.features import language_server
 
-    writer = options.proposer_from(
-        proposer, proposer_model, proposer_mode, proposer_template, proposer_samples
-    )
-    prover = Prover(
-        project,
-        timeout=timeout,
-        workers=workers,
-        idle_seconds=idle,
-        memory_gib=memory,
-        model=model,
-        proposer=writer,
-        notify=say,
-    )
-    with _serving(prover):
+    with _prover(project, timeout, workers, idle, memory, model=model, proposer=proposer) as prover:
         protocol = sys.stdout.buffer
         with contextlib.redirect_stdout(sys.stderr):  # A library's `print` would break it.
             language_server(prover).start_io(system.take_standard_input(), protocol)
@@ -87,22 +69,12 @@ def http(
     from server.http.ranking import Batcher
     from server.http.serving import serve
 
-    prover = Prover(
-        project,
-        timeout=timeout,
-        workers=workers,
-        idle_seconds=idle,
-        memory_gib=memory,
-        model=model,
-        device=device,
-        notify=say,
-    )
-    brain = prover.settings.brain
-    if rank_only and (brain is None or project):
-        raise MathesisError("--rank-only needs a model, and takes no --project")
-    if brain and (rank_only or device != options.Devices.AUTO):
-        brain.load()
-    with _serving(prover):
+    with _prover(project, timeout, workers, idle, memory, model=model, device=device) as prover:
+        brain = prover.settings.brain
+        if rank_only and (brain is None or project):
+            raise MathesisError("--rank-only needs a model, and takes no --project")
+        if brain and (rank_only or device != options.Devices.AUTO):
+            brain.load()
         batcher = Batcher(brain, batch) if brain else None
         serve(None if rank_only else prover, batcher, host, port, allow_host or [], workers + queue)
 
@@ -114,11 +86,14 @@ def tactic() -> None:
 
 
 @contextlib.contextmanager
-def _serving(prover: Prover) -> Iterator[None]:
+def _prover(
+    project: Path | None, timeout: float, workers: int, idle: float, memory: float, **more: Any
+) -> Iterator[Prover]:
+    more |= {"idle_seconds": idle, "memory_gib": memory, "notify": say}
     try:
-        yield
+        with Prover(project, timeout=timeout, workers=workers, **more) as prover:
+            yield prover
     finally:
-        prover.close()
         system.kill_children()
 
 

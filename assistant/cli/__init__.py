@@ -1,0 +1,1 @@
+"""The `mathesis` command: parses a request and shows the answer. Start from `main.py`."""

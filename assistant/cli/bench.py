@@ -14,13 +14,12 @@ from assistant.batch.problems import digest, read_problems
 from assistant.brain.choice import NO_MODEL, is_url
 from assistant.cli import options, terminal
 from assistant.cli.terminal import say, say_status
-from assistant.prover.prover import DEFAULT_MEMORY_GIB
-from assistant.prover.results import Status
-from assistant.srk.kernel import SrkMode
+from assistant.prover import DEFAULT_MEMORY_GIB, Proposer, SrkMode, Status
 from lean_bridge.files import require_own
 from lean_bridge.projects.project import find_project
 
 
+@options.with_proposer
 def bench(
     problem_file: Annotated[
         Path, typer.Argument(metavar="PROBLEMS", help="JSONL, JSON, Parquet, Lean, or a folder.")
@@ -40,11 +39,7 @@ def bench(
     srk: options.SrkName = SrkMode.FULL,
     model: options.Weights = None,
     memory: options.Memory = DEFAULT_MEMORY_GIB,
-    proposer: options.ProposerName = None,
-    proposer_model: options.ProposerModel = None,
-    proposer_mode: options.ProposerMode = None,
-    proposer_template: options.ProposerTemplate = None,
-    proposer_samples: options.ProposerSamples = None,
+    proposer: Proposer | None = None,
 ) -> None:
     """Prove a set of problems. Run it again to resume."""
     problems = read_problems(problem_file, imports, split, update_syntax, say)
@@ -61,9 +56,7 @@ def bench(
         memory_gib=memory,
         steps=steps,
         seed=seed,
-        proposer=options.proposer_from(
-            proposer, proposer_model, proposer_mode, proposer_template, proposer_samples
-        ),
+        proposer=proposer,
     )
     require_own(out / PAGE, is_page)
     with LAYOUT.open(out) as folder:

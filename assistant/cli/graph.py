@@ -8,11 +8,11 @@ import typer
 from assistant.cli import options
 from assistant.cli.terminal import say
 from assistant.picture.svg import as_html, as_svg
+from assistant.prover import Prover, graph_of
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import is_signed, require_own, signed, write_atomically
 from lean_bridge.text.source import Source
 from lean_bridge.workers.document import Document, Hole
-from lean_bridge.workers.pool import Pool
 
 
 def graph(
@@ -29,17 +29,10 @@ def graph(
             raise MathesisError(f"{out}: the picture's name must end in .svg or .html")
         require_own(out, is_signed)
     source = Source.read(file)
-    pool = Pool(project, notify=say)
-    try:
-        with pool.open(source) as document:
-            hole = _first_goal(document, line)
-            state = hole.states[0]
-            printed = state.printed()
-    finally:
-        pool.close()
-    if state.graph is None:
-        raise MathesisError(f"the goal has no graph: {state.graph_error}")
-    picture = as_svg(state.graph) + "\n"
+    with Prover(project, notify=say) as prover, prover.open(source) as opened:
+        hole = _first_goal(opened.document, line)
+        printed = hole.states[0].printed()
+    picture = as_svg(graph_of(hole.states[0])) + "\n"
     if out is None:
         print(signed(picture), end="")
         return

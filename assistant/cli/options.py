@@ -1,14 +1,15 @@
 """The options that several commands share."""
 
+import functools
+from collections.abc import Callable
 from enum import StrEnum
+from inspect import Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from assistant.proposer.settings import Mode, Proposer
-from assistant.search.strategies import STRATEGIES
-from assistant.srk.kernel import SrkMode
+from assistant.prover import STRATEGIES, Mode, Proposer, SrkMode
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import read_text
 from lean_bridge.text.source import BYTE_ORDER_MARK, MAX_FILE_BYTES
@@ -61,41 +62,49 @@ Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask scheduler's workers.")
 ]
 
-_PANEL = "Language model"
-ProposerName = Annotated[
-    str | None,
-    typer.Option(
-        metavar="MODEL|URL",
-        help="A Hugging Face model or folder, or an OpenAI-compatible endpoint.",
-        rich_help_panel=_PANEL,
-    ),
-]
-ProposerModel = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The endpoint's model.", rich_help_panel=_PANEL)
-]
-ProposerMode = Annotated[
-    Mode | None, typer.Option(help="Next steps (the default) or proofs.", rich_help_panel=_PANEL)
-]
-ProposerTemplate = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="A prompt with {goal} or {source}.", rich_help_panel=_PANEL),
-]
-ProposerSamples = Annotated[
-    int | None, typer.Option(metavar="N", help="Replies to a prompt (4).", rich_help_panel=_PANEL)
-]
+_model_option = functools.partial(typer.Option, rich_help_panel="Language model")
 
 
-def proposer_from(
-    source: str | None,
-    model: str | None,
-    mode: Mode | None,
-    template: Path | None,
-    samples: int | None,
+def with_proposer(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the five `--proposer` flags, which reach it as one `proposer`."""
+    own, flags = dict(signature(command).parameters), signature(_proposer).parameters
+    del own["proposer"]
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        proposer = _proposer(**{name: given.pop(name) for name in flags})
+        command(proposer=proposer, **given)
+
+    run.__signature__ = Signature([*own.values(), *flags.values()])  # type: ignore[attr-defined]
+    return run
+
+
+def _proposer(
+    proposer: Annotated[
+        str | None,
+        _model_option(
+            metavar="MODEL|URL",
+            help="A Hugging Face model or folder, or an OpenAI-compatible endpoint.",
+        ),
+    ] = None,
+    proposer_model: Annotated[
+        str | None, _model_option(metavar="NAME", help="The endpoint's model.")
+    ] = None,
+    proposer_mode: Annotated[
+        Mode | None, _model_option(help="Next steps (the default) or proofs.")
+    ] = None,
+    proposer_template: Annotated[
+        Path | None, _model_option(metavar="FILE", help="A prompt with {goal} or {source}.")
+    ] = None,
+    proposer_samples: Annotated[
+        int | None, _model_option(metavar="N", help="Replies to a prompt (4).")
+    ] = None,
 ) -> Proposer | None:
-    text = template and read_text(template, MAX_FILE_BYTES)
+    text = proposer_template and read_text(proposer_template, MAX_FILE_BYTES)
     text = text and text.removeprefix(BYTE_ORDER_MARK).replace("\r\n", "\n")
-    given: dict[str, Any] = {"model": model, "mode": mode, "template": text, "samples": samples}
+    given: dict[str, Any] = {"model": proposer_model, "mode": proposer_mode}
+    given |= {"template": text, "samples": proposer_samples}
     given = {name: value for name, value in given.items() if value is not None}
-    if source is None and given:
+    if proposer is None and given:
         raise MathesisError(f"--proposer-{next(iter(given))} needs --proposer")
-    return None if source is None else Proposer(source, **given)
+    return None if proposer is None else Proposer(proposer, **given)

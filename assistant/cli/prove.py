@@ -4,6 +4,7 @@ import contextlib
 import json
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
@@ -12,17 +13,22 @@ import typer
 from assistant.cli import options
 from assistant.cli.running import BAD_INPUT, interrupts_deferred
 from assistant.cli.terminal import progress_bar, say, say_status
-from assistant.prover.prover import DEFAULT_MEMORY_GIB, Prover
-from assistant.prover.report import Report
-from assistant.prover.results import Result
-from assistant.search.settings import DEFAULT_TIMEOUT
-from assistant.srk.kernel import SrkMode
+from assistant.prover import (
+    DEFAULT_MEMORY_GIB,
+    DEFAULT_TIMEOUT,
+    Proposer,
+    Prover,
+    Report,
+    Result,
+    SrkMode,
+)
 from lean_bridge.errors import MathesisError
 from lean_bridge.projects.import_order import importers_first
 from lean_bridge.text.source import Source
 from lean_bridge.workers.document import Diagnostic
 
 
+@options.with_proposer
 def prove(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Lean files.")],
     project: options.Project = None,
@@ -39,11 +45,7 @@ def prove(
     memory: options.Memory = DEFAULT_MEMORY_GIB,
     steps: options.Steps = None,
     seed: options.Seed = 0,
-    proposer: options.ProposerName = None,
-    proposer_model: options.ProposerModel = None,
-    proposer_mode: options.ProposerMode = None,
-    proposer_template: options.ProposerTemplate = None,
-    proposer_samples: options.ProposerSamples = None,
+    proposer: Proposer | None = None,
 ) -> None:
     """Work on every sorry, and print the proofs as a diff."""
     files = list({file.resolve(): file for file in files}.values())
@@ -58,9 +60,7 @@ def prove(
         write_conditional=conditional,
         steps=steps,
         seed=seed,
-        proposer=options.proposer_from(
-            proposer, proposer_model, proposer_mode, proposer_template, proposer_samples
-        ),
+        proposer=proposer,
         notify=say,
     ) as prover:
         run = _Run(prover, write, as_json)
@@ -71,50 +71,43 @@ def prove(
             say(f"Interrupted. {run.summary()}".strip())
             raise
     say(run.summary() or "No sorry found.")
-    raise typer.Exit(run.exit_code())
+    is_done = all(report.all_proved for report in run.reports)
+    raise typer.Exit(BAD_INPUT if run.failed else 0 if is_done else 1)
 
 
+@dataclass
 class _Run:
     """Takes files one at a time. What goes wrong with one costs only that one."""
 
-    def __init__(self, prover: Prover, write: bool, as_json: bool) -> None:
-        self._prover = prover
-        self._write = write
-        self._as_json = as_json
-        self._reports: list[Report] = []
-        self._failed: list[Path] = []
+    prover: Prover
+    write: bool
+    as_json: bool
+    reports: list[Report] = field(default_factory=list)
+    failed: list[Path] = field(default_factory=list)
 
     def prove(self, file: Path) -> None:
         with self._failing_alone(file):
             source, events = Source.read(file), list[Result | Diagnostic]()
             try:
-                self._search(source, events)
+                with (
+                    progress_bar(source.name, source.text.count("\n") + 1) as bar,
+                    contextlib.closing(self.prover.prove(source)) as found,
+                ):
+                    for event in found:
+                        events.append(event)
+                        bar.move_to(event.line)
+                        self._show(event)
             finally:  # However the search ends, Lean has checked the proofs found so far.
                 self._finish(file, source, events)
 
     def summary(self) -> str:
-        counts = Counter(result.status for report in self._reports for result in report.results)
+        counts = Counter(result.status for report in self.reports for result in report.results)
         parts = [", ".join(f"{count} {status}" for status, count in counts.items())]
-        if errors := sum(len(report.errors) for report in self._reports):
+        if errors := sum(len(report.errors) for report in self.reports):
             parts.append(f"Lean reports {errors} error{'s' * (errors > 1)}")
-        if self._failed:
-            parts.append(f"failed on {', '.join(map(str, dict.fromkeys(self._failed)))}")
+        if self.failed:
+            parts.append(f"failed on {', '.join(map(str, dict.fromkeys(self.failed)))}")
         return "; ".join(filter(None, parts))
-
-    def exit_code(self) -> int:
-        if self._failed:
-            return BAD_INPUT
-        return 0 if all(report.all_proved for report in self._reports) else 1
-
-    def _search(self, source: Source, events: list[Result | Diagnostic]) -> None:
-        with (
-            progress_bar(source.name, source.text.count("\n") + 1) as bar,
-            contextlib.closing(self._prover.prove(source)) as found,
-        ):
-            for event in found:
-                events.append(event)
-                bar.move_to(event.line)
-                self._show(event)
 
     def _show(self, event: Result | Diagnostic) -> None:
         if isinstance(event, Diagnostic):
@@ -122,17 +115,17 @@ class _Run:
             return
         subject = f"{event.file}:{event.line} {event.name} ({event.seconds:.1f} s)"
         say_status(event.status, subject, _detail(event))
-        if self._as_json:
+        if self.as_json:
             print(json.dumps(event.to_dict(), ensure_ascii=False), flush=True)
 
     def _finish(self, file: Path, source: Source, events: list[Result | Diagnostic]) -> None:
         """The file is written first, since nobody may be reading the output any more."""
         with interrupts_deferred():
-            self._reports.append(report := Report(source, events))
-            if self._write:
+            self.reports.append(report := Report(source, events))
+            if self.write:
                 with self._failing_alone(file):
                     report.write()
-        if not self._as_json:
+        if not self.as_json:
             print(report.diff(), end="", flush=True)
 
     @contextlib.contextmanager
@@ -140,7 +133,7 @@ class _Run:
         try:
             yield
         except MathesisError as error:
-            self._failed.append(file)
+            self.failed.append(file)
             say(f"error: {error}")
 
 

@@ -46,7 +46,7 @@ class OpenFile:
 
 
 @dataclass
-class _Job:
+class _Pending:
     hole: Hole
     solver: Solver
     scripts: list[Script] = field(default_factory=list)
@@ -61,91 +61,95 @@ class _Filler:
         self._check_seconds = 0.0
 
     def results(self, holes: Sequence[Hole]) -> Iterator[Result]:
-        waiting: list[_Job] = []
+        waiting: list[_Pending] = []
         for hole in holes:
-            patience = self._check_seconds - sum(job.seconds for job in waiting)
-            is_pending = patience > 0 and any(job.scripts for job in waiting)
-            job = self._searched_within(hole, patience) if is_pending else None
-            if job is None:
+            patience = self._check_seconds - sum(found.seconds for found in waiting)
+            is_pending = patience > 0 and any(found.scripts for found in waiting)
+            found = self._searched_within(hole, patience) if is_pending else None
+            if found is None:
                 yield from self._settle(waiting)
-                waiting, job = [], self._searched(hole)
-            waiting.append(job)
+                waiting, found = [], self._searched(hole)
+            waiting.append(found)
         yield from self._settle(waiting)
 
-    def _searched(self, hole: Hole) -> _Job:
+    def _searched(self, hole: Hole) -> _Pending:
         text, file = self._document.source.text, self._file
-        job = _Job(hole, Solver(hole, text, file.imports, file.settings))
+        found = _Pending(hole, Solver(hole, text, file.imports, file.settings))
         if hole.kind == "goal":
             started = self._clock()
-            job.scripts = job.solver.next_scripts()
-            job.seconds = self._clock() - started
-        return job
+            found.scripts = found.solver.next_scripts()
+            found.seconds = self._clock() - started
+        return found
 
-    def _searched_within(self, hole: Hole, seconds: float) -> _Job | None:
-        worker, due, job = self._document.worker, time.monotonic() + seconds, None
+    def _searched_within(self, hole: Hole, seconds: float) -> _Pending | None:
+        worker, due, found = self._document.worker, time.monotonic() + seconds, None
         outer = worker.is_cancelled
         worker.is_cancelled = lambda: time.monotonic() > due or bool(outer and outer())
         try:
             with contextlib.suppress(CancelledError):
-                job = self._searched(hole)
+                found = self._searched(hole)
         finally:
             worker.is_cancelled = outer
         worker.check_cancelled()
-        return job if time.monotonic() <= due else None  # Its last tactic may have been cut short.
+        return (
+            found if time.monotonic() <= due else None
+        )  # Its last tactic may have been cut short.
 
-    def _settle(self, jobs: list[_Job]) -> Iterator[Result]:
-        together = self._check_together([job for job in jobs if job.scripts])
-        for job in jobs:
-            yield together.get(job.hole.start) or self._check_alone(job)
+    def _settle(self, holes: list[_Pending]) -> Iterator[Result]:
+        together = self._check_together([found for found in holes if found.scripts])
+        for found in holes:
+            yield together.get(found.hole.start) or self._check_alone(found)
 
-    def _check_together(self, jobs: list[_Job]) -> dict[int, Result]:
-        if len(jobs) < 2:
+    def _check_together(self, holes: list[_Pending]) -> dict[int, Result]:
+        if len(holes) < 2:
             return {}
         chosen: list[Placement] = []
-        for job in jobs:
-            chosen.append(self._placements(job, [placement.edit for placement in chosen])[0])
+        for found in holes:
+            chosen.append(self._placements(found, [placement.edit for placement in chosen])[0])
         edits = [placement.edit for placement in chosen]
         verdicts = self._check(edits)
         if any(verdict.objection or verdict.assumptions for verdict in verdicts):
             return {}
         self._accept(edits)
-        for job in jobs:
-            job.seconds += self._check_seconds / len(jobs)
+        for found in holes:
+            found.seconds += self._check_seconds / len(holes)
         return {
-            job.hole.start: self._success(job, placement, ())
-            for job, placement in zip(jobs, chosen, strict=True)
+            found.hole.start: self._success(found, placement, ())
+            for found, placement in zip(holes, chosen, strict=True)
         }
 
-    def _check_alone(self, job: _Job) -> Result:
-        if job.hole.kind == "broken":
-            message = job.hole.message or "the statement rests on an earlier error"
-            return self._result(job, Status.ERROR, message)
-        if job.hole.kind != "goal":
-            return self._result(job, Status.SKIPPED, _SKIPPED[job.hole.kind])
+    def _check_alone(self, found: _Pending) -> Result:
+        if found.hole.kind == "broken":
+            message = found.hole.message or "the statement rests on an earlier error"
+            return self._result(found, Status.ERROR, message)
+        if found.hole.kind != "goal":
+            return self._result(found, Status.SKIPPED, _SKIPPED[found.hole.kind])
         started = self._clock()
-        while job.scripts:
+        while found.scripts:
             objections = []
-            for placement in self._placements(job, []):
+            for placement in self._placements(found, []):
                 (verdict,) = self._check([placement.edit])
                 if verdict.objection is None:
                     if self._file.write_conditional or not verdict.assumptions:
                         self._accept([placement.edit])
-                    job.seconds += self._clock() - started
-                    return self._success(job, placement, verdict.assumptions)
+                    found.seconds += self._clock() - started
+                    return self._success(found, placement, verdict.assumptions)
                 objections.append(f"{placement.proof}\n{verdict.objection}")
-            job.solver.objection = f"Lean refused this proof in its place:\n{objections[0]}"
-            job.scripts = job.solver.next_scripts()
-        advice = job.solver.diagnosis()
-        job.seconds += self._clock() - started
-        if (counterexample := job.solver.counterexample) is not None:
-            notes = (None if job.hole.is_whole else _ONLY_A_SUBGOAL, advice)
-            result = self._result(job, Status.REFUTED, "; ".join(filter(None, notes)) or None)
+            found.solver.objection = f"Lean refused this proof in its place:\n{objections[0]}"
+            found.scripts = found.solver.next_scripts()
+        advice = found.solver.diagnosis()
+        found.seconds += self._clock() - started
+        if (counterexample := found.solver.counterexample) is not None:
+            notes = (None if found.hole.is_whole else _ONLY_A_SUBGOAL, advice)
+            result = self._result(found, Status.REFUTED, "; ".join(filter(None, notes)) or None)
             return replace(result, counterexample=counterexample)
-        return self._result(job, Status.UNPROVED, job.solver.objection or advice)
+        return self._result(found, Status.UNPROVED, found.solver.objection or advice)
 
-    def _placements(self, job: _Job, pending: list[Edit]) -> list[Placement]:
+    def _placements(self, found: _Pending, pending: list[Edit]) -> list[Placement]:
         text, earlier = self._document.source.text, self._accepted + pending
-        return [p for script in job.scripts for p in placements(script, job.hole, text, earlier)]
+        return [
+            p for script in found.scripts for p in placements(script, found.hole, text, earlier)
+        ]
 
     def _check(self, edits: list[Edit]) -> list[Verdict]:
         """Verdicts on `edits`. One that spoils a proof accepted earlier is itself refused."""
@@ -160,26 +164,28 @@ class _Filler:
         self._accepted += edits
         self._document.accept(self._accepted)
 
-    def _success(self, job: _Job, placement: Placement, assumptions: tuple[str, ...]) -> Result:
+    def _success(
+        self, found: _Pending, placement: Placement, assumptions: tuple[str, ...]
+    ) -> Result:
         # Inside a case split, hypotheses that clash are nothing to warn of.
-        is_vacuous = job.hole.is_whole and job.solver.is_vacuous()
+        is_vacuous = found.hole.is_whole and found.solver.is_vacuous()
         warning = "the hypotheses contradict each other" if is_vacuous else None
-        result = self._result(job, Status.CONDITIONAL if assumptions else Status.PROVED, warning)
+        result = self._result(found, Status.CONDITIONAL if assumptions else Status.PROVED, warning)
         edit = placement.edit if self._file.write_conditional or not assumptions else None
-        result = replace(result, crossover=job.solver.crossover)
+        result = replace(result, crossover=found.solver.crossover)
         return replace(result, proof=placement.proof, assumptions=assumptions, _edit=edit)
 
-    def _result(self, job: _Job, status: Status, message: str | None) -> Result:
+    def _result(self, found: _Pending, status: Status, message: str | None) -> Result:
         source = self._document.source
-        line, column = source.position(job.hole.start)
+        line, column = source.position(found.hole.start)
         return Result(
-            name=job.hole.declaration,
+            name=found.hole.declaration,
             status=status,
-            seconds=job.seconds,
+            seconds=found.seconds,
             file=source.name,
             line=line,
             column=column,
             message=message,
-            _is_whole=job.hole.is_whole,
-            **vars(job.solver.effort),
+            _is_whole=found.hole.is_whole,
+            **vars(found.solver.effort),
         )

@@ -2,7 +2,6 @@
 
 import contextlib
 import copy
-import functools
 import math
 import os
 from collections.abc import Callable, Container, Generator, Iterator, Sequence
@@ -13,12 +12,11 @@ from typing import Any, Self
 from assistant.brain.choice import ranker_for
 from assistant.proposer.model import LanguageModel
 from assistant.proposer.settings import Proposer
-from assistant.prover.advice.advice import Advice, Span
-from assistant.prover.advice.focus import find_focus
-from assistant.prover.advice.recheck import still_proofs
+from assistant.prover.advice.advice import Advice
+from assistant.prover.advice.cursor import goal_at
 from assistant.prover.advice.suggest import advise, refute_holes
 from assistant.prover.filling import OpenFile
-from assistant.prover.monitor import Monitor
+from assistant.prover.recheck import still_proofs
 from assistant.prover.report import Report
 from assistant.prover.results import Result
 from assistant.prover.solver import degeneracy
@@ -29,7 +27,10 @@ from assistant.sources.context import Imports
 from assistant.srk.kernel import SrkMode
 from lean_bridge.errors import ClosedError, MathesisError
 from lean_bridge.hypergraph.graph import Hypergraph
+from lean_bridge.monitor import UNWATCHED, Monitor
+from lean_bridge.projects.project import Setup
 from lean_bridge.projects.toolchain import Notify, Toolchain
+from lean_bridge.text.lexer import Span
 from lean_bridge.text.source import Edit, Source
 from lean_bridge.workers.document import Diagnostic
 from lean_bridge.workers.pool import Pool
@@ -38,7 +39,6 @@ from lean_bridge.workers.verification import objection_to
 
 DEFAULT_MEMORY_GIB = 6.0
 MAX_TIMEOUT = 86_400.0
-_UNWATCHED = Monitor()
 
 
 class Prover:
@@ -97,7 +97,7 @@ class Prover:
         directory = None if project is None else Path(project)
         self.pool = Pool(directory, workers, int(memory_gib * 2**30), notify, idle_seconds)
         self._write_conditional = write_conditional
-        self._imports_for = functools.lru_cache(workers + 1)(lambda _setup: Imports())
+        self._imports: dict[Setup, Imports] = {}
 
     def with_settings(self, **changes: Any) -> Self:
         """The same prover, on the same workers, with other values for fields of `Settings`."""
@@ -132,7 +132,7 @@ class Prover:
         """The same for the text of a Lean file, imports included."""
         return self.report(Source(text, "<text>"), Monitor(emit=on_result))
 
-    def report(self, source: Source, monitor: Monitor = _UNWATCHED) -> Report:
+    def report(self, source: Source, monitor: Monitor = UNWATCHED) -> Report:
         """Runs `prove` to its end, and emits each `Result`."""
         events = []
         with contextlib.closing(self.prove(source, monitor)) as found:
@@ -143,7 +143,7 @@ class Prover:
         return Report(source, events)
 
     def prove(
-        self, source: Source, monitor: Monitor = _UNWATCHED
+        self, source: Source, monitor: Monitor = UNWATCHED
     ) -> Generator[Result | Diagnostic, None, None]:
         """Lean's errors and a result for each `sorry`, as they come. Close it to stop early."""
         with self.open(source, monitor) as file:
@@ -152,21 +152,21 @@ class Prover:
                 yield from command.errors
                 yield from file.prove(command)
 
-    def verify(self, claim: Source, problem: Source, monitor: Monitor = _UNWATCHED) -> str | None:
+    def verify(self, claim: Source, problem: Source, monitor: Monitor = UNWATCHED) -> str | None:
         """Why `claim` does not prove `problem`'s statements, if not. The timeout is for all."""
         with self.open(problem, monitor) as file:
             return objection_to(claim, file.document, self.settings.timeout, self.pool.memory_cap)
 
     @contextlib.contextmanager
-    def open(self, source: Source, monitor: Monitor = _UNWATCHED) -> Iterator[OpenFile]:
+    def open(self, source: Source, monitor: Monitor = UNWATCHED) -> Iterator[OpenFile]:
         """For a job that goes through the commands itself. It has a worker until the block ends."""
-        with self.pool.open(source, monitor.stop.is_set, monitor.notify) as document:
+        with self.pool.open(source, monitor) as document:
             imports = self._imports_for(document.worker.setup)
             yield OpenFile(document, imports, self.settings, self._write_conditional)
 
     # A file that is being edited
 
-    def suggest(self, source: Source, cursor: int, monitor: Monitor = _UNWATCHED) -> Advice:
+    def suggest(self, source: Source, cursor: int, monitor: Monitor = UNWATCHED) -> Advice:
         """Steps, and a proof or a counterexample, for a cursor. Emits the advice as it grows."""
         advice = Advice()
 
@@ -180,7 +180,7 @@ class Prover:
             show(replace(advice, message=message))
 
         try:
-            with self.pool.edit(source, cursor, monitor.stop.is_set, notify) as draft:
+            with self.pool.edit(source, cursor, Monitor(monitor.stop, notify)) as draft:
                 imports = self._imports_for(draft.worker.setup)
                 return advise(draft, cursor, imports, self.settings, show)
         except ClosedError:
@@ -188,13 +188,9 @@ class Prover:
         except MathesisError as error:
             return Advice("error", message=str(error))
 
-    def graph(self, source: Source, cursor: int, monitor: Monitor = _UNWATCHED) -> Hypergraph:
-        with self.pool.edit(source, cursor, monitor.stop.is_set, monitor.notify) as draft:
-            hole = find_focus(draft, cursor).hole
-        assert hole is not None
-        if (graph := hole.states[0].graph) is None:
-            raise MathesisError(f"the goal has no graph: {hole.states[0].graph_error}")
-        return graph
+    def graph(self, source: Source, cursor: int, monitor: Monitor = UNWATCHED) -> Hypergraph:
+        with self.pool.edit(source, cursor, monitor) as draft:
+            return graph_of(goal_at(draft, cursor).goal.states[0])
 
     def scan(
         self, source: Source, holes: Sequence[Span], suspects: Container[Span], monitor: Monitor
@@ -203,7 +199,7 @@ class Prover:
 
         `suspects` were false before an edit. They get as long a look as search would give them.
         """
-        with self.pool.edit(source, 0, monitor.stop.is_set, monitor.notify) as draft:
+        with self.pool.edit(source, 0, monitor) as draft:
             imports = self._imports_for(draft.worker.setup)
             goal = refute_holes(draft, holes, suspects, imports, self.settings, monitor.emit)
             if goal is not None:
@@ -225,6 +221,19 @@ class Prover:
         if outcome == Unknown():
             return Unknown(degeneracy(self.settings.context(goal, imports).srk, goal))
         return outcome
+
+    def _imports_for(self, setup: Setup) -> Imports:
+        """Lets go of older builds, and of the oldest header once there are more than workers."""
+        for old in list(self._imports):
+            if setup.replaces(old) or (old != setup and len(self._imports) > self.pool.size + 1):
+                self._imports.pop(old, None)
+        return self._imports.setdefault(setup, Imports())
+
+
+def graph_of(goal: State) -> Hypergraph:
+    if goal.graph is None:
+        raise MathesisError(f"the goal has no graph: {goal.graph_error}")
+    return goal.graph
 
 
 def check_timeout(timeout: float) -> None:

@@ -2,9 +2,15 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 from lean_bridge.text.source import Edit
+
+Part = Literal["theorem", "subgoal"]
+
+
+def refuted_part(counterexample: str | None, is_whole: bool) -> Part | None:
+    return None if counterexample is None else "theorem" if is_whole else "subgoal"
 
 
 class Status(StrEnum):
@@ -38,6 +44,10 @@ class Result:
     crossover: bool = False
     _is_whole: bool = field(default=False, repr=False)  # the goal is the declaration's statement
     _edit: Edit | None = field(default=None, repr=False)  # set if the proof is to be written
+
+    @property
+    def refutes(self) -> Part | None:
+        return refuted_part(self.counterexample, self._is_whole)
 
     def to_dict(self) -> dict[str, Any]:
         """The row that `--json` prints."""

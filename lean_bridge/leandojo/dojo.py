@@ -1,27 +1,32 @@
 """LeanDojo's interface to one theorem, over our own worker."""
 
+import contextlib
 import json
 import os
+import threading
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from types import TracebackType
 from typing import Any, Self
 
 from lean_bridge.errors import MathesisError, RequestError, WorkerLostError
 from lean_bridge.hypergraph.graph import Hypergraph
-from lean_bridge.leandojo.spares import Opened, Request, keep, take
 from lean_bridge.projects.modules import Modules
 from lean_bridge.projects.project import Setup, find_project, set_up
-from lean_bridge.projects.toolchain import Toolchain, find_toolchain
+from lean_bridge.projects.toolchain import Toolchain
 from lean_bridge.protocol import TaggedTurn, Turn
 from lean_bridge.text.source import Source
 from lean_bridge.workers.build import DOJO, worker_executable
 from lean_bridge.workers.document import COMMAND_SECONDS, Document
-from lean_bridge.workers.pool import DEFAULT_MEMORY_CAP
+from lean_bridge.workers.draft import Draft
+from lean_bridge.workers.pool import Pool, Request
 from lean_bridge.workers.state import GRACE_SECONDS
 from lean_bridge.workers.worker import WARM_UP_SECONDS, Worker
 
+KEPT_SECONDS = 10.0  # The next theorem is often of the same file.
 _PACKAGES = (".lake", "packages")
+
+_thread = threading.local()
 
 
 class Dojo:
@@ -53,27 +58,23 @@ class Dojo:
         self.additional_imports = additional_imports or []
         self.is_successful = self.is_crashed = self.has_timedout = False
         self._types = lean_dojo
-        self._opened: Opened | None = None
+        self._worker: Worker | None = None
+        self._leaving = contextlib.ExitStack()
 
     def __enter__(self) -> tuple[Self, Any]:
         try:
             return self, self._result(self._start())
         except BaseException as error:
-            self._close()
+            self.__exit__(type(error))
             if isinstance(error, MathesisError):
                 raise self._types.DojoInitError(str(error)) from error
             raise
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
-        if self._opened is not None and kind is None and not (self.is_crashed or self.has_timedout):
-            keep(self._opened)
-            self._opened = None
-        self._close()
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if self._worker and (kind or self.is_crashed or self.has_timedout):
+            self._worker.close()
+        self._worker = None
+        self._leaving.close()
 
     def run_tac(self, state: Any, tactic: str) -> Any:
         """A `TacticState`, `ProofFinished`, `ProofGivenUp` or `LeanError`."""
@@ -91,38 +92,39 @@ class Dojo:
         root = getattr(self.repo, "url", self.repo)
         if not isinstance(root, str | os.PathLike) or not Path(root).is_dir():
             raise MathesisError(f"the theorem's repo must be a folder on this machine, not {root}")
-        request = (Path(root).resolve(), self.file_path, tuple(self.additional_imports))
-        self._opened = take(request)
-        if self._opened is None:
-            self._open(request)
-        assert self._opened is not None
+        worker = self._open(Path(root).resolve())
         fields = {"name": self.entry.full_name, "millis": int(COMMAND_SECONDS * 1000)}
-        turn: Turn = self._opened.worker.ask("seek", fields, TaggedTurn, WARM_UP_SECONDS)
+        turn: Turn = worker.ask("seek", fields, TaggedTurn, WARM_UP_SECONDS)
         return turn
 
-    def _open(self, request: Request) -> None:
-        folder = request[0]
+    def _open(self, folder: Path) -> Worker:
         project = find_project(folder, None)
-        toolchain = find_toolchain(project or folder, _quietly)
-        path = _locate(toolchain, project, folder, self.file_path)
-        source = as_read = Source.read(path)
-        is_leans_own = path.is_relative_to(toolchain.prefix)
-        setup, module = set_up(
-            toolchain, None if is_leans_own else project, source.header.text, path
-        )
+        pool = self._leaving.enter_context(_spare_pool(project))
+        toolchain = pool.setups.toolchain(folder / "lean-toolchain", _quietly)
+        source = Source.read(path := _locate(toolchain, project, folder, self.file_path))
+
+        def set_up_for(text: Source) -> tuple[Setup, str]:
+            if project is None or path.is_relative_to(toolchain.prefix):
+                return set_up(toolchain, None, text.header.text, text.path)
+            return pool.setups.of(text, _quietly)
+
+        setup, module = set_up_for(source)
         if self.additional_imports:
-            source, setup = _with_imports(source, setup, self.additional_imports)
-        executable = worker_executable(toolchain, _quietly, DOJO)
-        worker = Worker(setup, executable, DEFAULT_MEMORY_CAP, _quietly)
-        self._opened = Opened(request, path, as_read.text, setup.stamp(), worker)
-        Document(worker, source, module)
+            source = _with_imports(source, self.additional_imports)
+            setup = _with_options_of(setup, set_up_for(source)[0])
+        request = Request(setup, worker_executable(toolchain, _quietly, DOJO), source.name)
+        lease = self._leaving.enter_context(pool.lease(request))
+        worker = self._worker = lease.worker
+        if not (worker.alive and lease.draft and lease.draft.source.text == source.text):
+            Document(worker, source, module)
+            lease.draft = Draft(worker, module, source)
+        return worker
 
     def _ask(self, request: str, state: Any, fields: dict[str, Any], reply: Any) -> Any:
         if not isinstance(state, self._types.TacticState):
             raise RuntimeError(f"{state} is not a state that a tactic can run on")
-        if self._opened is None:
+        if (worker := self._worker) is None:
             raise RuntimeError("a Dojo works only inside its `with` block")
-        worker = self._opened.worker
         started, fields = worker.clock(), {"state": state.id, **fields}
         try:
             return worker.ask(request, fields, reply, self.timeout + GRACE_SECONDS)
@@ -165,10 +167,17 @@ class Dojo:
         object.__setattr__(state, "goals", goals)
         return state
 
-    def _close(self) -> None:
-        if self._opened is not None:
-            self._opened.worker.close()
-        self._opened = None
+
+@contextlib.contextmanager
+def _spare_pool(project: Path | None) -> Iterator[Pool]:
+    """Each thread keeps one. A forked process must not use its parent's pipes."""
+    spares, key = vars(_thread), f"{os.getpid()} {project}"
+    pool = spares.pop(key, None) or Pool(project, idle_seconds=KEPT_SECONDS)
+    try:
+        yield pool
+    finally:
+        if spares.setdefault(key, pool) is not pool:  # A `Dojo` within this one has left its own.
+            pool.close()
 
 
 def _quietly(_: str) -> None:
@@ -186,9 +195,11 @@ def _locate(toolchain: Toolchain, project: Path | None, folder: Path, file: Path
     return folder / file
 
 
-def _with_imports(source: Source, setup: Setup, modules: list[str]) -> tuple[Source, Setup]:
+def _with_imports(source: Source, modules: list[str]) -> Source:
     start, added = source.header.body_start, "".join(f"\nimport {name}" for name in modules)
-    wider = Source(f"{source.text[:start]}{added}\n{source.text[start:]}", source.name)
-    found, _ = set_up(setup.toolchain, setup.project, wider.header.text, None)
-    artifacts = {"importArts": json.loads(found.lake_json)["importArts"]}
-    return wider, replace(found, lake_json=json.dumps(json.loads(setup.lake_json) | artifacts))
+    return Source(f"{source.text[:start]}{added}\n{source.text[start:]}", source.name)
+
+
+def _with_options_of(file: Setup, wider: Setup) -> Setup:
+    artifacts = {"importArts": json.loads(wider.lake_json)["importArts"]}
+    return replace(wider, lake_json=json.dumps(json.loads(file.lake_json) | artifacts))

@@ -49,10 +49,6 @@ class Setup:
         search_path = os.pathsep.join(map(str, self.search_path))
         return self.toolchain.environment() | ({"LEAN_PATH": search_path} if search_path else {})
 
-    def stamp(self) -> int:
-        folder = self.project or (self.file and self.file.parent)
-        return imports_stamp(folder, self.project, self.header)
-
     def replaces(self, other: "Setup") -> bool:
         """Whether `other` has the same imports from another build."""
         is_alike = (self.project, self.header) == (other.project, other.header)

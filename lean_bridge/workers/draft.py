@@ -19,16 +19,16 @@ class Draft:
         self.awaited: str | None = None  # the text up to the cursor of a request that is waiting
         self.fatal: set[int] = set()  # hashes of texts whose last command brings Lean down
 
-    def visit(self, probed: Source, anchor: int) -> Document:
-        """Starts at the command that holds `anchor`. `probed` may differ from there on."""
-        return _Visit(self, probed, anchor)
+    def visit(self, patched: Source, anchor: int) -> Document:
+        """Starts at the command that holds `anchor`. `patched` may differ from there on."""
+        return _Visit(self, patched, anchor)
 
 
 class _Visit(Document):
-    def __init__(self, draft: Draft, probed: Source, anchor: int) -> None:
+    def __init__(self, draft: Draft, patched: Source, anchor: int) -> None:
         self._draft = draft
         self._offset = draft.source.byte_of_index(anchor)
-        super().__init__(draft.worker, probed, draft.module)
+        super().__init__(draft.worker, patched, draft.module)
 
     def _open(self) -> None:
         # A second try tells a command that brings Lean down from a worker that was killed.

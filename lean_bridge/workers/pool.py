@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lean_bridge.errors import CancelledError, ClosedError, MathesisError
+from lean_bridge.monitor import UNWATCHED, Monitor
 from lean_bridge.projects.project import Setup
 from lean_bridge.projects.setups import Setups
 from lean_bridge.projects.toolchain import Notify, Toolchain
@@ -31,8 +32,7 @@ class Request:
     setup: Setup
     executable: Path | None  # None for the fallback
     file: str
-    is_cancelled: Callable[[], bool] | None = None
-    notify: Notify | None = None
+    monitor: Monitor = UNWATCHED
     needs: str = ""  # the text up to the cursor, which Lean has to elaborate first
 
 
@@ -49,9 +49,16 @@ class Lease:
     def suits(self, request: Request) -> bool:
         return (self.request.setup, self.request.executable) == (request.setup, request.executable)
 
+    def grant(self, request: Request) -> "Lease":
+        if self.request.file != request.file:
+            self.draft = None
+        if self.expiry:
+            self.expiry.cancel()
+        self.request, self.is_active = request, True
+        return self
+
     def is_abandoned(self) -> bool:
-        is_cancelled = self.request.is_cancelled
-        return self.is_active and is_cancelled is not None and is_cancelled()
+        return self.is_active and self.request.monitor.stop.is_set()
 
     def is_worth_awaiting(self, waited: float) -> bool:
         """Its warm-up is work that a new worker would have to do too."""
@@ -74,7 +81,7 @@ class Pool:
     ) -> None:
         self.setups = Setups(project)
         self.memory_cap = memory_cap
-        self._size, self._notify, self._idle_seconds = size, notify, idle_seconds
+        self.size, self._notify, self._idle_seconds = size, notify, idle_seconds
         self._executables: dict[Toolchain, Path | None] = {}
         self._leases: list[Lease] = []  # Least recently used first.
         self._closed = False
@@ -89,32 +96,22 @@ class Pool:
         return toolchain
 
     @contextlib.contextmanager
-    def open(
-        self,
-        source: Source,
-        is_cancelled: Callable[[], bool] | None = None,
-        notify: Notify | None = None,
-    ) -> Iterator[Document]:
+    def open(self, source: Source, monitor: Monitor = UNWATCHED) -> Iterator[Document]:
         """For going through a text from its start."""
         try:
-            setup, executable, module = self._set_up(source, notify or self._notify)
+            setup, executable, module = self._set_up(source, monitor)
         except MathesisError as error:
             raise MathesisError(f"{source.name}: {error}") from error
-        with self.lease(Request(setup, executable, source.name, is_cancelled, notify)) as lease:
+        with self.lease(Request(setup, executable, source.name, monitor)) as lease:
             yield Document(lease.worker, source, module)
 
     @contextlib.contextmanager
     def edit(
-        self,
-        source: Source,
-        cursor: int = 0,
-        is_cancelled: Callable[[], bool] | None = None,
-        notify: Notify | None = None,
+        self, source: Source, cursor: int = 0, monitor: Monitor = UNWATCHED
     ) -> Iterator[Draft]:
         """For a file that is being edited. It keeps its worker for as long as there is room."""
-        setup, executable, module = self._set_up(source, notify or self._notify)
-        needs = source.text[:cursor]
-        request = Request(setup, executable, source.name, is_cancelled, notify, needs)
+        setup, executable, module = self._set_up(source, monitor)
+        request = Request(setup, executable, source.name, monitor, source.text[:cursor])
         with self.lease(request) as lease:
             draft = lease.draft = lease.draft or Draft(lease.worker, module, source)
             draft.source, draft.module, draft.awaited = source, module, None
@@ -124,13 +121,13 @@ class Pool:
     def lease(self, request: Request) -> Iterator[Lease]:
         """Waits for a worker. A new one has not been started yet."""
         lease = self._acquire(request)
-        worker = lease.worker
-        worker.is_cancelled, worker.notify = request.is_cancelled, request.notify or self._notify
+        worker, monitor = lease.worker, request.monitor
+        worker.is_cancelled, worker.notify = monitor.stop.is_set, monitor.notify or self._notify
         try:
             yield lease
         finally:
             self._release(lease)
-            if request.is_cancelled and request.is_cancelled():
+            if monitor.stop.is_set():
                 raise CancelledError  # What an interrupted Lean has said is not to be believed.
 
     def forget(self, file: str) -> None:
@@ -142,7 +139,8 @@ class Pool:
         self._closed = True
         self._stop(lambda _: True)
 
-    def _set_up(self, source: Source, notify: Notify) -> tuple[Setup, Path | None, str]:
+    def _set_up(self, source: Source, monitor: Monitor) -> tuple[Setup, Path | None, str]:
+        notify = monitor.notify or self._notify
         setup, module = self.setups.of(source, notify)
         return setup, self._executable(setup.toolchain, notify), module
 
@@ -157,16 +155,11 @@ class Pool:
         started = time.monotonic()
         with self._changed:
             try:
-                while not (request.is_cancelled and request.is_cancelled()):
+                while not request.monitor.stop.is_set():
                     if self._closed:
                         raise ClosedError("the prover was closed")
                     if lease := self._choose(request, time.monotonic() - started):
-                        if lease.request.file != request.file:
-                            lease.draft = None
-                        if lease.expiry:
-                            lease.expiry.cancel()
-                        lease.request, lease.is_active = request, True
-                        return lease
+                        return lease.grant(request)
                     self._announce(request.file, request.needs)
                     self._changed.wait(_POLL_SECONDS)
             finally:
@@ -187,7 +180,7 @@ class Pool:
             return free[-1]
         if any(lease.is_abandoned() and lease.is_worth_awaiting(waited) for lease in own):
             return None
-        is_full = len(self._leases) >= self._size
+        is_full = len(self._leases) >= self.size
         idle = [lease for lease in self._leases if not lease.is_active]
         if free := [lease for lease in idle if lease in warm and (is_full or not lease.draft)]:
             return free[0]

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import secrets
 from collections.abc import Collection
-from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -12,14 +11,9 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_BODY_BYTES = 8 * 2**20
-OPEN_PATH, RANK_PATH = "/health", "/rank"
+HEALTH_PATH, PAGE_PATH, RANK_PATH = "/health", "/docs", "/rank"
 RANK_CAPACITY = 256
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
-
-
-class _Queue(NamedTuple):
-    capacity: int
-    in_hand: set[object]  # requests that are at work or wait their turn
 
 
 class Guard:
@@ -27,11 +21,8 @@ class Guard:
         self._app = app
         self._token = token.encode()
         self._hosts = {*_LOOPBACK, *(host.lower() for host in hosts)}
-        # Ranking has a queue of its own, so that long proofs never keep it waiting.
-        self._for_lean, self._for_ranking = _Queue(capacity, set()), _Queue(RANK_CAPACITY, set())
-
-    def count_in_hand(self) -> int:
-        return len(self._for_lean.in_hand) + len(self._for_ranking.in_hand)
+        self._capacity = capacity
+        self.in_hand: dict[object, bool] = {}  # the requests at work or waiting, and if each ranks
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if refusal := self._refusal(scope, Headers(scope=scope)):
@@ -47,19 +38,20 @@ class Guard:
             return _refuse(403, "this Host is not allowed; see --allow-host")
         if headers.get("origin", f"http://{host}") not in (f"http://{host}", f"https://{host}"):
             return _refuse(403, "requests from other sites are not allowed")
-        if (scope["method"], scope["path"]) != ("GET", OPEN_PATH) and not self._has_token(headers):
+        if not _is_public(scope) and not self._has_token(headers):
             return _refuse(
                 401, "give `Authorization: Bearer TOKEN`", {"WWW-Authenticate": "Bearer"}
             )
         if int(headers.get("content-length", "0")) > MAX_BODY_BYTES:
             return _too_large()
-        queue = self._queue(scope)
-        if scope["method"] == "POST" and len(queue.in_hand) >= queue.capacity:
+        if scope["method"] == "POST" and self._is_full(scope["path"] == RANK_PATH):
             return _refuse(429, "the queue is full", {"Retry-After": "1"})
         return None
 
-    def _queue(self, scope: Scope) -> _Queue:
-        return self._for_ranking if scope["path"] == RANK_PATH else self._for_lean
+    def _is_full(self, ranks: bool) -> bool:
+        """Ranking has a queue of its own, so that long proofs never keep it waiting."""
+        capacity = RANK_CAPACITY if ranks else self._capacity
+        return list(self.in_hand.values()).count(ranks) >= capacity
 
     def _has_token(self, headers: Headers) -> bool:
         scheme, _, given = headers.get("authorization", "").partition(" ")
@@ -67,18 +59,17 @@ class Guard:
 
     async def _in_a_slot(self, scope: Scope, receive: Receive, send: Send) -> None:
         """The slot is free before the client has its answer, and so for its next request."""
-        in_hand = self._queue(scope).in_hand
 
         async def freeing(message: Message) -> None:
             if message["type"] == "http.response.body" and not message.get("more_body"):
-                in_hand.discard(slot)
+                self.in_hand.pop(slot, None)
             await send(message)
 
-        in_hand.add(slot := object())
+        self.in_hand[slot := object()] = scope["path"] == RANK_PATH
         try:
             await self._while_connected(scope, receive, freeing)
         finally:
-            in_hand.discard(slot)
+            self.in_hand.pop(slot, None)
 
     async def _while_connected(self, scope: Scope, receive: Receive, send: Send) -> None:
         """A client cancels its request by hanging up."""
@@ -102,6 +93,12 @@ class Guard:
             answering.cancel()
         with contextlib.suppress(asyncio.CancelledError):
             await answering
+
+
+def _is_public(scope: Scope) -> bool:
+    """The API's page is static files, the same on every server. It asks for the token itself."""
+    is_page = f"{scope['path']}/".startswith(f"{PAGE_PATH}/")
+    return scope["method"] == "GET" and (is_page or scope["path"] == HEALTH_PATH)
 
 
 def _hostname(host: str) -> str | None:

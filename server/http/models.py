@@ -3,20 +3,17 @@
 from dataclasses import asdict
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
-from assistant.prover.advice.advice import Advice, AdviceStatus, Lemma, Part, Suggestion
+from assistant.prover import Advice, AdviceStatus, Lemma, Part, Suggestion
+from lean_bridge.errors import MathesisError
 from lean_bridge.text.source import Source
 
 MAX_TIMEOUT = 600
 Timeout = Annotated[float | None, Field(gt=0, le=MAX_TIMEOUT, description="Seconds for each goal")]
 
 
-class _Request(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class Text(_Request):
+class Text(BaseModel, extra="forbid"):
     text: str = Field(description="A Lean file, imports included")
     file: str | None = Field(None, description="Its path in the project, for its name and options")
     timeout: Timeout = None
@@ -26,8 +23,14 @@ class Cursor(Text):
     line: int = Field(ge=1)
     column: int = Field(0, ge=0)
 
+    def index_in(self, source: Source) -> int:
+        lines = source.text.split("\n")
+        if self.line > len(lines):
+            raise MathesisError(f"the text has no line {self.line}")
+        return source.index_of(self.line, min(self.column, len(lines[self.line - 1])))
 
-class Claim(_Request):
+
+class Claim(BaseModel, extra="forbid"):
     problem: str = Field(description="A Lean file whose theorems have `sorry` for a proof")
     proof: str = Field(description="The file with proofs, the last theorem, or its proof alone")
     timeout: Timeout = None

@@ -1,7 +1,6 @@
 """The `rank` route. The goals that arrive while one batch is being ranked make up the next."""
 
 import asyncio
-from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -19,7 +18,7 @@ class Batcher:
     def __init__(self, ranker: Ranker, batch_size: int) -> None:
         self.batches = self.goals = 0
         self._ranker, self._batch_size = ranker, batch_size
-        self._waiting: deque[_Waiting] = deque()
+        self._waiting: list[_Waiting] = []
         self._thread = ThreadPoolExecutor(1)
         self._draining: asyncio.Task[None] | None = None
 
@@ -51,9 +50,6 @@ class Batcher:
                     waiting.answer.set_result(work.result()[at])
 
     def _take(self) -> list[_Waiting]:
-        """The oldest goal, and others that want as many actions."""
-        live = [waiting for waiting in self._waiting if not waiting.answer.done()]
-        batch = [waiting for waiting in live if waiting.width == live[0].width][: self._batch_size]
-        taken = {waiting.answer for waiting in batch}
-        self._waiting = deque(waiting for waiting in live if waiting.answer not in taken)
-        return batch
+        """The oldest goal that has no answer, and others that want as many actions."""
+        live = self._waiting = [waiting for waiting in self._waiting if not waiting.answer.done()]
+        return [waiting for waiting in live if waiting.width == live[0].width][: self._batch_size]

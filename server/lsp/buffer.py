@@ -10,12 +10,11 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from assistant.prover.advice.advice import Advice, Part, Span
-from assistant.prover.advice.probes import Probe, probes_at
-from assistant.prover.advice.revision import Revision
+from assistant.prover import Advice, Part, Patch, patches_at
 from lean_bridge.errors import MathesisError
-from lean_bridge.text.lexer import hole_spans
+from lean_bridge.text.lexer import Span, hole_spans
 from lean_bridge.text.source import Edit, Source
+from server.lsp.revision import Revision
 
 
 class Buffer:
@@ -30,11 +29,11 @@ class Buffer:
         self.name = self.path or uri
         self.warnings: dict[Span, tuple[Part, str]] = {}  # each with its counterexample
         self.suspects: set[Span] = set()  # goals that were false when last looked at
-        self.glanced: set[Span] = set()
-        self.advice: tuple[list[Probe], Advice] | None = None  # the latest, with its place
-        self.jobs: set[threading.Event] = set()
-        self.commands: set[threading.Event] = set()  # jobs that go on after an edit
-        self.cursor_job = threading.Event()  # The next request about the cursor stops it.
+        self.checked: set[Span] = set()
+        self.advice: tuple[list[Patch], Advice] | None = None  # the latest, with its place
+        self.requests: set[threading.Event] = set()  # Each stops a request.
+        self.commands: set[threading.Event] = set()  # the same, for those that go on after an edit
+        self.cursor_stop = threading.Event()  # The next request about the cursor stops it.
         self._raw = raw
 
     @cached_property
@@ -61,7 +60,7 @@ class Buffer:
         """The imports have changed."""
         self._end_epoch()
         self.imports_changes += 1
-        self.advice, self.warnings, self.glanced = None, {}, set()
+        self.advice, self.warnings, self.checked = None, {}, set()
 
     def edited(self, version: int, raw: str) -> "Buffer":
         self.retire()
@@ -70,13 +69,13 @@ class Buffer:
         with contextlib.suppress(MathesisError):
             if new.source.header.text == self.source.header.text:
                 new.imports = self.imports
-            if self.glanced or self.suspects:
+            if self.checked or self.suspects:
                 self._hand_findings_to(new)
         return new
 
-    def place(self, cursor: int) -> list[Probe]:
+    def place(self, cursor: int) -> list[Patch]:
         """Equal for cursors that mean the same goal."""
-        return probes_at(self.source.text, cursor)
+        return patches_at(self.source.text, cursor)
 
     def index(self, position: types.Position) -> int:
         return self.source.index_of_utf16(position.line, position.character)
@@ -96,14 +95,14 @@ class Buffer:
 
     def _end_epoch(self) -> None:
         self.epoch += 1
-        for stop in self.jobs:
+        for stop in self.requests:
             stop.set()
 
     def _hand_findings_to(self, new: "Buffer") -> None:
         """A warning below the edit is checked again, and stays meanwhile if its claim does."""
         text, holes = self.source.text, set(new.holes)
         revision = Revision(text, new.source.text)
-        for hole in self.glanced | self.suspects:
+        for hole in self.checked | self.suspects:
             if (moved := revision.moved(hole)) is None or moved not in holes:
                 continue
             if hole in self.suspects:
@@ -113,5 +112,5 @@ class Buffer:
             if hole in self.warnings:
                 new.warnings[moved] = self.warnings[hole]
             is_in_doubt = hole in self.warnings and not new.source.text.startswith(text[: hole[1]])
-            if hole in self.glanced and not is_in_doubt:
-                new.glanced.add(moved)
+            if hole in self.checked and not is_in_doubt:
+                new.checked.add(moved)

@@ -9,9 +9,7 @@ from typing import Any
 from lsprotocol import types
 
 from assistant.picture.svg import as_svg
-from assistant.prover.advice.advice import Advice
-from assistant.prover.monitor import Monitor
-from assistant.prover.prover import Prover
+from assistant.prover import Advice, Monitor, Prover
 from lean_bridge.errors import MathesisError
 from server.lsp import wire
 from server.lsp.buffer import Buffer
@@ -70,7 +68,7 @@ def did_change(server: Server, params: types.DidChangeTextDocumentParams) -> Non
 
 def did_save(server: Server, params: types.DidSaveTextDocumentParams) -> None:
     if buffer := server.buffers.get(params.text_document.uri):
-        buffer.glanced.clear()
+        buffer.checked.clear()
         server.scan(buffer)
 
 
@@ -143,9 +141,9 @@ async def graph(server: Server, params: wire.CursorParams) -> dict[str, str]:
 
 def _take_cursor(server: Server, params: wire.CursorParams) -> tuple[Buffer, threading.Event]:
     buffer = server.buffer(params.text_document.uri, params.text_document.version)
-    buffer.cursor_job.set()
-    buffer.cursor_job = threading.Event()
-    return buffer, buffer.cursor_job
+    buffer.cursor_stop.set()
+    buffer.cursor_stop = threading.Event()
+    return buffer, buffer.cursor_stop
 
 
 def _apply_settings(server: Server, settings: object) -> None:

@@ -1,4 +1,4 @@
-"""The language server's state, and the running of jobs on its files."""
+"""The language server's state, and the running of requests on its files."""
 
 import asyncio
 import contextlib
@@ -17,9 +17,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcRequ
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
-from assistant.prover.advice.advice import Advice, HoleCheck
-from assistant.prover.monitor import Monitor
-from assistant.prover.prover import Prover
+from assistant.prover import Advice, HoleCheck, Monitor, Prover
 from lean_bridge.errors import ClosedError, MathesisError
 from server.lsp import wire
 from server.lsp.buffer import Buffer
@@ -101,8 +99,8 @@ class Server(LanguageServer):
     ) -> T:
         """Goes ahead of any scan. Raises the protocol's errors."""
         self._requests += 1
-        if monitor.stop is not buffer.cursor_job and not monitor.stop.is_set():
-            buffer.cursor_job.set()  # So the file's warm worker is free.
+        if monitor.stop is not buffer.cursor_stop and not monitor.stop.is_set():
+            buffer.cursor_stop.set()  # So the file's warm worker is free.
         if self._scan:
             self._unscanned.add(self._scan.buffer)
             self._scan.stop.set()
@@ -146,22 +144,22 @@ class Server(LanguageServer):
 
     def scan_after_typing(self, buffer: Buffer) -> None:
         def resume() -> None:
-            if not buffer.is_stale and not buffer.glanced.issuperset(buffer.holes):
+            if not buffer.is_stale and not buffer.checked.issuperset(buffer.holes):
                 self.scan(buffer)
 
         asyncio.get_running_loop().call_later(_TYPING_PAUSE_SECONDS, resume)
 
-    def record(self, buffer: Buffer, epoch: int, glance: HoleCheck) -> None:
+    def record(self, buffer: Buffer, epoch: int, check: HoleCheck) -> None:
         """`epoch` is the buffer's from before the work began."""
         if buffer.epoch != epoch:
             return
-        buffer.glanced.add(glance.hole)
-        buffer.suspects.discard(glance.hole)
-        known = buffer.warnings.pop(glance.hole, None)
-        if glance.refutes and glance.counterexample is not None:
-            buffer.warnings[glance.hole] = glance.refutes, glance.counterexample
-            buffer.suspects.add(glance.hole)
-        if buffer.warnings.get(glance.hole) != known:
+        buffer.checked.add(check.hole)
+        buffer.suspects.discard(check.hole)
+        known = buffer.warnings.pop(check.hole, None)
+        if check.refutes and check.counterexample is not None:
+            buffer.warnings[check.hole] = check.refutes, check.counterexample
+            buffer.suspects.add(check.hole)
+        if buffer.warnings.get(check.hole) != known:
             self.publish(buffer)
 
     def publish(self, buffer: Buffer) -> None:
@@ -205,14 +203,14 @@ class Server(LanguageServer):
         outlives_edits: bool = False,
     ) -> T:
         await self.check_imports(buffer)
-        epoch, jobs = buffer.epoch, buffer.commands if outlives_edits else buffer.jobs
+        epoch, stops = buffer.epoch, buffer.commands if outlives_edits else buffer.requests
 
         def refuse_if_outdated() -> None:
             if not outlives_edits and (buffer.is_stale or buffer.epoch != epoch):
                 raise stale()
 
         refuse_if_outdated()
-        jobs.add(monitor.stop)
+        stops.add(monitor.stop)
         try:
             result = await perform(work, monitor)
         except ClosedError as error:
@@ -221,7 +219,7 @@ class Server(LanguageServer):
         except MathesisError as error:
             raise failed(str(error)) from error
         finally:
-            jobs.discard(monitor.stop)
+            stops.discard(monitor.stop)
         refuse_if_outdated()
         return result
 
@@ -229,10 +227,10 @@ class Server(LanguageServer):
         self._unscanned = {b for b in self._unscanned if not b.is_stale and b.holes}
         if self._unscanned and not self._requests and not self._scan:
             buffer, stop = self._unscanned.pop(), threading.Event()
-            self._scan = _Scan(buffer, stop, asyncio.create_task(self._glance(buffer, stop)))
+            self._scan = _Scan(buffer, stop, asyncio.create_task(self._run_scan(buffer, stop)))
 
-    async def _glance(self, buffer: Buffer, stop: threading.Event) -> None:
-        holes = [hole for hole in buffer.holes if hole not in buffer.glanced]
+    async def _run_scan(self, buffer: Buffer, stop: threading.Event) -> None:
+        holes = [hole for hole in buffer.holes if hole not in buffer.checked]
         holes = holes or buffer.holes[-1:]  # The warm-up needs a goal.
         work = partial(self.prover.scan, buffer.source, holes, frozenset(buffer.suspects))
         record = partial(self.record, buffer, buffer.epoch)

@@ -10,16 +10,14 @@ from functools import partial
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcRequestCancelled
 
-from assistant.prover.advice.advice import Advice, HoleCheck, refuted_part
-from assistant.prover.advice.revision import Revision
-from assistant.prover.monitor import Monitor
-from assistant.prover.results import Result, Status
+from assistant.prover import Advice, HoleCheck, Monitor, Result, Status
 from lean_bridge.errors import MathesisError
 from lean_bridge.text.source import Edit
 from server.lsp import wire
 from server.lsp.buffer import Buffer
 from server.lsp.language_server import Server, failed
 from server.lsp.progress import progress
+from server.lsp.revision import Revision
 from server.lsp.summary import summary
 
 _NEWS_SECONDS = 2.0  # for the change that made the editor refuse an edit to arrive
@@ -54,9 +52,10 @@ async def prove_all(server: Server, uri: str) -> None:
                 results[start := buffer.source.index_of(result.line, result.column)] = result
                 report(f"{len(results)} of {len(buffer.holes)}")
                 if result.status in (Status.PROVED, Status.REFUTED):
-                    part = refuted_part(result.counterexample, result._is_whole)
                     for hole in (hole for hole in buffer.holes if hole[0] == start):
-                        server.record(buffer, epoch, HoleCheck(hole, result.counterexample, part))
+                        server.record(
+                            buffer, epoch, HoleCheck(hole, result.counterexample, result.refutes)
+                        )
 
             try:
                 monitor = Monitor(stop, report, note)

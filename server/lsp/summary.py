@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from assistant.prover.advice.advice import Span
-from assistant.prover.advice.revision import Revision
-from assistant.prover.results import Result, Status
+from assistant.prover import Result, Status
 from lean_bridge.text.commands import commands
+from lean_bridge.text.lexer import Span
 from lean_bridge.text.source import Edit
 from server.lsp.buffer import Buffer
+from server.lsp.revision import Revision
 
 _MAX_NAMED = 10
 _CHANGED = "changed meanwhile"
@@ -52,8 +52,7 @@ def summary(
 def _reason(result: Result | None) -> str:
     if result is None:
         return "stopped"
-    is_subgoal = result.status is Status.REFUTED and not result._is_whole
-    return "a subgoal is false" if is_subgoal else _REASONS[result.status]
+    return "a subgoal is false" if result.refutes == "subgoal" else _REASONS[result.status]
 
 
 def _name_at(text: str, line: int) -> str:

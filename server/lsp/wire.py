@@ -6,7 +6,8 @@ from typing import Any
 import attrs
 from lsprotocol import types
 
-from assistant.prover.advice.advice import Advice, Part, Span, Suggestion
+from assistant.prover import Advice, Part, Suggestion
+from lean_bridge.text.lexer import Span
 from server.lsp.buffer import Buffer
 
 SUGGEST, ADVICE, GRAPH = "mathesis/suggest", "mathesis/advice", "mathesis/graph"
@@ -31,22 +32,13 @@ class CursorRequest:
 
 
 def advice_json(buffer: Buffer, advice: Advice) -> dict[str, Any]:
-    return {
-        "version": buffer.version,
-        "status": advice.status,
-        "goal": advice.goal,
-        "suggestions": [_suggestion_json(buffer, found) for found in advice.suggestions],
-        "counterexample": advice.counterexample,
-        "refutes": advice.refutes,
-        "message": advice.message,
-        "next": None if advice.next is None else buffer.range(advice.next, advice.next).start,
-    }
-
-
-def _suggestion_json(buffer: Buffer, suggestion: Suggestion) -> dict[str, Any]:
-    fields = asdict(suggestion) | {"edit": buffer.text_edit(suggestion.edit)}
-    fields["energyChange"] = fields.pop("energy_change")
-    return fields
+    fields = asdict(advice)
+    del fields["hole"]
+    for sent, suggestion in zip(fields["suggestions"], advice.suggestions, strict=True):
+        sent.update(edit=buffer.text_edit(suggestion.edit), energyChange=sent.pop("energy_change"))
+    if advice.next is not None:
+        fields["next"] = buffer.range(advice.next, advice.next).start
+    return fields | {"version": buffer.version}
 
 
 def code_action(buffer: Buffer, suggestion: Suggestion) -> types.CodeAction:

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from assistant import Prover
-from assistant.prover.monitor import Monitor
 from lean_bridge.errors import CancelledError
+from lean_bridge.monitor import Monitor
 from lean_bridge.text.source import Source
 
 SWAP = "theorem swap (p q : Prop) : p ∧ q → q ∧ p := by"

@@ -2,10 +2,10 @@
 
 import pytest
 
-from assistant.prover.advice.recheck import still_proofs
-from assistant.prover.advice.revision import Revision
+from assistant.prover.recheck import still_proofs
 from lean_bridge.text.lexer import hole_spans
 from lean_bridge.text.source import Edit, Source
+from server.lsp.revision import Revision
 
 DEF, ONE, TWO = "def k := 1\n", "theorem one : k = 1 := sorry\n", "example : k = 2 := ‸sorry\n"
 TWIN = TWO.replace("‸", "")

@@ -88,6 +88,7 @@ def test_what_is_no_theorem_is_an_init_error_and_leaves_no_process(dojo_for, nam
 def test_a_files_worker_serves_its_next_theorem_in_any_order_and_then_goes(
     orchard, tmp_path, monkeypatch
 ):
+    monkeypatch.setattr("lean_bridge.leandojo.dojo.KEPT_SECONDS", 2)
     project = shutil.copytree(orchard, tmp_path / "orchard")
     before = set(psutil.Process().children())
 
@@ -103,6 +104,5 @@ def test_a_files_worker_serves_its_next_theorem_in_any_order_and_then_goes(
     assert attempt("double_zero", "rfl") == (True, worker)
     file = project / "Orchard/Roots.lean"
     file.write_text(file.read_text().replace("n + n", "n + 1"))
-    monkeypatch.setattr("lean_bridge.leandojo.spares.KEPT_SECONDS", 0.5)
     is_proved, worker = attempt("double_zero", "rfl")
     assert not is_proved and psutil.wait_procs([worker], timeout=10)[1] == []

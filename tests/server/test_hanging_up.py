@@ -8,6 +8,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from lean_bridge.errors import CancelledError
+from lean_bridge.monitor import Monitor
 from lean_bridge.text.source import Source
 from lean_bridge.workers.pool import Pool
 from tests.server.serving import TOKEN, serving
@@ -39,9 +41,13 @@ def test_a_hint_in_the_text_does_not_keep_lean_running(tmp_path):
 @pytest.mark.parametrize(("size", "name"), [(2, "text"), (1, "another")])
 def test_the_next_client_does_not_wait_for_work_that_is_slow_to_stop(size, name):
     pool, gone = Pool(size=size), threading.Event()
-    deadline = time.monotonic() + 60
-    with pool.open(Source(GOAL, "text"), gone.is_set):
+    impatient = Monitor()
+    (alarm := threading.Timer(60, impatient.stop.set)).start()
+    holes = []
+    with pytest.raises(CancelledError), pool.open(Source(GOAL, "text"), Monitor(gone)):
         gone.set()
-        with pool.open(Source(GOAL, name), lambda: time.monotonic() > deadline) as document:
-            assert any(command.holes for command in document.commands())
+        with pool.open(Source(GOAL, name), impatient) as document:
+            holes = [hole for command in document.commands() for hole in command.holes]
+    alarm.cancel()
     pool.close()
+    assert len(holes) == 1 and not impatient.stop.is_set()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import stat
 import subprocess
 import sys
@@ -127,6 +128,19 @@ def test_bad_input_is_named(api, body, cause):
     content = json.dumps({"text": SWAP, "line": 2} | body)
     answer = api.post("/suggest", content=content, headers={"Content-Type": "application/json"})
     assert (answer.status_code, cause in answer.json()["detail"]) == (422, True)
+
+
+def test_the_page_needs_no_token_and_nothing_from_another_site(api):
+    def get(path, **headers):
+        return api.get(path, headers={"Authorization": ""} | headers, follow_redirects=True)
+
+    page = get("/docs").text
+    assets = re.findall(r'(?:src|href)="(?!data:)([^"]*)"', page)
+    assert "default-src 'self'" in page and TOKEN not in page
+    assert [get(f"/docs/{asset}").status_code for asset in assets] == [200] * 3
+    assert get("/docs/%2E%2E/guard.py").status_code == 404
+    assert get("/docsx").status_code == 401
+    assert get("/docs/", Host="elsewhere.invalid").status_code == 403
 
 
 def test_a_large_body_is_refused_however_it_is_sent(api):

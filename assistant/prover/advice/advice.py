@@ -3,17 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from assistant.prover.results import Part
+from lean_bridge.text.lexer import Span
 from lean_bridge.text.source import Edit
 
 AdviceStatus = Literal[
     "working", "proved", "conditional", "refuted", "unproved", "closed", "no_goal", "error"
 ]
-Span = tuple[int, int]
-Part = Literal["theorem", "subgoal"]
-
-
-def refuted_part(counterexample: str | None, is_whole: bool) -> Part | None:
-    return None if counterexample is None else "theorem" if is_whole else "subgoal"
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """Where to go on once the goal at the cursor is closed."""
 
 from assistant.prover.advice.advice import Advice
-from assistant.prover.advice.focus import admits, command_at, is_typo, lacks_a_goal, leaves_goals
-from assistant.prover.advice.probes import Layout
+from assistant.prover.advice.cursor import admits, command_at, is_typo, lacks_a_goal, leaves_goals
+from assistant.prover.advice.layout import Layout
 from lean_bridge.text.commands import commands, split_proof
 from lean_bridge.text.lexer import hole_spans, masked
 from lean_bridge.workers.draft import Draft

@@ -8,7 +8,7 @@ from assistant.actions.action import Action
 from assistant.actions.proof import Step
 from assistant.budget import Budget, Clock
 from assistant.prover.advice.advice import Lemma, Suggestion
-from assistant.prover.advice.focus import Focus
+from assistant.prover.advice.cursor import Trial
 from assistant.search.settings import Settings
 from assistant.sources.context import Imports
 from assistant.sources.policy import Policy
@@ -40,11 +40,10 @@ def lemmas_in(state: State, tactics: str) -> tuple[Lemma, ...]:
 
 
 class Steps:
-    def __init__(self, focus: Focus, has_steps: bool, imports: Imports, settings: Settings) -> None:
+    def __init__(self, trial: Trial, has_steps: bool, imports: Imports, settings: Settings) -> None:
         """`has_steps`: the user's own steps go on with the goal after the hole."""
-        assert focus.hole is not None
         self._has_steps = has_steps
-        self._focus, self._hole, self._root = focus, focus.hole, focus.hole.states[0]
+        self._trial, self._hole, self._root = trial, trial.goal, trial.goal.states[0]
         self._library = imports.library
         self._clock = self._root.worker.clock
         self._srk = settings.context(self._root, imports).srk
@@ -135,30 +134,30 @@ class Steps:
         suggestion = Suggestion(
             kind="step",
             text=step.tactic,
-            edit=self._focus.in_original(placed.edit),
+            edit=self._trial.in_original(placed.edit),
             goals=tuple(state.printed() for state in step.states),
             lemmas=lemmas_in(self._root, step.tactic),
             assumptions=step.assumptions,
-            replaces=self._focus.replaced,
+            replaces=self._trial.replaced,
         )
         self._found.append(_Found(suggestion, proposal.action, proposal.follow, step.states))
         self._found.sort(key=lambda found: -found.weight)
         return True
 
     def _place(self, step: Step[State]) -> Placement | None:
-        document, text = self._focus.document, self._focus.document.source.text
+        document, text = self._trial.document, self._trial.document.source.text
         if self._has_steps:
             return self._place_before_steps(step)
         for script in _scripts(step):
             named = with_names(self._root.renamed, script)
             for placement in placements(named, self._hole, text, [])[:2]:
-                is_slow = self._focus.seconds > _QUICK_COMMAND_SECONDS
+                is_slow = self._trial.seconds > _QUICK_COMMAND_SECONDS
                 if (is_slow and self._found) or not document.check([placement.edit])[0].objection:
                     return placement
         return None
 
     def _place_before_steps(self, step: Step[State]) -> Placement | None:
-        text, lines, continued = self._focus.document.source.text, [step.tactic], step.states[0]
+        text, lines, continued = self._trial.document.source.text, [step.tactic], step.states[0]
         if text[self._hole.stop : self._hole.following[0]].strip() == step.tactic:
             return None
         if self._hole.unfocused:  # One goal is left, so that the others' steps still meet theirs.

@@ -10,7 +10,7 @@ from lean_bridge.text.brackets import depths, outside_brackets
 from lean_bridge.text.lexer import HOLE, column_of, comment_spans, masked
 from lean_bridge.text.source import Edit
 
-_MAX_PROBES = 16
+_MAX_PATCHES = 16
 _STARTS_A_BLOCK = r"·|(?<![^ ])\.|(?<![\w.'])(?:decreasing_)?by|=>"
 _BEFORE_A_TACTIC = re.compile(rf"^ *(?=\S)|(?:{_STARTS_A_BLOCK}) +(?=\S)")
 _OPENER = re.compile(rf"(?:{_STARTS_A_BLOCK}|:=) *$")
@@ -21,7 +21,7 @@ _WAITING_HOLE = re.compile(r" *(?:[·.] +)?(sorry|admit) *$")
 
 
 @dataclass(frozen=True)
-class Probe:
+class Patch:
     """`edit` writes the `sorry`. Offsets are those of the text as the user has it."""
 
     edit: Edit
@@ -37,12 +37,12 @@ class Probe:
         return self.edit.start + len(self.edit.text) - len(masked(self.edit.text).lstrip())
 
 
-def probes_at(text: str, cursor: int) -> list[Probe]:
-    return list(islice(Layout(text).probes(cursor), _MAX_PROBES))
+def patches_at(text: str, cursor: int) -> list[Patch]:
+    return list(islice(Layout(text).patches(cursor), _MAX_PATCHES))
 
 
-def written(start: int, stop: int, text: str) -> Probe:
-    return Probe(Edit(start, stop, text[start:stop]), start, is_written=True)
+def written(start: int, stop: int, text: str) -> Patch:
+    return Patch(Edit(start, stop, text[start:stop]), start, is_written=True)
 
 
 def in_place_of(text: str, start: int, stop: int) -> Edit:
@@ -60,7 +60,7 @@ class Layout:
         self._lines = self._code.split("\n")
         self._starts = list(accumulate((len(line) + 1 for line in self._lines), initial=0))
 
-    def probes(self, cursor: int) -> Iterator[Probe]:
+    def patches(self, cursor: int) -> Iterator[Patch]:
         row = self._row(cursor)
         line, start = self._lines[row], self._starts[row]
         column = cursor - start
@@ -95,7 +95,7 @@ class Layout:
         has_steps = self._row(first) == row or self._opened(row) == [column_of(self._code, first)]
         return self.end_of_block(first) if has_steps and self._code[first:] else opener.end()
 
-    def _on_blank(self, row: int, column: int) -> Iterator[Probe]:
+    def _on_blank(self, row: int, column: int) -> Iterator[Patch]:
         above = next((r for r in range(row - 1, -1, -1) if self._lines[r].strip()), None)
         if above is None:
             return
@@ -108,18 +108,18 @@ class Layout:
             if indent >= max(1, self._indent(self._next(row))):
                 hole = " " * indent + "sorry"
                 edit = Edit(stop, stop, f"\n{hole}") if is_comment else Edit(start, stop, hole)
-                probe = Probe(edit, self._end(above) - 1, is_anywhere=self._wants_a_term(above))
-                yield self._before(self._next(row), indent, probe)
+                patch = Patch(edit, self._end(above) - 1, is_anywhere=self._wants_a_term(above))
+                yield self._before(self._next(row), indent, patch)
 
-    def _on_code(self, row: int, column: int) -> Iterator[Probe]:
+    def _on_code(self, row: int, column: int) -> Iterator[Patch]:
         indent, start = self._indent(row), self._starts[row]
         if 0 < indent >= column and not self._lines[row].startswith("|", indent):
             edit = Edit(start + indent, start + indent, "sorry\n" + " " * indent)
-            yield self._before(row, indent, Probe(edit, self._anchor(edit.start)))
+            yield self._before(row, indent, Patch(edit, self._anchor(edit.start)))
         if not self._lines[row].rstrip().endswith(":="):
             for opened in self._opened(row):
-                probe = self._after(row, opened, self._end(row))
-                yield replace(probe, is_anywhere=self._wants_a_term(row))
+                patch = self._after(row, opened, self._end(row))
+                yield replace(patch, is_anywhere=self._wants_a_term(row))
         yield from self._in_the_line(row, column)
         for outer in self._outwards(row):
             for tactic in reversed(self._tactics(outer, column if outer == row else None)):
@@ -129,15 +129,15 @@ class Layout:
                 if outer == row == last:
                     yield from self._mendings(first, stop)
 
-    def _in_the_line(self, row: int, column: int) -> Iterator[Probe]:
+    def _in_the_line(self, row: int, column: int) -> Iterator[Patch]:
         """Right after a `by`, `:=` or `=>` that nothing follows."""
         line = self._lines[row]
         for before in dict.fromkeys([line[:column].rstrip(), line.rstrip()]):
             if _OPENER.search(before) and line[len(before) :].lstrip()[:1] in ",)⟩]}":
                 at = self._starts[row] + len(before)
-                yield Probe(Edit(at, at, " sorry"), at - 1, is_anywhere=True)
+                yield Patch(Edit(at, at, " sorry"), at - 1, is_anywhere=True)
 
-    def _mendings(self, start: int, stop: int) -> Iterator[Probe]:
+    def _mendings(self, start: int, stop: int) -> Iterator[Patch]:
         """One tactic at a time, since the one after a `;` may be for another goal."""
         code = outside_brackets(self._code[start:stop])
         cuts = [-1, *(found.start() for found in _SEMICOLON.finditer(code)), len(code)]
@@ -147,7 +147,7 @@ class Layout:
                 operand = _LAST_OPERAND.match(tactic)
                 for at in [first + operand.end(), first] if operand else [first]:
                     edit = in_place_of(self._text, at, first + len(tactic))
-                    yield Probe(edit, self._anchor(at), is_anywhere=at > first, mends=True)
+                    yield Patch(edit, self._anchor(at), is_anywhere=at > first, mends=True)
 
     def _stop(self, start: int, limit: int) -> int:
         """Brackets end a tactic in them, as do their comma and the next `| … =>` on its line."""
@@ -161,24 +161,24 @@ class Layout:
             end = next((i for i in range(end) if text[i] == "," and depth[i] == 0), end)
         return start + len(text[:end].rstrip())
 
-    def _after(self, row: int, indent: int, stop: int) -> Probe:
+    def _after(self, row: int, indent: int, stop: int) -> Patch:
         hole = "\n" + " " * indent + "sorry"
         if stop < self._end(row):
-            return Probe(Edit(stop, stop, hole), stop - 1)
+            return Patch(Edit(stop, stop, hole), stop - 1)
         line_end = self._line_end(row)
         return self._before(
-            self._next(row), indent, Probe(Edit(line_end, line_end, hole), stop - 1)
+            self._next(row), indent, Patch(Edit(line_end, line_end, hole), stop - 1)
         )
 
     def _wants_a_term(self, row: int) -> bool:
         return self._lines[row].rstrip().endswith((":=", "=>"))
 
-    def _before(self, row: int, indent: int, probe: Probe) -> Probe:
-        """`probe` comes just before `row`, unless the `sorry` is there already."""
+    def _before(self, row: int, indent: int, patch: Patch) -> Patch:
+        """`patch` comes just before `row`, unless the `sorry` is there already."""
         if self._indent(row) == indent and (hole := _WAITING_HOLE.match(self._lines[row])):
             start, stop = (self._starts[row] + at for at in hole.span(1))
             return written(start, stop, self._text)
-        return probe
+        return patch
 
     def _opened(self, row: int) -> list[int]:
         """The column of the block that starts at the end of the line, if one does."""

@@ -4,9 +4,8 @@ import os
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 
-from assistant.prover.advice.advice import Span
 from lean_bridge.text.commands import commands
-from lean_bridge.text.lexer import masked
+from lean_bridge.text.lexer import Span, masked
 
 
 @dataclass(frozen=True, order=True)
