@@ -75,6 +75,7 @@ def with_proposer(command: Callable[..., None]) -> Callable[..., None]:
         proposer = _proposer(**{name: given.pop(name) for name in flags})
         command(proposer=proposer, **given)
 
+    run.__annotations__ = command.__annotations__ | _proposer.__annotations__
     run.__signature__ = Signature([*own.values(), *flags.values()])  # type: ignore[attr-defined]
     return run
 
