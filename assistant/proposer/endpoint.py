@@ -1,7 +1,7 @@
 """A model behind an OpenAI-compatible server.
 
-Search goes on through a trouble that may pass. One that will not pass stops the run, so that no
-figure is taken for the model's by mistake.
+Search goes on after a failure that may be temporary, such as a busy server. A lasting failure stops
+the run, so that a run without the model is not taken for one with it.
 """
 
 import time
@@ -18,7 +18,7 @@ from assistant.proposer.wire import Completion, Dialect, complaint_in
 from lean_bridge.projects.toolchain import Notify
 
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.5, 8.0
-_PATIENCE = 3
+_MAX_LASTING_FAILURES = 3  # from a server that has never given a reply
 _OUTAGE_SECONDS, _OUTAGE_TRIES = 120.0, 6  # Rate limits are mostly by the minute.
 _COMPLAINT_CHARACTERS = 400
 _WRONG_SET_UP = (401, 403, 404, 405)
@@ -108,13 +108,16 @@ class Endpoint:
         trouble = f"answers {status} {response.reason_phrase}".rstrip()
         if status in _WRONG_SET_UP or status < codes.BAD_REQUEST:
             advice = f"check the URL, --proposer-model and {KEY_VARIABLE}"
-            raise ProposerError(f"{self._told(trouble, complaint)}; {advice}")
+            raise ProposerError(f"{self._described(trouble, complaint)}; {advice}")
         if status == codes.PAYMENT_REQUIRED or _NO_CREDIT in response.text:
-            raise ProposerError(self._told(trouble, complaint))
+            raise ProposerError(self._described(trouble, complaint))
         if status == codes.TOO_MANY_REQUESTS or response.is_server_error:
             asked = response.headers.get("Retry-After", "")
             self._wait_out(trouble, complaint, float(asked) if asked.isdecimal() else 0.0)
-        elif status in _BAD_PARAMETERS and (changed := dialect.heeding(response.text)) != dialect:
+        elif (
+            status in _BAD_PARAMETERS
+            and (changed := dialect.without_refused(response.text)) != dialect
+        ):
             self._dialect = changed
         else:
             self._dialect = self._accepted  # The changes were no cure, and may be the cause.
@@ -125,27 +128,27 @@ class Endpoint:
         now = time.monotonic()
         outage = self._outage = [*self._outage, now]
         if asked_seconds > _OUTAGE_SECONDS:
-            told = self._told(trouble, complaint)
-            raise ProposerError(f"{told}, and asks for a wait of {asked_seconds:.0f} s")
+            cause = self._described(trouble, complaint)
+            raise ProposerError(f"{cause}, and asks for a wait of {asked_seconds:.0f} s")
         if len(outage) >= _OUTAGE_TRIES and now - outage[0] > _OUTAGE_SECONDS:
-            told = self._told(trouble, complaint)
-            raise ProposerError(f"{told}, and has given no reply for {now - outage[0]:.0f} s")
+            cause = self._described(trouble, complaint)
+            raise ProposerError(f"{cause}, and has given no reply for {now - outage[0]:.0f} s")
         pause = min(_FIRST_PAUSE_SECONDS * 2 ** (len(outage) - 1), _LONGEST_PAUSE_SECONDS)
         self._next_try = now + max(asked_seconds, pause)
         self._warn(trouble, complaint)
 
     def _warn(self, trouble: str, detail: str = "", may_pass: bool = True) -> None:
         self._lasting_failures += not may_pass
-        if self._lasting_failures >= _PATIENCE and not self._has_answered:
-            raise ProposerError(f"{self._told(trouble, detail)}, and has never given a reply")
+        if self._lasting_failures >= _MAX_LASTING_FAILURES and not self._has_answered:
+            raise ProposerError(f"{self._described(trouble, detail)}, and has never given a reply")
         if trouble not in self._troubles:
             self._troubles.add(trouble)
-            self._notify(f"warning: {self._told(trouble, detail)}; search goes on")
+            self._notify(f"warning: {self._described(trouble, detail)}; search goes on")
 
     def _complaint(self, response: httpx2.Response) -> str:
         """Some servers repeat a key that they refuse, and errors are stored with a run."""
         complaint, key = complaint_in(response.text), self._client.key
         return (complaint.replace(key, "…") if key else complaint)[:_COMPLAINT_CHARACTERS]
 
-    def _told(self, trouble: str, detail: str) -> str:
+    def _described(self, trouble: str, detail: str) -> str:
         return f"{self._url} {trouble}" + (f" ({detail})" if detail else "")

@@ -3,9 +3,9 @@
 import json
 import re
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import BaseModel, Field
+from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field
 
 from assistant.proposer.settings import TEMPERATURE
 
@@ -29,7 +29,7 @@ class Dialect:
         body |= {"messages": chat} if self.is_chat else {"prompt": prompt}
         return json.dumps({name: body[name] for name in body if name not in self.refused})
 
-    def heeding(self, refusal: str) -> Self:
+    def without_refused(self, refusal: str) -> Self:
         """Without the parameters that the body of a refusal names."""
         named = set(re.findall(r"\w+", complaint_in(refusal)))
         is_renamed = self.is_chat and "max_tokens" in named
@@ -44,18 +44,11 @@ class Dialect:
         return replace(self, reasoning_tokens=next(larger, self.reasoning_tokens))
 
 
-class _Message(BaseModel):
-    content: str | None = None
-
-
 class Choice(BaseModel):
-    message: _Message = _Message()
-    text: str | None = None
+    content: Annotated[str, BeforeValidator(lambda text: text or "")] = Field(
+        "", validation_alias=AliasChoices(AliasPath("message", "content"), "text")
+    )
     finish_reason: str | None = None
-
-    @property
-    def content(self) -> str:
-        return self.message.content or self.text or ""
 
 
 class Completion(BaseModel):

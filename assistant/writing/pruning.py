@@ -11,7 +11,7 @@ _FACT = re.compile(r"have (\S+) ")
 _BINDERS = re.compile(r"(?<=\bfun )[\w' ]+(?= (?:=>|↦))")
 
 
-def without_idle_parts(tactic: str, works: Callable[[str], bool]) -> str:
+def without_linter_warnings(tactic: str, works: Callable[[str], bool]) -> str:
     """Drops the alternatives and `<;>` that a linter is sure to complain of."""
     return _shrunk(tactic, works, _fewer_alternatives, _plain_sequences)
 

@@ -3,7 +3,7 @@
 The proof is rewritten from its leaves up. Each change is kept only if Lean still accepts the
 changed part from the goal at that point, so tidying can shorten a proof but never break one.
 
-Polish stops when time is up. What a linter would object to is still mended, for a tactic's grace.
+Changes of style stop when time is up. Those that a linter asks for get `GRACE_SECONDS` more.
 """
 
 import re
@@ -13,7 +13,7 @@ from functools import partial
 
 from assistant.actions.proof import Proof
 from assistant.budget import Budget, Clock, StepClock
-from assistant.writing.pruning import pruned, without_idle_parts, without_unused_names
+from assistant.writing.pruning import pruned, without_linter_warnings, without_unused_names
 from assistant.writing.script import Case, Script, renaming
 from lean_bridge.protocol import Attempt
 from lean_bridge.text.brackets import join_list, split_list
@@ -115,7 +115,7 @@ class Tidier:
         def mends(tactic: str) -> bool:
             return self._mends(state, replace(script, tactic=tactic))
 
-        tactic = without_idle_parts(script.tactic, mends)
+        tactic = without_linter_warnings(script.tactic, mends)
         return replace(script, tactic=pruned(tactic, mends if "simp" in tactic else works))
 
     def _squeezed(self, state: State, script: Script) -> Script:
