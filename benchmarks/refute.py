@@ -9,8 +9,9 @@ from pathlib import Path
 from assistant.actions.vocabulary import Vocabulary, available_operators
 from assistant.budget import Budget
 from assistant.srk.engine import Query
-from assistant.srk.models.engine import refute
+from assistant.srk.models.refutation import refute
 from benchmarks.common import goal_of, import_lines, mathlib_arguments, read_rows
+from lean_bridge.errors import RequestError, WorkerLostError
 from lean_bridge.protocol import Attempt, Failure
 from lean_bridge.workers.pool import Pool
 from lean_bridge.workers.state import State
@@ -32,7 +33,9 @@ def plausible_refutes(state: State) -> bool:
 def measure(state: State, operators: frozenset[str]) -> dict[str, object]:
     assert state.graph is not None
     started = time.monotonic()
-    found = refute(Query(state, state.graph, Vocabulary(state, operators), Budget(SECONDS)))
+    found = None
+    with contextlib.suppress(RequestError, WorkerLostError):
+        found = refute(Query(state, state.graph, Vocabulary(state, operators), Budget(SECONDS)))
     seconds = time.monotonic() - started
     return {
         "refuted": found is not None and seconds <= SECONDS,

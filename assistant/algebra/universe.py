@@ -151,12 +151,11 @@ class Universe:
         return islice(chain.from_iterable(tuples), MAX_OF_ONE_WEIGHT)
 
 
-def splits(total: int, parts: int) -> Iterator[tuple[int, ...]]:
-    """Every way to write `total` as an ordered sum of so many natural numbers."""
-    if parts == 1:
-        yield (total,)
-    elif parts:
-        for first in range(total + 1):
-            yield from ((first, *rest) for rest in splits(total - first, parts - 1))
-    elif not total:
-        yield ()
+def splits(total: int, parts: int, caps: Sequence[int] = ()) -> Iterator[tuple[int, ...]]:
+    """Every way to write `total` as an ordered sum of so many natural numbers, up to their caps."""
+    if not parts:
+        yield from [] if total else [()]
+        return
+    cap, *others = caps or [total] * parts
+    for first in range(max(total - sum(others), 0), min(total, cap) + 1):
+        yield from ((first, *rest) for rest in splits(total - first, parts - 1, others))

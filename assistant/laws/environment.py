@@ -10,7 +10,7 @@ from assistant.errors import DeclinedError
 from assistant.laws.logic.schemes import ELEMENT, Scheme
 from assistant.laws.logic.terms import FLEXIBLE, PROP, Term, is_type_variable
 from assistant.premises.origin import is_own
-from assistant.srk.models.sorts import read_constructors
+from assistant.srk.models.constructors import read_constructors
 from lean_bridge.errors import RequestError
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 from lean_bridge.protocol import Attempt, Constant

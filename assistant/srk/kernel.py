@@ -23,9 +23,9 @@ W = WEIGHTS["engines"]
 
 _PRUNING_SECONDS, _DIAGNOSIS_SECONDS = 0.02, 2.0
 _CONSISTENCY_SECONDS, _VACUITY_SECONDS = 0.05, 0.5
-_REFUTE = lazy("assistant.srk.models.engine:refute")
-_HAS_COUNTERMODEL = lazy("assistant.srk.models.engine:find_countermodel")
-_LOOKS_CONTRADICTORY = lazy("assistant.srk.models.engine:hypotheses_look_contradictory")
+_REFUTE = lazy("assistant.srk.models.refutation:refute")
+_HAS_COUNTERMODEL = lazy("assistant.srk.models.pruning:has_countermodel")
+_LOOKS_CONTRADICTORY = lazy("assistant.srk.models.pruning:hypotheses_look_contradictory")
 _MISSING_CONDITION = lazy("assistant.srk.geometry.engine:missing_condition")
 
 

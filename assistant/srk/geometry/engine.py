@@ -15,7 +15,7 @@ from assistant.srk.geometry.origin import steps_to_origin
 from assistant.srk.geometry.theorem import Theorem
 from assistant.srk.ideal.macaulay import MacaulaySystem
 from assistant.srk.ideal.shifts import shifted_together
-from assistant.srk.models.concrete import Countermodel, refute_with
+from assistant.srk.models.countermodel import Countermodel, refute_with
 from assistant.srk.models.statement import Statement
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 

@@ -11,8 +11,8 @@ from assistant.errors import DeclinedError
 from assistant.srk.engine import Query
 from assistant.srk.matrix.evaluation import Evaluation, Value
 from assistant.srk.matrix.notation import Predicate, predicate
-from assistant.srk.models.concrete import Countermodel
 from assistant.srk.models.connectives import truth
+from assistant.srk.models.countermodel import Countermodel
 from assistant.srk.models.statement import Binder, Role, Statement
 from lean_bridge.hypergraph.graph import EntityId
 

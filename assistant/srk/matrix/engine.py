@@ -8,7 +8,7 @@ from assistant.srk.matrix.determinants import in_determinants
 from assistant.srk.matrix.facts import Facts
 from assistant.srk.matrix.lifting import MatrixLifter
 from assistant.srk.matrix.script import closers
-from assistant.srk.models.concrete import refute_with
+from assistant.srk.models.countermodel import refute_with
 
 MAX_LETTERS = 16
 MAX_FACTS = 24

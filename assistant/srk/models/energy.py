@@ -9,7 +9,7 @@ from assistant.algebra.expression import Relation, relation
 from assistant.algebra.sorts import FIELDS, INTEGERS
 from assistant.algebra.values import Point
 from assistant.srk.models.connectives import Condition
-from assistant.srk.models.problem import Problem
+from assistant.srk.models.constraints import Constraints
 from lean_bridge.hypergraph.graph import EntityId, Form
 
 _OPPOSITES = {"=": "≠", "≠": "=", "≤": "<", "<": "≤"}
@@ -27,15 +27,14 @@ def squared(residuals: Iterable[float]) -> float:
 
 
 class Energy:
-    """With `relative`, residuals lie in [-1, 1] and ignore the scale of their two sides."""
-
-    def __init__(self, problem: Problem, margins: Margins, relative: bool = False) -> None:
-        self._evaluator = problem.evaluator.in_floats()
+    def __init__(self, constraints: Constraints, margins: Margins) -> None:
+        self._evaluator = constraints.evaluator.in_floats()
         self._margins = margins
-        self._relative = relative
-        self._settling = [(d.variable, d.compile(self._evaluator)) for d in problem.definitions]
-        self._parts = [self._compile(*condition) for condition in problem.conditions]
-        self._reals = [v for v, sort in problem.unknowns.items() if sort.name in FIELDS]
+        self._settling = [
+            (v, d.compile(self._evaluator)) for v, d in constraints.definitions.items()
+        ]
+        self._parts = [self._compile(*condition) for condition in constraints.conditions]
+        self._reals = constraints.reals
 
     def residuals(self, point: Point) -> list[float]:
         """One for each condition, whatever the point. Raises `ArithmeticError` on overflow."""
@@ -66,10 +65,9 @@ class Energy:
             holds = self._evaluator.compile(statement)
             return lambda point: float(holds(point) != wanted)
         left, right = map(self._evaluator.compile, found[1:])
-        return lambda point: self._residual(found.symbol, float(left(point)), float(right(point)))
+        return lambda point: self._residual(found.symbol, float(left(point) - right(point)))
 
-    def _residual(self, symbol: str, left: float, right: float) -> float:
-        gap = (left - right) / ((abs(left) + abs(right) or 1) if self._relative else 1)
+    def _residual(self, symbol: str, gap: float) -> float:
         if symbol == "=":
             return gap
         if symbol == "≠":

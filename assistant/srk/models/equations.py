@@ -14,8 +14,8 @@ from functools import partial
 from assistant.algebra.sorts import FIELDS, INTEGERS
 from assistant.algebra.surd import Surd, square_root
 from assistant.algebra.values import Point, UndecidedError, Value
+from assistant.srk.models.constraints import Constraints
 from assistant.srk.models.energy import comparison
-from assistant.srk.models.problem import Problem
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_EQUATIONS = 4  # the work grows fourfold with each
@@ -24,21 +24,22 @@ Move = Callable[[Point, Value], None]
 
 
 class Equations:
-    def __init__(self, problem: Problem, rng: random.Random) -> None:
-        self._problem = problem
-        self._rng = rng
+    def __init__(self, constraints: Constraints, rng: random.Random) -> None:
+        self._constraints, self._rng = constraints, rng
         self._anchor: Point | None = None  # a rational point on all of them
-        evaluator = problem.evaluator
-        defined = [{d.variable, d.body} for d in problem.definitions]
+        evaluator = constraints.evaluator
+        defined = [{d.variable, d.body} for d in constraints.definitions.values()]
         self._sides = [
             found[1:]
-            for condition in problem.conditions
+            for condition in constraints.conditions
             if (found := comparison(evaluator, condition))
             and found.symbol == "="
             and set(found[1:]) not in defined
         ][:MAX_EQUATIONS]
-        numbers = [v for v, sort in problem.unknowns.items() if sort.name in (*INTEGERS, *FIELDS)]
-        self._reals = [v for v in numbers if problem.unknowns[v].name in FIELDS]
+        numbers = [
+            v for v, sort in constraints.unknowns.items() if sort.name in (*INTEGERS, *FIELDS)
+        ]
+        self._reals = constraints.reals
         self._movable = {sides: self._within(sides, numbers) for sides in self._sides}
 
     def solved(self, start: Point, irrational: bool) -> Point | None:
@@ -69,19 +70,19 @@ class Equations:
         return None
 
     def _within(self, sides: Sequence[EntityId], numbers: list[EntityId]) -> list[EntityId]:
-        graph = self._problem.evaluator.graph
+        graph = self._constraints.evaluator.graph
         seen = set(graph.visible(*sides))
-        for definition in reversed(self._problem.definitions):
+        for definition in reversed(self._constraints.definitions.values()):
             if definition.variable in seen:
                 seen.update(graph.visible(definition.body))
         return [variable for variable in numbers if variable in seen]
 
     def _fits(self, variable: EntityId, value: Value) -> bool:
-        name = self._problem.unknowns[variable].name
+        name = self._constraints.unknowns[variable].name
         return not (name == "NNReal" and value < 0) and (name == "Real" or type(value) is not Surd)
 
     def _assign(self, variable: EntityId, point: Point, value: Value) -> None:
-        name = self._problem.unknowns[variable].name
+        name = self._constraints.unknowns[variable].name
         if name in INTEGERS:
             if isinstance(value, Surd) or value.denominator != 1 or (name == "Nat" and value < 0):
                 raise UndecidedError("a root is outside the type")
@@ -95,13 +96,13 @@ class Equations:
 
     def _solve(self, plan: list[tuple[tuple[EntityId, ...], Move, Value]], point: Point) -> None:
         if not plan:
-            self._problem.settle(point)
+            self._constraints.settle(point)
             return
         *earlier, (sides, move, near) = plan
-        left, right = map(self._problem.evaluator.compile, sides)
+        left, right = map(self._constraints.evaluator.compile, sides)
 
         def gap(value: Value) -> Value:
-            self._problem.evaluator.poll()
+            self._constraints.evaluator.poll()
             move(point, value)
             self._solve(earlier, point)
             return left(point) - right(point) + Fraction()

@@ -5,15 +5,30 @@ from functools import partial
 from typing import NamedTuple
 
 from assistant.algebra.evaluator import Evaluator
-from assistant.algebra.sorts import Sort
+from assistant.algebra.sorts import PERMUTATIONS, Sort
 from assistant.algebra.universe import Universe
 from assistant.errors import DeclinedError
 from assistant.srk.engine import Query
-from assistant.srk.models.sorts import STAND_INS, read_constructors
+from assistant.srk.models.constructors import read_constructors
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 
 MAX_NUMERALS = 12
 _CLASSICAL = ("Decidable", "DecidablePred", "DecidableRel", "DecidableEq")
+_ANY = "DecidableEq BEq LawfulBEq Inhabited Nonempty Nontrivial"
+_ORDERS = "LE LT Max Min Preorder PartialOrder LinearOrder Lattice DecidableLE DecidableLT"
+_SEMIRINGS = (
+    f"{_ANY} {_ORDERS} Add Mul Zero One Semigroup CommSemigroup Monoid CommMonoid AddMonoid "
+    "AddCommMonoid Semiring CommSemiring IsOrderedRing IsStrictOrderedRing CharZero Infinite"
+)
+_RINGS = f"{_SEMIRINGS} Neg Sub AddGroup AddCommGroup Ring CommRing IsDomain IsOrderedAddMonoid"
+# What may stand in for a type variable: its text, and the classes that it belongs to.
+STAND_INS = {
+    Sort("Fin", modulus=3): ("Fin 3", f"{_ANY} {_ORDERS} Fintype Finite".split()),
+    Sort("Nat"): ("Nat", _SEMIRINGS.split()),
+    Sort("Int"): ("Int", _RINGS.split()),
+    Sort("Rat"): ("Rat", f"{_RINGS} Field DivisionRing".split()),
+    PERMUTATIONS: ("Equiv.Perm (Fin 3)", f"{_ANY} Group Fintype Finite".split()),
+}
 
 
 class Role(Enum):
@@ -30,6 +45,11 @@ class Binder(NamedTuple):
     type: EntityId
     value: EntityId | None = None
 
+    @property
+    def key(self) -> EntityId:
+        """Its place in a point. A variable that nothing refers to still needs a value."""
+        return self.type if self.variable is None else self.variable
+
 
 class Statement:
     def __init__(self, query: Query, graph: Hypergraph, target: EntityId) -> None:
@@ -44,18 +64,15 @@ class Statement:
             else:
                 self.binders.append(self._named(first, *value))
         self.conclusion = target
-        self.chosen = {
-            binder.variable: self._stand_in(binder.variable)
-            for binder in self.having(Role.TYPE)
-            if binder.variable is not None
-        }
+        types = (b.variable for b in self.having(Role.TYPE) if b.variable is not None)
+        self.chosen = {variable: self._stand_in(variable) for variable in types}
         numerals = sorted({int(e.label) for e in graph.entities if e.form is Form.NUMBER})
         constructors = partial(read_constructors, query.state, query.vocabulary)
         self.universe = Universe(constructors, query.remaining, numerals[-MAX_NUMERALS:])
         self.evaluator = Evaluator(graph, query.remaining, self.universe.instances, self.chosen)
 
-    def having(self, role: Role) -> list[Binder]:
-        return [binder for binder in self.binders if binder.role is role]
+    def having(self, *roles: Role) -> list[Binder]:
+        return [binder for binder in self.binders if binder.role in roles]
 
     @property
     def instances_exist(self) -> bool:

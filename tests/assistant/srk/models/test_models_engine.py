@@ -1,7 +1,8 @@
 import pytest
 
 from assistant.errors import DeclinedError
-from assistant.srk.models import engine
+from assistant.srk.models import pruning, witnesses
+from assistant.srk.models.refutation import refute
 from lean_bridge.protocol import Attempt
 from lean_bridge.workers.state import Progress
 
@@ -45,13 +46,13 @@ def real(mathlib_goal_in, query_for):
         ),
         ("(f : Nat → Nat) (h : f = fun n => n * n) : f 1 = 0", "f = fun n => n * n"),
         ("(f : Nat → Nat) : f 0 = f 1", "f = fun x => x"),
-        ("(n : Nat) (o : Option Nat) (h : o = some n) : n = 0", "n = 1, o = Option.some n"),
+        ("(n : Nat) (o : Option Nat) (h : o = some n) : n = 0", "n = 1, o = some 0"),
         (": 2 + 2 = 5", "the statement is false as it stands"),
     ],
 )
 def test_a_false_statement_is_refuted_in_the_users_names(plain, statement, counterexample):
     query = plain(statement)
-    found = engine.refute(query)
+    found = refute(query)
     assert found.counterexample == counterexample
     assert query.state.negated().run(Attempt(tactic=found.proof)) == Progress((), (), ())
 
@@ -68,20 +69,20 @@ def test_a_false_statement_is_refuted_in_the_users_names(plain, statement, count
     ],
 )
 def test_a_true_statement_is_never_refuted(plain, statement):
-    assert not engine.find_countermodel(plain(statement))
+    assert not pruning.has_countermodel(plain(statement))
     query = plain(statement, 0.3)
-    assert engine.refute(query) is None
+    assert refute(query) is None
     assert query.budget.left() > -1
 
 
 def test_pruning_needs_every_hypothesis_to_be_understood(plain):
-    assert engine.find_countermodel(plain("(c : Chain) (n : Nat) : n = 0"))
-    assert not engine.find_countermodel(plain("(c : Chain) (n : Nat) (h : c.total = n) : n = 0"))
+    assert pruning.has_countermodel(plain("(c : Chain) (n : Nat) : n = 0"))
+    assert not pruning.has_countermodel(plain("(c : Chain) (n : Nat) (h : c.total = n) : n = 0"))
 
 
 def test_contradictory_hypotheses_are_noticed(plain):
-    assert engine.hypotheses_look_contradictory(plain("(n : Nat) (h : n < 3) (g : 5 < n) : n = 1"))
-    assert not engine.hypotheses_look_contradictory(plain("(n : Nat) (h : 5 < n) : n = 1"))
+    assert pruning.hypotheses_look_contradictory(plain("(n : Nat) (h : n < 3) (g : 5 < n) : n = 1"))
+    assert not pruning.hypotheses_look_contradictory(plain("(n : Nat) (h : 5 < n) : n = 1"))
 
 
 @pytest.mark.parametrize(
@@ -89,20 +90,20 @@ def test_contradictory_hypotheses_are_noticed(plain):
     [(": ∃ n : Nat, n * n = 1369", "37"), ("(n : Nat) : ∃ m, n < m", "n + 1")],
 )
 def test_witnesses_are_offered(plain, statement, witness):
-    reading = engine.read(plain(statement))
+    reading = witnesses.read(plain(statement))
     assert reading.energy == 0
     assert reading.witnesses[0].steps == (f"refine ⟨{witness}, ?_⟩",)
 
 
 def test_a_witness_may_be_a_small_share_of_a_variable(plain):
-    reading = engine.read(plain("(x : Rat) (h : 0 < x) : ∃ y, 0 < y ∧ y * 2 < x"))
+    reading = witnesses.read(plain("(x : Rat) (h : 0 < x) : ∃ y, 0 < y ∧ y * 2 < x"))
     assert reading.witnesses[0].steps == ("refine ⟨x / 10, ?_⟩",)
 
 
 def test_without_a_witness_there_is_energy_or_no_reading(plain):
-    assert 0 < engine.read(plain(": ∃ n : Nat, n * n = 2")).energy <= 1
+    assert 0 < witnesses.read(plain(": ∃ n : Nat, n * n = 2")).energy <= 1
     with pytest.raises(DeclinedError):
-        engine.read(plain("(n : Nat) : n = n"))
+        witnesses.read(plain("(n : Nat) : n = n"))
 
 
 @pytest.mark.parametrize(
@@ -115,5 +116,5 @@ def test_without_a_witness_there_is_energy_or_no_reading(plain):
 )
 def test_real_statements_are_refuted(real, statement):
     query = real(statement)
-    assert engine.find_countermodel(query)
-    assert engine.refute(query).counterexample.startswith("x = ")
+    assert pruning.has_countermodel(query)
+    assert refute(query).counterexample.startswith("x = ")

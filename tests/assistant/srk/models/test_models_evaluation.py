@@ -5,9 +5,9 @@ from fractions import Fraction
 import pytest
 
 from assistant.algebra.surd import square_root
+from assistant.srk.models.constraints import Constraints
 from assistant.srk.models.energy import Energy, Margins, squared
-from assistant.srk.models.problem import Problem
-from assistant.srk.models.search import Search
+from assistant.srk.models.finder import ModelFinder
 from assistant.srk.models.statement import Statement
 from lean_bridge.protocol import Attempt
 from lean_bridge.workers.state import Progress
@@ -36,10 +36,10 @@ def test_the_evaluator_agrees_with_lean(goal_in, query_for, sort):
 def test_energy_is_zero_exactly_on_models(goal_in, query_for):
     text = "example (a b : Int) (h : a < b ∨ a * a = 4) (g : a ≠ 0 → b ≤ 3) : False := by sorry"
     query = query_for(goal_in(text))
-    problem = Problem.of_hypotheses(Statement(query, query.graph, query.graph.target))
-    energy, search = Energy(problem, Margins(0.1)), Search(problem)
-    points = [search.random_point() for _ in range(200)]
-    outcomes = {(problem.accepts(p), squared(energy.residuals(p)) > 0) for p in points}
+    constraints = Constraints.of_hypotheses(Statement(query, query.graph, query.graph.target))
+    energy, finder = Energy(constraints, Margins(0.1)), ModelFinder(constraints)
+    points = [finder.random_point() for _ in range(200)]
+    outcomes = {(constraints.accepts(p), squared(energy.residuals(p)) > 0) for p in points}
     assert outcomes == {(True, False), (False, True)}
 
 

@@ -5,7 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from assistant.algebra.evaluator import Evaluator, abstracted
-from assistant.algebra.sorts import FUNCTION, Sort, read_sort
+from assistant.algebra.sorts import FIELDS, FUNCTION, Sort, read_sort
 from assistant.algebra.values import Code, Point, Value
 from assistant.errors import DeclinedError
 from assistant.srk.models.connectives import Condition, conjuncts
@@ -29,48 +29,43 @@ class Definition(NamedTuple):
         return code
 
 
-class Problem:
-    """Unless `lenient`, a condition that the evaluator cannot read declines the whole problem."""
+class Constraints:
+    """Unless `lenient`, a condition that the evaluator cannot read declines the whole goal."""
 
     def __init__(
-        self,
-        statement: Statement,
-        unknowns: dict[EntityId, Sort],
-        lenient: bool = False,
-        fixed: Point | None = None,
+        self, statement: Statement, unknowns: dict[EntityId, Sort], lenient: bool = False
     ) -> None:
-        self.statement, self.evaluator = statement, statement.evaluator
-        self.unknowns = unknowns
-        self.fixed = fixed or {}
-        self.definitions: list[Definition] = []  # each after those that it uses
-        self.defining: dict[EntityId, int] = {}  # hypotheses that define functions, with arities
+        self.statement, self.evaluator, self.unknowns = statement, statement.evaluator, unknowns
+        self.definitions: dict[EntityId, Definition] = {}  # each after those that it uses
+        self.proofs: dict[EntityId, str] = {}  # of the hypotheses that define functions
         self.conditions: list[Condition] = []
-        self.complete = True  # whether every condition was read
+        self.is_complete = True  # whether every condition was read
         self._lenient = lenient
         self._settling: list[tuple[EntityId, Code]] = []
 
     @classmethod
-    def of_hypotheses(cls, statement: Statement, lenient: bool = False) -> "Problem":
-        graph = statement.graph
-        problem = cls(statement, {}, lenient)
-        for binder in statement.having(Role.VARIABLE):
-            # A variable that nothing refers to still needs a value, so its type lends it a key.
-            key = binder.type if binder.variable is None else binder.variable
-            problem.unknowns[key] = read_sort(graph, binder.type, statement.chosen)
+    def of_hypotheses(cls, statement: Statement, lenient: bool = False) -> "Constraints":
+        graph, variables = statement.graph, statement.having(Role.VARIABLE)
+        unknowns = {b.key: read_sort(graph, b.type, statement.chosen) for b in variables}
+        constraints = cls(statement, unknowns, lenient)
         if not statement.instances_exist:
-            problem._skip(DeclinedError("an instance may not exist"))
-        for binder in statement.having(Role.LET):
-            assert binder.variable is not None and binder.value is not None
-            problem._define(Definition(binder.variable, (), binder.value))
+            constraints._skip(DeclinedError("an instance may not exist"))
+        for binder in statement.binders:
+            if binder.value is not None:
+                constraints._define(Definition(binder.key, (), binder.value))
         for binder in statement.having(Role.HYPOTHESIS):
-            if not problem._define_function(binder.type):
-                problem.require(binder.type, True)
-        return problem
+            if not constraints._define_function(binder.type):
+                constraints.require(binder.type, True)
+        return constraints
+
+    @property
+    def reals(self) -> list[EntityId]:
+        return [variable for variable, sort in self.unknowns.items() if sort.name in FIELDS]
 
     @property
     def is_exact(self) -> bool:
         """Whether a point that is accepted is certain to be a model."""
-        return self.complete and self.evaluator.is_exact
+        return self.is_complete and self.evaluator.is_exact
 
     def require(self, statement: EntityId, wanted: bool) -> None:
         graph = self.evaluator.graph
@@ -110,7 +105,7 @@ class Problem:
     def _skip(self, reason: DeclinedError) -> None:
         if not self._lenient:
             raise reason
-        self.complete = False
+        self.is_complete = False
 
     def _define_function(self, hypothesis: EntityId) -> bool:
         """Takes `∀ x, f x = …`, with any side conditions, as the definition of `f`."""
@@ -129,7 +124,7 @@ class Problem:
         if sorted(parameters) != sorted(bound):
             return False
         if defined := self._try(Definition(function, tuple(parameters), right)):
-            self.defining[hypothesis] = arity
+            self.proofs[hypothesis] = f"(fun{' _' * arity} => rfl)" if arity else "rfl"
         return defined
 
     def _try(self, definition: Definition) -> bool:
@@ -140,9 +135,9 @@ class Problem:
 
     def _define(self, definition: Definition) -> None:
         graph = self.evaluator.graph
-        known = {d.variable: d for d in [*self.definitions, definition]}
+        known = self.definitions | {definition.variable: definition}
         uses = {v: known.keys() & set(graph.visible(d.body)) for v, d in known.items()}
-        ordered = [known[variable] for variable in TopologicalSorter(uses).static_order()]
-        self._settling = [(d.variable, d.compile(self.evaluator)) for d in ordered]
+        ordered = {v: known[v] for v in TopologicalSorter(uses).static_order()}
+        self._settling = [(v, d.compile(self.evaluator)) for v, d in ordered.items()]
         self.definitions = ordered
         self.unknowns.pop(definition.variable, None)

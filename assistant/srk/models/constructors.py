@@ -1,27 +1,11 @@
-"""The sorts that stand in for type variables, and the constructors of inductive types."""
+"""Asks Lean for the constructors of an inductive type."""
 
 from assistant.actions.vocabulary import Vocabulary
-from assistant.algebra.sorts import PERMUTATIONS, Constructor, Sort, read_sort
+from assistant.algebra.sorts import Constructor, Sort, read_sort
 from assistant.errors import DeclinedError
 from lean_bridge.workers.state import State
 
 MAX_NESTING = 6
-
-_ANY = "DecidableEq BEq LawfulBEq Inhabited Nonempty Nontrivial"
-_ORDERS = "LE LT Max Min Preorder PartialOrder LinearOrder Lattice DecidableLE DecidableLT"
-_SEMIRINGS = (
-    f"{_ANY} {_ORDERS} Add Mul Zero One Semigroup CommSemigroup Monoid CommMonoid AddMonoid "
-    "AddCommMonoid Semiring CommSemiring IsOrderedRing IsStrictOrderedRing CharZero Infinite"
-)
-_RINGS = f"{_SEMIRINGS} Neg Sub AddGroup AddCommGroup Ring CommRing IsDomain IsOrderedAddMonoid"
-# What may stand in for a type variable: its text, and the classes that it belongs to.
-STAND_INS = {
-    Sort("Fin", modulus=3): ("Fin 3", f"{_ANY} {_ORDERS} Fintype Finite".split()),
-    Sort("Nat"): ("Nat", _SEMIRINGS.split()),
-    Sort("Int"): ("Int", _RINGS.split()),
-    Sort("Rat"): ("Rat", f"{_RINGS} Field DivisionRing".split()),
-    PERMUTATIONS: ("Equiv.Perm (Fin 3)", f"{_ANY} Group Fintype Finite".split()),
-}
 
 
 def read_constructors(state: State, vocabulary: Vocabulary, sort: Sort) -> list[Constructor]:

@@ -5,14 +5,16 @@ import math
 import random
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cache, partial
 from itertools import islice
+from operator import getitem
 
-from assistant.algebra.sorts import FIELDS
+from assistant.algebra.universe import splits
 from assistant.algebra.values import Point
+from assistant.srk.models.constraints import Constraints
 from assistant.srk.models.descent import minimise
 from assistant.srk.models.energy import Energy, Margins
 from assistant.srk.models.equations import Equations
-from assistant.srk.models.problem import Problem
 
 POINTS_PER_ROUND = 24
 RATIONAL_ROUNDS = 6  # before these are over, an equation is not solved with a square root
@@ -21,16 +23,16 @@ _DENOMINATORS = (1, 2, 4, 6, 12, 30, 100, 1000, 10**4, 10**6)
 _SIMPLER_VALUES = 12
 
 
-class Search:
-    """Seeded, so that a goal always gets the same counterexample."""
+class ModelFinder:
+    """Seeded, so that a goal always gets the same counterexample. `fixed` is in every point."""
 
-    def __init__(self, problem: Problem) -> None:
-        self._problem = problem
+    def __init__(self, constraints: Constraints, fixed: Point | None = None) -> None:
+        self._constraints, self._fixed = constraints, fixed or {}
         self._rng = random.Random(0)
-        self._values = dict(zip(problem.unknowns, problem.values(), strict=True))
-        self._equations = Equations(problem, self._rng)
-        self._reals = [v for v, sort in problem.unknowns.items() if sort.name in FIELDS]
-        self._energies: dict[Margins, Energy] = {}
+        self._values = dict(zip(constraints.unknowns, constraints.values(), strict=True))
+        self._equations = Equations(constraints, self._rng)
+        self._reals = constraints.reals
+        self._energy = cache(partial(Energy, constraints))
 
     def models(self, rounds: int) -> Iterator[Point]:
         """May repeat a model. Raises `DeclinedError` at the deadline."""
@@ -49,9 +51,12 @@ class Search:
                 for point in self._descend(_MARGINS[number % len(_MARGINS)]):
                     yield from self._at_or_near(point, irrational)
 
+    def has_model(self, rounds: int) -> bool:
+        return next(self.models(rounds), None) is not None
+
     def random_point(self) -> Point:
         reach = self._rng.choice((1, 2, 3))
-        return self._problem.fixed | {
+        return self._fixed | {
             variable: values[int(len(values) * self._rng.random() ** reach)]
             for variable, values in self._values.items()
         }
@@ -62,47 +67,38 @@ class Search:
             for value in values[:_SIMPLER_VALUES]:
                 if value == model[variable]:
                     break
-                if self._problem.accepts(trial := model | {variable: value}):
+                if self._constraints.accepts(trial := model | {variable: value}):
                     model = trial
                     break
         return model
 
     def _at_or_near(self, point: Point, irrational: bool) -> Iterator[Point]:
-        if self._problem.accepts(point):
+        if self._constraints.accepts(point):
             yield point
-        elif (moved := self._equations.solved(point, irrational)) and self._problem.accepts(moved):
+        elif (moved := self._equations.solved(point, irrational)) and self._constraints.accepts(
+            moved
+        ):
             yield moved
 
     def _small_points(self) -> Iterator[Point]:
         """Every combination of the listed values, by the sum of their ranks."""
-        columns = list(self._values.items())
-        room = [sum(len(v) - 1 for _, v in columns[i:]) for i in range(len(columns) + 1)]
-
-        def of_rank(total: int, index: int) -> Iterator[Point]:
-            if index == len(columns):
-                yield dict(self._problem.fixed)
-                return
-            variable, values = columns[index]
-            for rank in range(max(total - room[index + 1], 0), min(total + 1, len(values))):
-                for rest in of_rank(total - rank, index + 1):
-                    yield rest | {variable: values[rank]}
-
-        for total in range(room[0] + 1):
-            yield from of_rank(total, 0)
+        caps = [len(values) - 1 for values in self._values.values()]
+        for total in range(sum(caps) + 1):
+            for ranks in splits(total, len(caps), caps):
+                chosen = map(getitem, self._values.values(), ranks)
+                yield self._fixed | dict(zip(self._values, chosen, strict=True))
 
     def _descend(self, margins: Margins) -> list[Point]:
         """Rational points near a zero of the energy, simplest first."""
-        if margins not in self._energies:
-            self._energies[margins] = Energy(self._problem, margins)
-        energy, fixed, rng = self._energies[margins], self.random_point(), self._rng
-        unsigned = [self._problem.unknowns[v].name == "NNReal" for v in self._reals]
+        energy, fixed, rng = self._energy(margins), self.random_point(), self._rng
+        unsigned = [self._constraints.unknowns[v].name == "NNReal" for v in self._reals]
 
         def place(vector: list[float]) -> Point:
             sized = [abs(x) if fold else x for x, fold in zip(vector, unsigned, strict=True)]
             return dict(zip(self._reals, sized, strict=True))
 
         def residuals(vector: list[float]) -> list[float]:
-            self._problem.evaluator.poll()
+            self._constraints.evaluator.poll()
             return energy.residuals(fixed | place(vector))
 
         signs, spread = rng.choice(((1,), (1, -1))), rng.choice((0.5, 1, 2))
