@@ -1,7 +1,7 @@
 """The arithmetic in a graph: one step of structure at a time, with the rest left as atoms."""
 
 import contextlib
-from enum import Enum, auto
+from enum import Enum
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -14,39 +14,25 @@ MAX_CONSTANT_BITS = MAX_BITS
 
 
 class Op(Enum):
-    ATOM = auto()
-    ADD = auto()
-    SUB = auto()
-    MUL = auto()
-    DIV = auto()
-    MOD = auto()
-    NEG = auto()
-    INV = auto()
-    POW = auto()
-    SQRT = auto()
-    ABS = auto()
-    MIN = auto()
-    MAX = auto()
-    CAST = auto()
+    """Each with the number of its operands, and the constants that stand for it."""
+
+    ATOM = 0, ""
+    ADD = 2, "HAdd.hAdd"
+    SUB = 2, "HSub.hSub"
+    MUL = 2, "HMul.hMul"
+    DIV = 2, "HDiv.hDiv"
+    MOD = 2, "HMod.hMod"
+    NEG = 1, "Neg.neg"
+    INV = 1, "Inv.inv"
+    POW = 2, "HPow.hPow"
+    SQRT = 1, "Real.sqrt"
+    ABS = 1, "abs"
+    MIN = 2, "Min.min"
+    MAX = 2, "Max.max"
+    CAST = 1, "Nat.cast", "Int.cast", "Rat.cast"
 
 
-_OPS = {
-    "HAdd.hAdd": (Op.ADD, 2),
-    "HSub.hSub": (Op.SUB, 2),
-    "HMul.hMul": (Op.MUL, 2),
-    "HDiv.hDiv": (Op.DIV, 2),
-    "HMod.hMod": (Op.MOD, 2),
-    "HPow.hPow": (Op.POW, 2),
-    "Neg.neg": (Op.NEG, 1),
-    "Inv.inv": (Op.INV, 1),
-    "Real.sqrt": (Op.SQRT, 1),
-    "abs": (Op.ABS, 1),
-    "Min.min": (Op.MIN, 2),
-    "Max.max": (Op.MAX, 2),
-    "Nat.cast": (Op.CAST, 1),
-    "Int.cast": (Op.CAST, 1),
-    "Rat.cast": (Op.CAST, 1),
-}
+_OPS = {head: (op, op.value[0]) for op in Op for head in op.value[1:]}
 FIELDS = ("Rat", "Real", "Complex")
 _RATIONAL = (Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.NEG, Op.INV, Op.POW, Op.CAST)
 
@@ -106,6 +92,15 @@ def relation(graph: Hypergraph, statement: EntityId) -> Relation | None:
         return Relation(symbol, *arguments)
     symbol = {"GE.ge": "≤", "GT.gt": "<"}.get(head)
     return Relation(symbol, arguments[1], arguments[0]) if symbol else None
+
+
+def telescope(graph: Hypergraph, term: EntityId) -> tuple[list[EntityId], EntityId]:
+    """The variable of each leading `∀` or premise of each leading `→`, and what follows them."""
+    binders = []
+    while graph[term].form in (Form.FORALL, Form.ARROW):
+        binder, term = graph[term].operands
+        binders.append(binder)
+    return binders, term
 
 
 def assumptions(graph: Hypergraph) -> list[tuple[str, EntityId]]:

@@ -1,0 +1,1 @@
+"""Laws about the user's definitions: read, test, print and discover them. Start at `theory.py`."""

@@ -2,9 +2,11 @@
 
 import contextlib
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from assistant.actions.vocabulary import Vocabulary
+from assistant.algebra.expression import telescope
 from assistant.algebra.sorts import Constructor, Sort, read_sort
 from assistant.errors import DeclinedError
 from assistant.laws.logic.schemes import ELEMENT, Scheme
@@ -31,9 +33,7 @@ class Fact(NamedTuple):
 
 def is_type(graph: Hypergraph, term: EntityId) -> bool:
     """Families of types count, and propositions do not."""
-    of = graph[graph.type_of(term)]
-    while of.form in (Form.ARROW, Form.FORALL):
-        of = graph[of.operands[-1]]
+    of = graph[telescope(graph, graph.type_of(term))[1]]
     return graph[term].form is Form.SORT or (of.form is Form.SORT and of.label != "Prop")
 
 
@@ -47,8 +47,7 @@ class Environment:
         self.state, self.vocabulary, self.poll = state, vocabulary, poll
         self._constants: dict[str, Constant | None] = {}
         self._equations: dict[str, list[Fact]] = {}
-        self._schemes: dict[str, Scheme | None] = {}
-        self._constructors: dict[Sort, list[Constructor]] = {}
+        self.scheme, self.constructors = cache(self._scheme), cache(self._constructors)
 
     def constant(self, name: str) -> Constant | None:
         if self._constants.get(name) is None:
@@ -84,23 +83,10 @@ class Environment:
     def sort(self, graph: Hypergraph, term: EntityId, chosen: Mapping[EntityId, Sort]) -> Sort:
         return self._expanded(read_sort(graph, term, chosen))
 
-    def constructors(self, sort: Sort) -> list[Constructor]:
-        if sort not in self._constructors:
-            self._constructors[sort] = [
-                found._replace(fields=tuple(map(self._expanded, found.fields)))
-                for found in read_constructors(self.state, self.vocabulary, sort)
-            ]
-        return self._constructors[sort]
-
-    def scheme(self, name: str) -> Scheme | None:
-        """None for a dependent type, or one that takes a proof or an implicit value."""
-        if name not in self._schemes:
-            graph = self.statement(name) if self.kind(name) else None
-            try:
-                self._schemes[name] = self._read_scheme(graph) if graph else None
-            except DeclinedError:
-                self._schemes[name] = None
-        return self._schemes[name]
+    def introduction_rules(self, name: str) -> list[Hypergraph]:
+        """The statements of an inductive type's constructors."""
+        names = [rule for rule, _ in found.constructors] if (found := self.constant(name)) else []
+        return [graph for graph in map(self.statement, names) if graph]
 
     def scheme_at(self, term: Term) -> Scheme:
         """An overloaded operation keeps the type that it has in the term."""
@@ -112,6 +98,17 @@ class Environment:
             return scheme
         classes = scheme.classes if scheme and len(scheme.classes) == 1 and sorts else ()
         return Scheme(sorts, term.sort, tuple((name, sorts[0]) for name, _ in classes))
+
+    def _constructors(self, sort: Sort) -> list[Constructor]:
+        found = read_constructors(self.state, self.vocabulary, sort)
+        return [c._replace(fields=tuple(map(self._expanded, c.fields))) for c in found]
+
+    def _scheme(self, name: str) -> Scheme | None:
+        """None for a dependent type, or one that takes a proof or an implicit value."""
+        if self.kind(name) and (graph := self.statement(name)):
+            with contextlib.suppress(DeclinedError):
+                return self._read_scheme(graph)
+        return None
 
     def _read_scheme(self, graph: Hypergraph) -> Scheme:
         types = type_variables_in(graph)

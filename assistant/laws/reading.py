@@ -1,6 +1,7 @@
 """From a hypergraph to terms and laws."""
 
 import contextlib
+from collections.abc import Sequence
 
 from assistant.algebra.sorts import Sort
 from assistant.errors import DeclinedError
@@ -14,9 +15,10 @@ from assistant.laws.logic.terms import (
     Law,
     Term,
     equation,
+    use_of,
     variable,
 )
-from assistant.laws.testing.points import Meanings, use_of
+from assistant.laws.testing.interpreter import Interpreter
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 
 MAX_SIZE = 400  # subterms that one reader reads, since a graph shares what a term repeats
@@ -29,9 +31,9 @@ class Reader:
     With `is_goal`, the context's types are fixed, and such a part is read as a variable.
     """
 
-    def __init__(self, meanings: Meanings, graph: Hypergraph, is_goal: bool = False) -> None:
-        self._meanings, self._graph, self._is_goal = meanings, graph, is_goal
-        self._environment = meanings.interpreter.environment
+    def __init__(self, interpreter: Interpreter, graph: Hypergraph, is_goal: bool = False) -> None:
+        self._interpreter, self._graph, self._is_goal = interpreter, graph, is_goal
+        self._environment = interpreter.environment
         self._left = MAX_SIZE
         self._types = {
             entity: Sort(
@@ -44,16 +46,15 @@ class Reader:
 
     def theorem(self) -> Law:
         """The whole goal, with every hypothesis."""
-        binders = [local.entity for local in self._graph.context]
-        return self.law(self._graph.target, [self._graph.type_of(b) for b in binders])
+        return self.law(self._graph.target, [local.entity for local in self._graph.context])
 
-    def law(self, statement: EntityId, assumed: list[EntityId] | None = None) -> Law:
-        """`assumed` holds the types of binders above the statement."""
-        graph, assumed = self._graph, list(assumed or [])
-        while graph[statement].form in (Form.FORALL, Form.ARROW):
-            first, body = graph[statement].operands
-            assumed.append(graph.type_of(first) if graph[statement].form is Form.FORALL else first)
-            statement = body
+    def law(self, statement: EntityId, context: Sequence[EntityId] = ()) -> Law:
+        """`context` holds the variables that are bound above the statement."""
+        graph = self._graph
+        assumed = [graph.type_of(variable) for variable in context]
+        while (entity := graph[statement]).form in (Form.FORALL, Form.ARROW):
+            first, statement = entity.operands
+            assumed.append(graph.type_of(first) if entity.form is Form.FORALL else first)
         instances = {graph.type_of(at) for at, e in enumerate(graph.entities) if e.roles == "c"}
         premises = (of for of in assumed if graph.is_proposition(of) and of not in instances)
         classes = (self._class(of) for of in assumed if of in instances)
@@ -68,9 +69,9 @@ class Reader:
         return found
 
     def term(self, entity: EntityId) -> Term:
-        if (left := self._left) <= 0:
+        self._left -= 1
+        if self._left < 0:
             raise DeclinedError("a term is too large")
-        self._left = left - 1
         sort = self._environment.sort(self._graph, self._graph.type_of(entity), self._types)
         try:
             return self._term(entity, sort)
@@ -90,7 +91,7 @@ class Reader:
         if form in (Form.VARIABLE, Form.BOUND):
             return variable(entity, sort)
         if (numeral := 0 if head == "Nat.zero" else graph.numeral(entity)) is not None:
-            return self._sighted(Term(str(numeral), (), sort), entity)
+            return self._recorded(Term(str(numeral), (), sort), entity)
         if not (head or form is Form.CALL) or ".match_" in head or sort.name == "→":
             raise DeclinedError("a term is not first-order")
         arguments = tuple(self.term(a) for a in graph.arguments(entity) if not is_type(graph, a))
@@ -100,10 +101,10 @@ class Reader:
             return equation(*arguments)
         if head in _CONVERSES:
             return Term(_CONVERSES[head], arguments[::-1], sort)
-        return self._sighted(Term(head or CALL, arguments, sort), entity)
+        return self._recorded(Term(head or CALL, arguments, sort), entity)
 
-    def _sighted(self, term: Term, entity: EntityId) -> Term:
-        self._meanings.sightings.setdefault(use_of(term), Fact(self._graph, entity))
+    def _recorded(self, term: Term, entity: EntityId) -> Term:
+        self._interpreter.occurrences.setdefault(use_of(term), Fact(self._graph, entity))
         return term
 
 

@@ -2,15 +2,16 @@
 
 import contextlib
 from collections.abc import Iterable
+from functools import cache
 
 from assistant.errors import DeclinedError
 from assistant.laws.environment import Environment
 from assistant.laws.logic.rewriting import oriented
 from assistant.laws.logic.schemes import most_general
-from assistant.laws.logic.terms import Law, Term
+from assistant.laws.logic.terms import Law, Term, Use, use_of
 from assistant.laws.reading import Reader
 from assistant.laws.testing.interpreter import Interpreter
-from assistant.laws.testing.points import Meanings, Tester, Use, use_of
+from assistant.laws.testing.points import Tester
 from lean_bridge.hypergraph.graph import Form, Hypergraph
 
 MAX_REACH = 40
@@ -19,41 +20,18 @@ MAX_REACH = 40
 class Theory:
     def __init__(self, environment: Environment) -> None:
         self.environment = environment
-        self.meanings = Meanings(Interpreter(environment))
-        self.energy = Tester(self.meanings).energy
-        self._rules: dict[str, list[Law]] = {}
-        self._calls: dict[str, list[str]] = {}
+        self.interpreter = Interpreter(environment)
+        self.energy = Tester(self.interpreter).energy
+        self.rules, self.calls = cache(self._rules), cache(self._calls)
         self._ranks: dict[str, int] = {}
 
     def reader(self, graph: Hypergraph, is_goal: bool = False) -> Reader:
-        return Reader(self.meanings, graph, is_goal)
-
-    def rules(self, name: str) -> list[Law]:
-        """Those of a definition's equations, or a predicate's constructors, that can be read."""
-        if name not in self._rules:
-            found = []
-            for graph, statement in self.environment.equations(name):
-                with contextlib.suppress(DeclinedError):
-                    found.append(self.reader(graph).law(statement))
-            for graph in self._constructors(name):
-                with contextlib.suppress(DeclinedError):
-                    found.append(self.reader(graph).theorem())
-            self._rules[name] = found
-        return self._rules[name]
+        return Reader(self.interpreter, graph, is_goal)
 
     def uses(self, name: str) -> list[Use]:
         """The operations in a definition's rules, at their types."""
         terms = (term for rule in self.rules(name) for term in rule.subterms())
         return list(dict.fromkeys(use_of(term) for term in terms if not term.is_variable))
-
-    def calls(self, name: str) -> list[str]:
-        """The user's own definitions that this one mentions."""
-        if name not in self._calls:
-            roots = [(graph, [at]) for graph, at in self.environment.equations(name)]
-            roots += [(graph, list(graph.facts)) for graph in self._constructors(name)]
-            heads = (graph.head(e) for graph, tops in roots for e in graph.visible(*tops))
-            self._calls[name] = [h for h in dict.fromkeys(heads) if self.is_function(h)]
-        return self._calls[name]
 
     def is_function(self, name: str) -> bool:
         """The user's own, and no type."""
@@ -103,10 +81,23 @@ class Theory:
         graphs = (fact.graph for name in names for fact in self.environment.equations(name)[:1])
         return any(e.form is Form.SORT and '"?"' in e.levels for g in graphs for e in g.entities)
 
-    def _constructors(self, name: str) -> list[Hypergraph]:
-        constant = self.environment.constant(name)
-        names = (constructor for constructor, _ in constant.constructors) if constant else ()
-        return [graph for graph in map(self.environment.statement, names) if graph]
+    def _rules(self, name: str) -> list[Law]:
+        """Those of a definition's equations, or a predicate's constructors, that can be read."""
+        found = []
+        for graph, statement in self.environment.equations(name):
+            with contextlib.suppress(DeclinedError):
+                found.append(self.reader(graph).law(statement))
+        for graph in self.environment.introduction_rules(name):
+            with contextlib.suppress(DeclinedError):
+                found.append(self.reader(graph).theorem())
+        return found
+
+    def _calls(self, name: str) -> list[str]:
+        """The user's own definitions that this one mentions."""
+        roots = [(graph, [at]) for graph, at in self.environment.equations(name)]
+        roots += [(graph, list(graph.facts)) for graph in self.environment.introduction_rules(name)]
+        heads = (graph.head(e) for graph, tops in roots for e in graph.visible(*tops))
+        return [head for head in dict.fromkeys(heads) if self.is_function(head)]
 
 
 def _depth(pattern: Term) -> int:

@@ -13,8 +13,9 @@ from typing import NamedTuple
 from assistant.algebra.sorts import Sort
 from assistant.algebra.universe import splits
 from assistant.laws.discovery.signature import Signature
-from assistant.laws.logic.terms import Term
-from assistant.laws.testing.points import UNDEFINED, Column, Points, Use
+from assistant.laws.logic.terms import Term, Use
+from assistant.laws.testing.points import Column, Points
+from assistant.laws.testing.procedure import UNDEFINED
 
 MAX_UNDEFINED = 0.5
 _PER_CLASS = 400
@@ -33,7 +34,7 @@ class Bank:
         """`cap` is about the most terms that one level makes."""
         self.classes: dict[tuple[Sort, Column], list[Entry]] = {}
         self._points = points
-        self._poll = points.meanings.interpreter.environment.poll
+        self._poll = points.interpreter.environment.poll
         self._own = set(signature.own)
         self._first: dict[tuple[Sort, int], list[Entry]] = defaultdict(list)
         for term in signature.variables:
@@ -64,7 +65,7 @@ class Bank:
             self._add(entry)
 
     def _applications(self, use: Use, choices: list[list[Entry]]) -> Iterator[Entry]:
-        look_up, is_foreign = self._points.meanings.table(use).__getitem__, use not in self._own
+        look_up, is_foreign = self._points.interpreter.table(use).__getitem__, use not in self._own
         for parts in product(*choices):
             self._poll()
             terms, columns, levels, clutters, variables = zip(*parts, strict=True)

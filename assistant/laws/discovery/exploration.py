@@ -6,8 +6,8 @@ from assistant.laws.discovery import laws
 from assistant.laws.discovery.bank import Bank
 from assistant.laws.discovery.signature import signature_of
 from assistant.laws.logic.rewriting import Rewriter
-from assistant.laws.logic.terms import Law, Term, equation, variable
-from assistant.laws.testing.points import Points, Use
+from assistant.laws.logic.terms import Law, Term, Use, equation, variable
+from assistant.laws.testing.points import Points
 from assistant.laws.theory import Theory
 
 _SMALL_CAP = 2500
@@ -18,7 +18,7 @@ def small_laws(
     theory: Theory, names: Sequence[str], more: Sequence[Use] = ()
 ) -> tuple[list[Law], set[str]]:
     """Those with two applications a side, and the functions that they define by others."""
-    points = Points(theory.meanings, 64, 4)
+    points = Points(theory.interpreter, 64, 4)
     bank = Bank(signature_of(theory, names, more), points, 2, _SMALL_CAP)
     found = [
         *laws.equations(bank, _LARGEST),
@@ -33,7 +33,7 @@ def large_laws(
 ) -> list[Law]:
     """Equations with three applications a side. `cap` bounds the terms that are made."""
     signature = signature_of(theory, names, more).without(without)
-    bank = Bank(signature, Points(theory.meanings, 20, 4), 3, cap)
+    bank = Bank(signature, Points(theory.interpreter, 20, 4), 3, cap)
     return list(laws.equations(bank, _LARGEST))
 
 

@@ -7,7 +7,8 @@ from itertools import combinations, compress
 
 from assistant.laws.discovery.bank import Bank, Entry
 from assistant.laws.logic.terms import BOOL, PROP, Law, Term, assertion, equation
-from assistant.laws.testing.points import UNDEFINED, Column
+from assistant.laws.testing.points import Column
+from assistant.laws.testing.procedure import UNDEFINED
 from assistant.laws.theory import Theory
 
 _PARTNERS = 3  # the simplest members of a class, which each other member is equated with

@@ -8,8 +8,16 @@ from typing import NamedTuple
 from assistant.algebra.sorts import FUNCTION, Sort, sorts_in
 from assistant.errors import DeclinedError
 from assistant.laws.logic.schemes import ELEMENT, Scheme
-from assistant.laws.logic.terms import BOOL, NAT, PROP, Term, is_type_variable, sort_at, variable
-from assistant.laws.testing.points import Use
+from assistant.laws.logic.terms import (
+    BOOL,
+    NAT,
+    PROP,
+    Term,
+    Use,
+    is_type_variable,
+    sort_at,
+    variable,
+)
 from assistant.laws.theory import Theory
 
 MAX_ARITY = 4

@@ -1,6 +1,6 @@
 """Whether one term or law is an instance of another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from assistant.algebra.sorts import Sort
 from assistant.laws.logic.terms import FLEXIBLE, NAT, Binding, Law, Term
@@ -34,9 +34,8 @@ def covers(general: Law, special: Law) -> bool:
     """Whether `special` is an instance, perhaps turned round or with more premises."""
     for conclusion in {general.conclusion, general.flipped().conclusion}:
         binding: Binding = {}
-        if matches(conclusion, special.conclusion, binding) and any(
-            True for _ in _among(general.premises, special.premises, binding)
-        ):
+        is_match = matches(conclusion, special.conclusion, binding)
+        if is_match and _are_among(general.premises, special.premises, binding):
             return True
     return False
 
@@ -45,10 +44,8 @@ def is_variant(one: Law, other: Law) -> bool:
     return covers(one, other) and covers(other, one)
 
 
-def _among(wanted: Sequence[Term], given: Sequence[Term], binding: Binding) -> Iterator[Binding]:
-    if not wanted:
-        yield binding
-        return
-    for premise in given:
-        if matches(wanted[0], premise, extended := dict(binding)):
-            yield from _among(wanted[1:], given, extended)
+def _are_among(wanted: Sequence[Term], given: Sequence[Term], binding: Binding) -> bool:
+    return not wanted or any(
+        matches(wanted[0], premise, more := dict(binding)) and _are_among(wanted[1:], given, more)
+        for premise in given
+    )

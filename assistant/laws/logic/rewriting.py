@@ -3,6 +3,7 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from assistant.laws.logic.matching import covers, matches
 from assistant.laws.logic.terms import Binding, Law, Term, term_at
@@ -17,13 +18,13 @@ class Rewriter:
     def __init__(self, laws: Iterable[Law] = ()) -> None:
         self._laws: list[Law] = []
         self._rules: dict[str, list[tuple[Term, Term]]] = defaultdict(list)
-        self._steps: dict[Term, list[Term]] = {}
+        self._steps = cache(lambda term: list(self._rewrites(term)))
         for law in laws:
             self.add(law)
 
     def add(self, law: Law) -> None:
         self._laws.append(law)
-        self._steps.clear()
+        self._steps.cache_clear()
         if law.sides and not law.premises:
             for old, new in (law.sides, law.sides[::-1]):
                 if not old.is_variable and set(new.variables()) <= set(old.variables()):
@@ -35,23 +36,18 @@ class Rewriter:
             return True
         if law.sides:
             return self._join(*law.sides)
-        rewritten = (law._replace(conclusion=other) for other in self.steps(law.conclusion))
+        rewritten = (law._replace(conclusion=other) for other in self._steps(law.conclusion))
         return any(covers(known, other) for other in rewritten for known in self._laws)
 
-    def steps(self, term: Term) -> list[Term]:
+    def _rewrites(self, term: Term) -> Iterator[Term]:
         """What one rewrite makes of a term."""
-        if term not in self._steps:
-            self._steps[term] = list(self._find_steps(term))
-        return self._steps[term]
-
-    def _find_steps(self, term: Term) -> Iterator[Term]:
         head, arguments, sort = term
         for old, new in self._rules.get(head, ()):
             binding: Binding = {}
             if matches(old, term, binding):
                 yield term_at(new, binding)
         for at, argument in enumerate(arguments):
-            for other in self.steps(argument) if not argument.is_variable else ():
+            for other in self._steps(argument) if not argument.is_variable else ():
                 yield Term(head, (*arguments[:at], other, *arguments[at + 1 :]), sort)
 
     def _join(self, left: Term, right: Term) -> bool:
@@ -59,9 +55,9 @@ class Rewriter:
         largest = max(left.size(), right.size()) + _GROWTH
         origins = {left: 0, right: 1}
         queues = [(0, left)], [(0, right)]
-        for turn in range(_MAX_TERMS):
-            if waiting := queues[side := turn % 2]:
-                for other in self.steps(heapq.heappop(waiting)[1]):
+        for step in range(_MAX_TERMS):
+            if waiting := queues[side := step % 2]:
+                for other in self._steps(heapq.heappop(waiting)[1]):
                     if other not in origins and (size := other.size()) <= largest:
                         origins[other] = side
                         heapq.heappush(waiting, (size, other))
@@ -72,14 +68,11 @@ class Rewriter:
 
 def oriented(law: Law, precedence: Precedence) -> Law:
     """With the side that `simp` should replace on the left."""
-    if not law.sides:
+    if not law.sides or _is_above(law.sides[0], law.sides[1], precedence):
         return law
     left, right = law.sides
-    if _is_above(left, right, precedence):
-        return law
-    return (
-        law.flipped() if _is_above(right, left, precedence) or right.size() > left.size() else law
-    )
+    is_backwards = _is_above(right, left, precedence) or right.size() > left.size()
+    return law.flipped() if is_backwards else law
 
 
 def _is_above(one: Term, other: Term, precedence: Precedence) -> bool:

@@ -10,6 +10,7 @@ CALL = "@"  # the head of a variable's application, whose first argument is the 
 FLEXIBLE, RIGID = "%", "'"  # start the names of a law's type variables, and of a goal's
 
 Binding = dict[str, Any]  # variables' heads to terms, and type variables' names to sorts
+Use = tuple[str, tuple[Sort, ...]]  # a head, with the sorts of its arguments and of its result
 
 
 class Term(NamedTuple):
@@ -58,6 +59,10 @@ TRUE, FALSE = Term("Bool.true", (), BOOL), Term("Bool.false", (), BOOL)
 
 def variable(name: object, sort: Sort) -> Term:
     return Term(f"?{name}", (), sort)
+
+
+def use_of(term: Term) -> Use:
+    return term.head, (*(argument.sort for argument in term.arguments), term.sort)
 
 
 def equation(left: Term, right: Term) -> Term:

@@ -7,40 +7,53 @@ What it computes is only a hint, so whatever goes wrong makes a value undefined.
 
 import contextlib
 import operator
-from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 from assistant.algebra.evaluator import SHORT_CIRCUITING, Evaluator, applying
+from assistant.algebra.expression import telescope
 from assistant.algebra.operations import operation
 from assistant.algebra.samples import Samples
-from assistant.algebra.sorts import Sort
-from assistant.algebra.values import Code, Operation, Value
+from assistant.algebra.sorts import FIELDS, INTEGERS, Sort
+from assistant.algebra.values import Code, Operation, Point, Value, call
 from assistant.errors import DeclinedError, OutOfTimeError
 from assistant.laws.environment import Environment, Fact, is_type, type_variables_in
-from assistant.laws.logic.terms import NAT
-from assistant.laws.testing.procedure import Clause, Fuel, Procedure, curried, pattern
+from assistant.laws.logic.terms import CALL, NAT, Use, is_type_variable
+from assistant.laws.testing.procedure import (
+    UNDEFINED,
+    Clause,
+    Fuel,
+    Procedure,
+    Table,
+    curried,
+    pattern,
+)
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 
 MAX_PROCEDURES = 250
 MAX_NESTING = 12  # definitions that lie between a term and the last one that it calls
 
+# A hint may take every `==` to be lawful, and compare functions.
 _EQUALITIES = {"Eq": operator.eq, "Ne": operator.ne, "BEq.beq": operator.eq, "bne": operator.ne}
+_LOGIC: dict[str, Operation] = {
+    "And": lambda a, b: a and b,
+    "Or": lambda a, b: a or b,
+    "ite": lambda test, yes, no: yes if test else no,
+    CALL: call,
+}
 
 
-def standard_operation(name: str, operands: list[Sort], result: Sort) -> Operation | None:
-    """A hint may take every `==` to be lawful, and compare functions."""
-    return (
-        _EQUALITIES.get(name)
-        if name in _EQUALITIES and len(operands) == 2
-        else operation(name, operands, result)
-    )
+def concrete(sort: Sort) -> Sort:
+    if is_type_variable(sort):
+        return NAT
+    return sort._replace(arguments=tuple(map(concrete, sort.arguments)))
 
 
 class Interpreter:
     def __init__(self, environment: Environment) -> None:
-        self.environment = environment
-        self.fuel = Fuel()
+        self.environment, self.fuel = environment, Fuel()
         self.samples = Samples(environment.constructors)
+        self.occurrences: dict[Use, Fact] = {}  # where a use was read, which shows its instances
+        self.table = cache(self._table)
         self._procedures: dict[str, Procedure] = {}
         self._nesting = 0
 
@@ -61,8 +74,26 @@ class Interpreter:
                 self._nesting -= 1
         return self._procedures[name]
 
-    def compiler(self, graph: Hypergraph) -> "Compiler":
-        return Compiler(self, graph)
+    def _table(self, use: Use) -> Table:
+        with contextlib.suppress(DeclinedError):
+            return Table(self._operation(use), self.fuel)
+        return Table(lambda *_: UNDEFINED, self.fuel)
+
+    def _operation(self, use: Use) -> Operation:
+        head, (*operands, result) = use[0], map(concrete, use[1])
+        if head.isdigit() and result.name in (*INTEGERS, *FIELDS):
+            return partial(int, head)
+        if known := _LOGIC.get(head) or _standard(head, operands, result):
+            return known
+        if (kind := self.environment.kind(head)) == "constructor":
+            return partial(self.samples.construct, head)
+        if kind != "other" and (scheme := self.environment.scheme(head)):
+            slots = [None if is_written else _erased for is_written in scheme.written]
+            return _with_implicit(self.procedure(head), slots)
+        if use not in self.occurrences:
+            raise DeclinedError(f"{head} cannot be evaluated")
+        graph, term = self.occurrences[use]
+        return _Compiler(self, graph).operation(term)
 
     def _define(self, procedure: Procedure, name: str) -> None:
         environment = self.environment
@@ -70,28 +101,23 @@ class Interpreter:
         if constant is None or constant.kind != "inductive":
             procedure.clauses = [self._equation(name, f) for f in environment.equations(name)]
         elif (scheme := environment.scheme(name)) and scheme.result.name == "Prop":
-            rules = [environment.statement(rule) for rule, _ in constant.constructors]
-            procedure.clauses = [self._rule(graph) for graph in rules if graph]
-            procedure.is_predicate = all(rules)
+            procedure.clauses = list(map(self._rule, environment.introduction_rules(name)))
+            procedure.is_predicate = len(procedure.clauses) == len(constant.constructors)
 
     def _equation(self, name: str, fact: Fact) -> Clause:
-        graph, statement = fact
-        while graph[statement].form in (Form.FORALL, Form.ARROW):
-            statement = graph[statement].operands[-1]
-        left, right = graph.arguments(statement)
-        compiler = self.compiler(graph)
-        return Clause(
-            compiler.patterns(left) if graph.head(left) == name else (), compiler.compile(right)
-        )
+        graph, compiler = fact.graph, _Compiler(self, fact.graph)
+        left, right = graph.arguments(telescope(*fact)[1])
+        patterns = compiler.patterns(left) if graph.head(left) == name else ()
+        return Clause(patterns, compiler.compile(right))
 
     def _rule(self, graph: Hypergraph) -> Clause:
         """A constructor of an inductive predicate."""
-        compiler = self.compiler(graph)
+        compiler = _Compiler(self, graph)
         premises = [compiler.compile(fact) for fact in graph.facts]
         return Clause(compiler.patterns(graph.target), lambda at: all(p(at) for p in premises))
 
 
-class Compiler(Evaluator):
+class _Compiler(Evaluator):
     def __init__(self, interpreter: Interpreter, graph: Hypergraph) -> None:
         chosen = dict.fromkeys(type_variables_in(graph), NAT)
         super().__init__(graph, interpreter.fuel.burn, interpreter.samples.instances, chosen)
@@ -110,16 +136,16 @@ class Compiler(Evaluator):
         graph, entity = self.graph, self.graph[term]
         if graph.numeral(term) is not None or not entity.operands:
             return partial(self.compile(term), {})
-        procedure = self._interpreter.procedure(entity.label)
-        pairs = list(zip(entity.operands, entity.roles, strict=True))
-        written = [role == "e" and not is_type(graph, operand) for operand, role in pairs]
-        others = [self._operand(term, at) for at, is_given in enumerate(written) if not is_given]
-        return with_implicit(procedure, written, lambda: [code({}) for code in others])
+        slots = [
+            None if role == "e" and not is_type(graph, part) else self._operand(term, at)
+            for at, (part, role) in enumerate(zip(entity.operands, entity.roles, strict=True))
+        ]
+        return _with_implicit(self._interpreter.procedure(entity.label), slots)
 
     def translate(self, term: EntityId) -> Code:
         graph, entity = self.graph, self.graph[term]
         if is_type(graph, term) or graph.is_proof(term) or graph.head(term) == "Unit.unit":
-            return lambda _: None
+            return _erased
         if entity.form in (Form.VARIABLE, Form.BOUND):
             return operator.itemgetter(term)
         if entity.form in (Form.STRING, Form.NUMBER):
@@ -133,7 +159,7 @@ class Compiler(Evaluator):
     def meaning(self, term: EntityId) -> Operation | None:
         with contextlib.suppress(DeclinedError):
             sorts = list(map(self.sort_of, self.graph.arguments(term)))
-            return standard_operation(self.graph.head(term), sorts, self.sort_of(term))
+            return _standard(self.graph.head(term), sorts, self.sort_of(term))
         return None
 
     def application(self, term: EntityId) -> Code:
@@ -149,28 +175,34 @@ class Compiler(Evaluator):
         return applying(self._interpreter.procedure(entity.label), operands)
 
     def _construction(self, term: EntityId) -> Code:
-        graph, result, missing = self.graph, self.graph.type_of(term), 0
-        while graph[result].form in (Form.ARROW, Form.FORALL):
-            result, missing = graph[result].operands[-1], missing + 1
+        graph = self.graph
+        missing, result = telescope(graph, graph.type_of(term))
         fields = list(map(self.compile, graph[term].operands[len(graph[result].operands) :]))
         build = partial(self._interpreter.samples.construct, graph[term].label)
-        return applying(
-            partial(curried, build, len(fields) + missing) if missing else build, fields
-        )
+        arity = len(fields) + len(missing)
+        return applying(partial(curried, build, arity) if missing else build, fields)
 
     def _operand(self, term: EntityId, at: int) -> Code:
         """Only a projection, or another instance, needs to know an instance."""
         entity = self.graph[term]
         if entity.roles[at] == "c" and self._environment.kind(entity.label) != "other":
-            return lambda _: None
+            return _erased
         return self.compile(entity.operands[at])
 
 
-def with_implicit(
-    procedure: Procedure, written: list[bool], implicit: Callable[[], list[Value]]
-) -> Operation:
-    def call(*values: Value) -> Value:
-        given, others = iter(values), iter(implicit())
-        return procedure(*[next(given if is_given else others) for is_given in written])
+def _standard(name: str, operands: list[Sort], result: Sort) -> Operation | None:
+    return (_EQUALITIES.get(name) if operands[1:] else None) or operation(name, operands, result)
 
-    return call
+
+def _erased(_: Point) -> None:
+    """The code of a type, a proof or an instance."""
+
+
+def _with_implicit(procedure: Procedure, slots: list[Code | None]) -> Operation:
+    """A function of the arguments whose slots are empty."""
+
+    def apply(*values: Value) -> Value:
+        given = iter(values)
+        return procedure(*[code({}) if code else next(given) for code in slots])
+
+    return apply

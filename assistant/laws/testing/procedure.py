@@ -1,4 +1,4 @@
-"""A definition as a list of clauses, with a memory and a limit on its steps."""
+"""Runs a definition's clauses, with a memory and a limit on its steps."""
 
 import operator
 from collections.abc import Callable
@@ -6,7 +6,16 @@ from functools import partial
 from itertools import repeat
 from typing import NamedTuple
 
-from assistant.algebra.values import MAX_SIZE, Code, Data, Point, UndecidedError, Value, construct
+from assistant.algebra.values import (
+    MAX_SIZE,
+    Code,
+    Data,
+    Operation,
+    Point,
+    UndecidedError,
+    Value,
+    construct,
+)
 from assistant.errors import DeclinedError
 from assistant.laws.environment import is_type
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
@@ -15,6 +24,9 @@ MAX_STEPS = 1500  # for one application of a constant to values
 MAX_DEPTH = 110
 MAX_BITS = 256
 _MAX_REMEMBERED = 200_000
+_FAULTS = (ArithmeticError, DeclinedError, RecursionError, TypeError, LookupError, AttributeError)
+
+UNDEFINED: Value = object()  # of a term that ran out of steps or grew too large
 
 Pattern = Callable[[Value, Point], bool]  # It binds its variables in the point.
 
@@ -40,6 +52,24 @@ class _ExhaustedError(UndecidedError, DeclinedError):
 class Clause(NamedTuple):
     patterns: tuple[Pattern, ...]
     body: Code
+
+
+class Table(dict[tuple[Value, ...], Value]):
+    """An operation's values, which are computed when they are first looked up."""
+
+    def __init__(self, operation: Operation, fuel: Fuel) -> None:
+        self._operation, self._fuel = operation, fuel
+
+    def __missing__(self, arguments: tuple[Value, ...]) -> Value:
+        self._fuel.fill()
+        try:
+            value = UNDEFINED if UNDEFINED in arguments else checked(self._operation(*arguments))
+        except (*_FAULTS, ValueError):
+            value = UNDEFINED
+        if len(self) > _MAX_REMEMBERED:
+            self.clear()
+        self[arguments] = value
+        return value
 
 
 class Procedure:

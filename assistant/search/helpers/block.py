@@ -10,10 +10,9 @@ from assistant.errors import DeclinedError, OutOfTimeError
 from assistant.laws.discovery.exploration import large_laws, small_laws
 from assistant.laws.discovery.ranking import ranked
 from assistant.laws.environment import Environment
-from assistant.laws.logic.terms import Law
+from assistant.laws.logic.terms import Law, use_of
 from assistant.laws.naming import short_name
 from assistant.laws.printing import Printer
-from assistant.laws.testing.points import use_of
 from assistant.laws.theory import Theory
 from assistant.search.helpers.claims import claimed, heading
 from assistant.search.helpers.induction import Inducer, Known

@@ -5,6 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from assistant.algebra.evaluator import Evaluator, abstracted
+from assistant.algebra.expression import telescope
 from assistant.algebra.sorts import FIELDS, FUNCTION, Sort, read_sort
 from assistant.algebra.values import Code, Point, Value
 from assistant.errors import DeclinedError
@@ -109,22 +110,18 @@ class Constraints:
 
     def _define_function(self, hypothesis: EntityId) -> bool:
         """Takes `∀ x, f x = …`, with any side conditions, as the definition of `f`."""
-        graph, body, bound, arity = self.evaluator.graph, hypothesis, set(), 0
-        while graph[body].form in (Form.FORALL, Form.ARROW):
-            first, body = graph[body].operands
-            arity += 1
-            if graph[first].form is Form.BOUND and first not in graph.free_bound[hypothesis]:
-                bound.add(first)
+        graph = self.evaluator.graph
+        binders, body = telescope(graph, hypothesis)
+        bound = {b for b in binders if graph[b].form is Form.BOUND} - graph.free_bound[hypothesis]
         if graph.head(body) != "Eq":
             return False
         left, right = graph.arguments(body)
         function, *parameters = graph[left].operands if graph[left].form is Form.CALL else [left]
-        if function not in self.unknowns or self.unknowns[function].name != FUNCTION:
-            return False
-        if sorted(parameters) != sorted(bound):
+        is_function = function in self.unknowns and self.unknowns[function].name == FUNCTION
+        if not is_function or sorted(parameters) != sorted(bound):
             return False
         if defined := self._try(Definition(function, tuple(parameters), right)):
-            self.proofs[hypothesis] = f"(fun{' _' * arity} => rfl)" if arity else "rfl"
+            self.proofs[hypothesis] = f"(fun{' _' * len(binders)} => rfl)" if binders else "rfl"
         return defined
 
     def _try(self, definition: Definition) -> bool:
