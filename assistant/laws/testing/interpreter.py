@@ -7,6 +7,7 @@ What it computes is only a hint, so whatever goes wrong makes a value undefined.
 
 import contextlib
 import operator
+from collections.abc import Sequence
 from functools import cache, partial
 
 from assistant.algebra.evaluator import SHORT_CIRCUITING, Evaluator, applying
@@ -198,7 +199,7 @@ def _erased(_: Point) -> None:
     """The code of a type, a proof or an instance."""
 
 
-def _with_implicit(procedure: Procedure, slots: list[Code | None]) -> Operation:
+def _with_implicit(procedure: Procedure, slots: Sequence[Code | None]) -> Operation:
     """A function of the arguments whose slots are empty."""
 
     def apply(*values: Value) -> Value:

@@ -9,6 +9,7 @@ from assistant.algebra.values import Point
 from assistant.errors import DeclinedError
 from assistant.srk.models.statement import Statement
 from lean_bridge.hypergraph.graph import EntityId, Form
+from lean_bridge.text.brackets import join_list
 
 _UNCOMPUTABLE = {"Real", "NNReal", "Complex", "Set"}
 _ROOT_SCALE = 10**9
@@ -31,13 +32,9 @@ _LEMMAS = {
 
 class Checks:
     def __init__(self, statement: Statement) -> None:
-        self._evaluator, self._graph, self._query = (
-            statement.evaluator,
-            statement.graph,
-            statement.query,
-        )
+        self._evaluator, self._graph = statement.evaluator, statement.graph
+        self._query = statement.query
         vocabulary = self._query.vocabulary
-        self._simp = "norm_num" if "norm_num" in vocabulary.operators else "simp"
         heads = sorted({self._graph.head(e) for e in range(len(self._graph.entities))} - {""})
         lemmas = [lemma for head in heads for lemma in _LEMMAS.get(head, ())]
         vocabulary.look_up([*heads, *lemmas])
@@ -48,20 +45,20 @@ class Checks:
             and found.kind == "definition"
             and not found.origin.startswith(("Init", "Std", "Lean", "Batteries", "Mathlib"))
         ]
-        self._rules = [*self._definitions, *filter(vocabulary.constant, lemmas)]
+        rules = [*self._definitions, *filter(vocabulary.constant, lemmas)]
+        simp = "norm_num" if "norm_num" in vocabulary.operators else "simp"
+        self._simplify = join_list(simp, rules, "")
         self._computable = _UNCOMPUTABLE.isdisjoint(heads)
 
     def tactic(self, statement: EntityId, point: Point, thorough: bool) -> str:
         """For the statement or its negation. Unless `thorough`, it only computes."""
-        rules = f" [{', '.join(self._rules)}]" if self._rules else ""
-        simplify = f"{self._simp}{rules}"
         if not thorough:
-            return "decide +kernel" if self._computable else f"{simplify} <;> done"
+            return "decide +kernel" if self._computable else f"{self._simplify} <;> done"
         options = ["decide +kernel"] if self._computable else []
         if self._query.has_mathlib and (facts := self._root_facts(statement, point)):
             options.append(f"{facts}; {_WITH_ROOTS}")
         finish = "first | omega | positivity | nlinarith" if self._query.has_mathlib else "omega"
-        options.append(f"{simplify} <;> intros <;> {finish}")
+        options.append(f"{self._simplify} <;> intros <;> {finish}")
         if self._definitions:
             options.append(f"simp only [{', '.join(self._definitions)}] <;> decide +kernel")
         options += ["intros; omega", f"grind [{', '.join(self._definitions)}]"]

@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from operator import mul
 
-from assistant.srk.models.energy import squared
-
 MAX_STEPS = 40
 _SOLVED = 1e-22
 _STALLED = 0.995  # a step that keeps more of the energy than this ends the descent
 _DIFFERENCE = 1e-7
 
 Vector = list[float]
+
+
+def squared(residuals: Vector) -> float:
+    return sum(r * r for r in residuals)
 
 
 def minimise(residuals: Callable[[Vector], Vector], start: Vector) -> tuple[Vector, float]:

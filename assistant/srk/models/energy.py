@@ -1,7 +1,7 @@
 """How far a point is from satisfying conditions: a sum of squared residuals."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
 from assistant.algebra.evaluator import Evaluator
@@ -20,10 +20,6 @@ class Margins(NamedTuple):
 
     strict: float
     weak: float = 0.0
-
-
-def squared(residuals: Iterable[float]) -> float:
-    return sum(r * r for r in residuals)
 
 
 class Energy:

@@ -36,14 +36,10 @@ class Equations:
             and found.symbol == "="
             and set(found[1:]) not in defined
         ][:MAX_EQUATIONS]
-        numbers = [
-            v for v, sort in constraints.unknowns.items() if sort.name in (*INTEGERS, *FIELDS)
-        ]
-        self._reals = constraints.reals
-        self._movable = {sides: self._within(sides, numbers) for sides in self._sides}
+        self._movable = {sides: self._numbers_in(sides) for sides in self._sides}
 
     def solved(self, start: Point, irrational: bool) -> Point | None:
-        """One random try at a point on the equations that differs little from `start`."""
+        """One random try at a model on the equations that differs little from `start`."""
         order = self._rng.sample(self._sides, len(self._sides))
         plan: list[tuple[tuple[EntityId, ...], Move, Value]] = []
         taken: set[EntityId] = set()
@@ -58,24 +54,23 @@ class Equations:
         point = dict(start)
         with contextlib.suppress(ArithmeticError):
             self._solve(plan, point)
-            if not all(
-                self._fits(variable, point[variable]) for variable in taken | {*self._reals}
-            ):
+            if not all(self._fits(v, point[v]) for v in self._constraints.reals):
                 return None
             if not any(isinstance(value, Surd) for value in point.values()):
                 self._anchor = dict(point)
             elif not irrational:
                 return None
-            return point
+            return point if self._constraints.accepts(point) else None
         return None
 
-    def _within(self, sides: Sequence[EntityId], numbers: list[EntityId]) -> list[EntityId]:
+    def _numbers_in(self, sides: Sequence[EntityId]) -> list[EntityId]:
         graph = self._constraints.evaluator.graph
         seen = set(graph.visible(*sides))
         for definition in reversed(self._constraints.definitions.values()):
             if definition.variable in seen:
                 seen.update(graph.visible(definition.body))
-        return [variable for variable in numbers if variable in seen]
+        unknowns = self._constraints.unknowns.items()
+        return [v for v, sort in unknowns if v in seen and sort.name in (*INTEGERS, *FIELDS)]
 
     def _fits(self, variable: EntityId, value: Value) -> bool:
         name = self._constraints.unknowns[variable].name
@@ -91,7 +86,7 @@ class Equations:
 
     def _along_chord(self, anchor: Point, towards: Point, point: Point, share: Value) -> None:
         """A line through one rational point of a quadric meets it again at a rational point."""
-        for variable in self._reals:
+        for variable in self._constraints.reals:
             point[variable] = anchor[variable] + share * (towards[variable] - anchor[variable])
 
     def _solve(self, plan: list[tuple[tuple[EntityId, ...], Move, Value]], point: Point) -> None:

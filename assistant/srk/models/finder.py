@@ -6,7 +6,7 @@ import random
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache, partial
-from itertools import islice
+from itertools import chain, islice
 from operator import getitem
 
 from assistant.algebra.universe import splits
@@ -40,16 +40,16 @@ class ModelFinder:
             return
         small = self._small_points()
         for number in range(rounds):
-            irrational = number >= RATIONAL_ROUNDS
             points = list(islice(small, POINTS_PER_ROUND))
             if not points and not self._reals:
                 return
             points += [self.random_point() for _ in range(POINTS_PER_ROUND // 2)]
-            for point in points:
-                yield from self._at_or_near(point, irrational)
-            if self._reals:
-                for point in self._descend(_MARGINS[number % len(_MARGINS)]):
-                    yield from self._at_or_near(point, irrational)
+            descended = self._descend(_MARGINS[number % len(_MARGINS)]) if self._reals else ()
+            for point in chain(points, descended):
+                if self._constraints.accepts(point):
+                    yield point
+                elif moved := self._equations.solved(point, irrational=number >= RATIONAL_ROUNDS):
+                    yield moved
 
     def has_model(self, rounds: int) -> bool:
         return next(self.models(rounds), None) is not None
@@ -72,14 +72,6 @@ class ModelFinder:
                     break
         return model
 
-    def _at_or_near(self, point: Point, irrational: bool) -> Iterator[Point]:
-        if self._constraints.accepts(point):
-            yield point
-        elif (moved := self._equations.solved(point, irrational)) and self._constraints.accepts(
-            moved
-        ):
-            yield moved
-
     def _small_points(self) -> Iterator[Point]:
         """Every combination of the listed values, by the sum of their ranks."""
         caps = [len(values) - 1 for values in self._values.values()]
@@ -88,7 +80,7 @@ class ModelFinder:
                 chosen = map(getitem, self._values.values(), ranks)
                 yield self._fixed | dict(zip(self._values, chosen, strict=True))
 
-    def _descend(self, margins: Margins) -> list[Point]:
+    def _descend(self, margins: Margins) -> Iterator[Point]:
         """Rational points near a zero of the energy, simplest first."""
         energy, fixed, rng = self._energy(margins), self.random_point(), self._rng
         unsigned = [self._constraints.unknowns[v].name == "NNReal" for v in self._reals]
@@ -111,5 +103,4 @@ class ModelFinder:
                     tuple(x.limit_denominator(limit) for x in near.values())
                     for limit in _DENOMINATORS
                 )
-                return [fixed | dict(zip(near, r, strict=True)) for r in dict.fromkeys(rounded)]
-        return []
+                yield from (fixed | dict(zip(near, r, strict=True)) for r in dict.fromkeys(rounded))

@@ -6,7 +6,8 @@ import pytest
 
 from assistant.algebra.surd import square_root
 from assistant.srk.models.constraints import Constraints
-from assistant.srk.models.energy import Energy, Margins, squared
+from assistant.srk.models.descent import squared
+from assistant.srk.models.energy import Energy, Margins
 from assistant.srk.models.finder import ModelFinder
 from assistant.srk.models.statement import Statement
 from lean_bridge.protocol import Attempt
