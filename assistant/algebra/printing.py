@@ -32,7 +32,7 @@ NOTATIONS: dict[str, tuple[str, int, tuple[int, ...]]] = {
     "HMul.hMul": ("{} * {}", 70, (70, 71)),
     "HDiv.hDiv": ("{} / {}", 70, (70, 71)),
     "HMod.hMod": ("{} % {}", 70, (70, 71)),
-    "Neg.neg": ("-{}", 75, (75,)),
+    "Neg.neg": ("-{}", 75, (76,)),  # `--` would start a comment.
     "HPow.hPow": ("{} ^ {}", 80, (81, 80)),
     "Inv.inv": ("{}⁻¹", ATOM, (ATOM,)),
     "Prod.mk": ("({}, {})", ATOM, (0, 0)),

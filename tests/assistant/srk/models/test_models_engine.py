@@ -46,7 +46,7 @@ def real(mathlib_goal_in, query_for):
         ),
         ("(f : Nat → Nat) (h : f = fun n => n * n) : f 1 = 0", "f = fun n => n * n"),
         ("(f : Nat → Nat) : f 0 = f 1", "f = fun x => x"),
-        ("(n : Nat) (o : Option Nat) (h : o = some n) : n = 0", "n = 1, o = some 0"),
+        ("(n : Nat) (o : Option Nat) (h : o = some n) : n = 0", "n = 1, o = some 1"),
         (": 2 + 2 = 5", "the statement is false as it stands"),
     ],
 )
