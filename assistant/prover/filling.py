@@ -7,16 +7,15 @@ joint check fails, its proofs are checked one by one.
 """
 
 import contextlib
-import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
+from assistant.budget import Budget
 from assistant.prover.results import Result, Status
 from assistant.prover.solver import Solver
 from assistant.search.settings import Settings
 from assistant.sources.context import Imports
 from assistant.writing.placement import Placement, placements
-from assistant.writing.script import Script
 from lean_bridge.errors import CancelledError
 from lean_bridge.protocol import Verdict
 from lean_bridge.text.source import Edit
@@ -45,12 +44,48 @@ class OpenFile:
             yield result
 
 
-@dataclass
-class _Pending:
-    hole: Hole
-    solver: Solver
-    scripts: list[Script] = field(default_factory=list)
-    seconds: float = 0.0
+class _Attempt:
+    """A hole that has been searched. Lean has yet to check its `scripts` in their place."""
+
+    def __init__(self, hole: Hole, file: OpenFile) -> None:
+        self.hole, self._source, clock = hole, file.document.source, file.document.worker.clock
+        self.solver = Solver(hole, self._source.text, file.imports, file.settings)
+        started = clock()
+        self.scripts = self.solver.next_scripts() if hole.kind == "goal" else []
+        self.seconds = clock() - started
+
+    def placements(self, earlier: list[Edit]) -> list[Placement]:
+        text = self._source.text
+        return [p for script in self.scripts for p in placements(script, self.hole, text, earlier)]
+
+    def success(self, proof: str, edit: Edit | None, assumptions: tuple[str, ...] = ()) -> Result:
+        # Inside a case split, hypotheses that clash are nothing to warn of.
+        is_vacuous = self.hole.is_whole and self.solver.is_vacuous()
+        warning = "the hypotheses contradict each other" if is_vacuous else None
+        result = self.result(Status.CONDITIONAL if assumptions else Status.PROVED, warning)
+        result = replace(result, crossover=self.solver.crossover)
+        return replace(result, proof=proof, assumptions=assumptions, _edit=edit)
+
+    def failure(self, diagnosis: str | None) -> Result:
+        if (counterexample := self.solver.counterexample) is None:
+            return self.result(Status.UNPROVED, self.solver.objection or diagnosis)
+        notes = (None if self.hole.is_whole else _ONLY_A_SUBGOAL, diagnosis)
+        result = self.result(Status.REFUTED, "; ".join(filter(None, notes)) or None)
+        return replace(result, counterexample=counterexample)
+
+    def result(self, status: Status, message: str | None) -> Result:
+        line, column = self._source.position(self.hole.start)
+        return Result(
+            name=self.hole.declaration,
+            status=status,
+            seconds=self.seconds,
+            file=self._source.name,
+            line=line,
+            column=column,
+            message=message,
+            _is_whole=self.hole.is_whole,
+            **vars(self.solver.effort),
+        )
 
 
 class _Filler:
@@ -61,95 +96,72 @@ class _Filler:
         self._check_seconds = 0.0
 
     def results(self, holes: Sequence[Hole]) -> Iterator[Result]:
-        waiting: list[_Pending] = []
+        waiting: list[_Attempt] = []
         for hole in holes:
-            patience = self._check_seconds - sum(found.seconds for found in waiting)
-            is_pending = patience > 0 and any(found.scripts for found in waiting)
-            found = self._searched_within(hole, patience) if is_pending else None
-            if found is None:
+            patience = self._check_seconds - sum(each.seconds for each in waiting)
+            is_pending = patience > 0 and any(each.scripts for each in waiting)
+            attempt = self._attempt_within(hole, patience) if is_pending else None
+            if attempt is None:
                 yield from self._settle(waiting)
-                waiting, found = [], self._searched(hole)
-            waiting.append(found)
+                waiting, attempt = [], _Attempt(hole, self._file)
+            waiting.append(attempt)
         yield from self._settle(waiting)
 
-    def _searched(self, hole: Hole) -> _Pending:
-        text, file = self._document.source.text, self._file
-        found = _Pending(hole, Solver(hole, text, file.imports, file.settings))
-        if hole.kind == "goal":
-            started = self._clock()
-            found.scripts = found.solver.next_scripts()
-            found.seconds = self._clock() - started
-        return found
-
-    def _searched_within(self, hole: Hole, seconds: float) -> _Pending | None:
-        worker, due, found = self._document.worker, time.monotonic() + seconds, None
+    def _attempt_within(self, hole: Hole, seconds: float) -> _Attempt | None:
+        """None once it is late, since its last tactic may have been cut short."""
+        worker, budget, attempt = self._document.worker, Budget(seconds), None
         outer = worker.is_cancelled
-        worker.is_cancelled = lambda: time.monotonic() > due or bool(outer and outer())
+        worker.is_cancelled = lambda: budget.left() < 0 or bool(outer and outer())
         try:
             with contextlib.suppress(CancelledError):
-                found = self._searched(hole)
+                attempt = _Attempt(hole, self._file)
         finally:
             worker.is_cancelled = outer
         worker.check_cancelled()
-        return (
-            found if time.monotonic() <= due else None
-        )  # Its last tactic may have been cut short.
+        return None if budget.left() < 0 else attempt
 
-    def _settle(self, holes: list[_Pending]) -> Iterator[Result]:
-        together = self._check_together([found for found in holes if found.scripts])
-        for found in holes:
-            yield together.get(found.hole.start) or self._check_alone(found)
+    def _settle(self, attempts: list[_Attempt]) -> Iterator[Result]:
+        together = self._check_together([each for each in attempts if each.scripts])
+        for attempt in attempts:
+            yield together.get(attempt) or self._check_alone(attempt)
 
-    def _check_together(self, holes: list[_Pending]) -> dict[int, Result]:
-        if len(holes) < 2:
+    def _check_together(self, attempts: list[_Attempt]) -> dict[_Attempt, Result]:
+        if len(attempts) < 2:
             return {}
-        chosen: list[Placement] = []
-        for found in holes:
-            chosen.append(self._placements(found, [placement.edit for placement in chosen])[0])
-        edits = [placement.edit for placement in chosen]
-        verdicts = self._check(edits)
-        if any(verdict.objection or verdict.assumptions for verdict in verdicts):
+        chosen, edits = dict[_Attempt, Placement](), list[Edit]()
+        for attempt in attempts:
+            chosen[attempt] = attempt.placements(self._accepted + edits)[0]
+            edits.append(chosen[attempt].edit)
+        if any(verdict.objection or verdict.assumptions for verdict in self._check(edits)):
             return {}
         self._accept(edits)
-        for found in holes:
-            found.seconds += self._check_seconds / len(holes)
-        return {
-            found.hole.start: self._success(found, placement, ())
-            for found, placement in zip(holes, chosen, strict=True)
-        }
+        for attempt in attempts:
+            attempt.seconds += self._check_seconds / len(attempts)
+        return {each: each.success(placed.proof, placed.edit) for each, placed in chosen.items()}
 
-    def _check_alone(self, found: _Pending) -> Result:
-        if found.hole.kind == "broken":
-            message = found.hole.message or "the statement rests on an earlier error"
-            return self._result(found, Status.ERROR, message)
-        if found.hole.kind != "goal":
-            return self._result(found, Status.SKIPPED, _SKIPPED[found.hole.kind])
-        started = self._clock()
-        while found.scripts:
+    def _check_alone(self, attempt: _Attempt) -> Result:
+        hole, solver, started = attempt.hole, attempt.solver, self._clock()
+        if hole.kind == "broken":
+            message = hole.message or "the statement rests on an earlier error"
+            return attempt.result(Status.ERROR, message)
+        if hole.kind != "goal":
+            return attempt.result(Status.SKIPPED, _SKIPPED[hole.kind])
+        while attempt.scripts:
             objections = []
-            for placement in self._placements(found, []):
-                (verdict,) = self._check([placement.edit])
+            for placed in attempt.placements(self._accepted):
+                (verdict,) = self._check([placed.edit])
                 if verdict.objection is None:
-                    if self._file.write_conditional or not verdict.assumptions:
-                        self._accept([placement.edit])
-                    found.seconds += self._clock() - started
-                    return self._success(found, placement, verdict.assumptions)
-                objections.append(f"{placement.proof}\n{verdict.objection}")
-            found.solver.objection = f"Lean refused this proof in its place:\n{objections[0]}"
-            found.scripts = found.solver.next_scripts()
-        advice = found.solver.diagnosis()
-        found.seconds += self._clock() - started
-        if (counterexample := found.solver.counterexample) is not None:
-            notes = (None if found.hole.is_whole else _ONLY_A_SUBGOAL, advice)
-            result = self._result(found, Status.REFUTED, "; ".join(filter(None, notes)) or None)
-            return replace(result, counterexample=counterexample)
-        return self._result(found, Status.UNPROVED, found.solver.objection or advice)
-
-    def _placements(self, found: _Pending, pending: list[Edit]) -> list[Placement]:
-        text, earlier = self._document.source.text, self._accepted + pending
-        return [
-            p for script in found.scripts for p in placements(script, found.hole, text, earlier)
-        ]
+                    is_written = self._file.write_conditional or not verdict.assumptions
+                    if edit := placed.edit if is_written else None:
+                        self._accept([edit])
+                    attempt.seconds += self._clock() - started
+                    return attempt.success(placed.proof, edit, verdict.assumptions)
+                objections.append(f"{placed.proof}\n{verdict.objection}")
+            solver.objection = f"Lean refused this proof in its place:\n{objections[0]}"
+            attempt.scripts = solver.next_scripts()
+        diagnosis = solver.diagnosis()
+        attempt.seconds += self._clock() - started
+        return attempt.failure(diagnosis)
 
     def _check(self, edits: list[Edit]) -> list[Verdict]:
         """Verdicts on `edits`. One that spoils a proof accepted earlier is itself refused."""
@@ -163,29 +175,3 @@ class _Filler:
     def _accept(self, edits: list[Edit]) -> None:
         self._accepted += edits
         self._document.accept(self._accepted)
-
-    def _success(
-        self, found: _Pending, placement: Placement, assumptions: tuple[str, ...]
-    ) -> Result:
-        # Inside a case split, hypotheses that clash are nothing to warn of.
-        is_vacuous = found.hole.is_whole and found.solver.is_vacuous()
-        warning = "the hypotheses contradict each other" if is_vacuous else None
-        result = self._result(found, Status.CONDITIONAL if assumptions else Status.PROVED, warning)
-        edit = placement.edit if self._file.write_conditional or not assumptions else None
-        result = replace(result, crossover=found.solver.crossover)
-        return replace(result, proof=placement.proof, assumptions=assumptions, _edit=edit)
-
-    def _result(self, found: _Pending, status: Status, message: str | None) -> Result:
-        source = self._document.source
-        line, column = source.position(found.hole.start)
-        return Result(
-            name=found.hole.declaration,
-            status=status,
-            seconds=found.seconds,
-            file=source.name,
-            line=line,
-            column=column,
-            message=message,
-            _is_whole=found.hole.is_whole,
-            **vars(found.solver.effort),
-        )

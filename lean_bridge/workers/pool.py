@@ -49,6 +49,12 @@ class Lease:
     def suits(self, request: Request) -> bool:
         return (self.request.setup, self.request.executable) == (request.setup, request.executable)
 
+    def is_stale(self, request: Request) -> bool:
+        """Whether the request shows that the imports were rebuilt, or that the set-up changed."""
+        old, new = self.request.setup, request.setup
+        is_same_text = (self.request.file, old.header) == (request.file, new.header)
+        return new.replaces(old) or (is_same_text and new != old)
+
     def grant(self, request: Request) -> "Lease":
         if self.request.file != request.file:
             self.draft = None
@@ -173,7 +179,7 @@ class Pool:
 
     def _choose(self, request: Request, waited: float) -> Lease | None:
         """The file's own worker, else a warm one, else a new one. None if it is better to wait."""
-        self._stop(lambda old: not old.is_active and request.setup.replaces(old.worker.setup))
+        self._stop(lambda lease: not lease.is_active and lease.is_stale(request))
         warm = [lease for lease in self._leases if lease.suits(request)]
         own = [lease for lease in warm if lease.request.file == request.file]
         if free := [lease for lease in own if not lease.is_active]:

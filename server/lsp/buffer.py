@@ -6,6 +6,7 @@ import threading
 from collections.abc import Hashable
 from functools import cached_property
 from pathlib import Path
+from weakref import WeakSet
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
@@ -31,8 +32,8 @@ class Buffer:
         self.suspects: set[Span] = set()  # goals that were false when last looked at
         self.checked: set[Span] = set()
         self.advice: tuple[list[Patch], Advice] | None = None  # the latest, with its place
-        self.requests: set[threading.Event] = set()  # Each stops a request.
-        self.commands: set[threading.Event] = set()  # the same, for those that go on after an edit
+        # Setting one of these events stops its work. Commands go on after an edit.
+        self.requests, self.commands = WeakSet[threading.Event](), WeakSet[threading.Event]()
         self.cursor_stop = threading.Event()  # The next request about the cursor stops it.
         self._raw = raw
 

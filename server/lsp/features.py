@@ -3,7 +3,6 @@
 import asyncio
 import threading
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 from lsprotocol import types
@@ -132,8 +131,8 @@ async def suggest(server: Server, params: wire.CursorParams) -> dict[str, Any]:
 async def graph(server: Server, params: wire.CursorParams) -> dict[str, str]:
     buffer, stop = _take_cursor(server, params)
     try:
-        work = partial(server.prover.graph, buffer.source, buffer.index(params.position))
-        found = await server.run(buffer, work, Monitor(stop))
+        cursor = buffer.index(params.position)
+        found = await server.run(buffer, server.prover.graph, cursor, monitor=Monitor(stop))
         return {"svg": await asyncio.to_thread(as_svg, found)}
     except MathesisError as error:
         raise failed(str(error)) from error

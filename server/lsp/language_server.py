@@ -90,14 +90,8 @@ class Server(LanguageServer):
         plain = text.replace("](", "] (")  # VS Code would make a link of it.
         self.window_show_message(types.ShowMessageParams(kind, f"Mathesis: {plain}"))
 
-    async def run(
-        self,
-        buffer: Buffer,
-        work: Callable[[Monitor], T],
-        monitor: Monitor,
-        outlives_edits: bool = False,
-    ) -> T:
-        """Goes ahead of any scan. Raises the protocol's errors."""
+    async def run(self, buffer: Buffer, call: Callable[..., T], *more: Any, monitor: Monitor) -> T:
+        """Calls the prover on the buffer, ahead of any scan. Raises the protocol's errors."""
         self._requests += 1
         if monitor.stop is not buffer.cursor_stop and not monitor.stop.is_set():
             buffer.cursor_stop.set()  # So the file's warm worker is free.
@@ -105,18 +99,13 @@ class Server(LanguageServer):
             self._unscanned.add(self._scan.buffer)
             self._scan.stop.set()
         try:
-            return await self._run(buffer, work, monitor, outlives_edits)
+            return await self._run(buffer, partial(call, buffer.source, *more), monitor)
         finally:
             self._requests -= 1
             self._resume_scans()
 
     async def advise(
-        self,
-        buffer: Buffer,
-        cursor: int,
-        monitor: Monitor,
-        max_seconds: float = math.inf,
-        outlives_edits: bool = False,
+        self, buffer: Buffer, cursor: int, monitor: Monitor, max_seconds: float = math.inf
     ) -> Advice:
         place, epoch = buffer.place(cursor), buffer.epoch
 
@@ -129,12 +118,11 @@ class Server(LanguageServer):
             monitor.emit(advice)
 
         prover = self.prover.with_settings(timeout=min(self.prover.settings.timeout, max_seconds))
-        work, watched = partial(prover.suggest, buffer.source, cursor), replace(monitor, emit=relay)
-        remember(advice := await self.run(buffer, work, watched, outlives_edits))
+        watched = replace(monitor, emit=relay)
+        remember(advice := await self.run(buffer, prover.suggest, cursor, monitor=watched))
         if advice.hole and advice.status in ("proved", "refuted"):
-            self.record(
-                buffer, epoch, HoleCheck(advice.hole, advice.counterexample, advice.refutes)
-            )
+            check = HoleCheck(advice.hole, advice.counterexample, advice.refutes)
+            self.record(buffer, epoch, check)
         return advice
 
     def scan(self, buffer: Buffer) -> None:
@@ -195,22 +183,17 @@ class Server(LanguageServer):
                 await self.check_imports(buffer)
             await asyncio.sleep(max(_WATCH_SECONDS, (time.monotonic() - started) / _WATCH_SHARE))
 
-    async def _run(
-        self,
-        buffer: Buffer,
-        work: Callable[[Monitor], T],
-        monitor: Monitor,
-        outlives_edits: bool = False,
-    ) -> T:
+    async def _run(self, buffer: Buffer, work: Callable[[Monitor], T], monitor: Monitor) -> T:
         await self.check_imports(buffer)
-        epoch, stops = buffer.epoch, buffer.commands if outlives_edits else buffer.requests
+        epoch, is_command = buffer.epoch, monitor.stop in buffer.commands
 
         def refuse_if_outdated() -> None:
-            if not outlives_edits and (buffer.is_stale or buffer.epoch != epoch):
+            if not is_command and (buffer.is_stale or buffer.epoch != epoch):
                 raise stale()
 
         refuse_if_outdated()
-        stops.add(monitor.stop)
+        if not is_command:
+            buffer.requests.add(monitor.stop)
         try:
             result = await perform(work, monitor)
         except ClosedError as error:
@@ -218,8 +201,6 @@ class Server(LanguageServer):
             raise JsonRpcRequestCancelled from error
         except MathesisError as error:
             raise failed(str(error)) from error
-        finally:
-            stops.discard(monitor.stop)
         refuse_if_outdated()
         return result
 

@@ -5,7 +5,6 @@ import contextlib
 import threading
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcRequestCancelled
@@ -26,12 +25,11 @@ _NEWS_SECONDS = 2.0  # for the change that made the editor refuse an edit to arr
 async def prove_hole(server: Server, uri: str, position: types.Position) -> None:
     buffer, stop = server.buffer(uri), threading.Event()
     epoch = buffer.epoch
+    buffer.commands.add(stop)
     with _reported(server):
         async with progress(server, "Mathesis: proving", stop) as report:
             monitor = Monitor(stop, emit=lambda a: report(a.message or ""))
-            advice = await server.advise(
-                buffer, buffer.index(position), monitor, outlives_edits=True
-            )
+            advice = await server.advise(buffer, buffer.index(position), monitor)
         if advice.status == "proved":
             _, inserted = await _insert(server, buffer, epoch, [advice.suggestions[0].edit])
             if not inserted:
@@ -45,6 +43,7 @@ async def prove_hole(server: Server, uri: str, position: types.Position) -> None
 async def prove_all(server: Server, uri: str) -> None:
     buffer, stop, results = server.buffer(uri), threading.Event(), dict[int, Result]()
     epoch, imports = buffer.epoch, buffer.imports_changes
+    buffer.commands.add(stop)
     with _reported(server):
         async with progress(server, "Mathesis: proving every sorry", stop) as report:
 
@@ -53,18 +52,11 @@ async def prove_all(server: Server, uri: str) -> None:
                 report(f"{len(results)} of {len(buffer.holes)}")
                 if result.status in (Status.PROVED, Status.REFUTED):
                     for hole in (hole for hole in buffer.holes if hole[0] == start):
-                        server.record(
-                            buffer, epoch, HoleCheck(hole, result.counterexample, result.refutes)
-                        )
+                        check = HoleCheck(hole, result.counterexample, result.refutes)
+                        server.record(buffer, epoch, check)
 
             try:
-                monitor = Monitor(stop, report, note)
-                await server.run(
-                    buffer,
-                    partial(server.prover.report, buffer.source),
-                    monitor,
-                    outlives_edits=True,
-                )
+                await server.run(buffer, server.prover.report, monitor=Monitor(stop, report, note))
             except JsonRpcException as error:  # The proofs so far are kept.
                 if error.code != types.LSPErrorCodes.RequestCancelled:
                     if not results:
@@ -108,9 +100,7 @@ async def _rechecked(server: Server, buffer: Buffer, edits: list[Edit]) -> list[
         return []
     async with progress(server, "Mathesis: checking the proofs again", None) as report:
         monitor = Monitor(notify=report)
-        return await server.run(
-            buffer, partial(server.prover.recheck, buffer.source, edits), monitor
-        )
+        return await server.run(buffer, server.prover.recheck, edits, monitor=monitor)
 
 
 async def _apply(server: Server, buffer: Buffer, edits: list[Edit]) -> bool:
