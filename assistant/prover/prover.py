@@ -25,6 +25,7 @@ from assistant.search.solve import Proved, Refuted, Search, Unknown
 from assistant.search.strategies import STRATEGIES
 from assistant.sources.context import Imports
 from assistant.srk.kernel import SrkMode
+from assistant.writing.script import Script
 from lean_bridge.errors import ClosedError, MathesisError
 from lean_bridge.hypergraph.graph import Hypergraph
 from lean_bridge.monitor import UNWATCHED, Monitor
@@ -214,13 +215,18 @@ class Prover:
 
     # A goal in another Lean process
 
-    def solve(self, goal: State) -> Proved | Refuted | Unknown:
-        """The caller has to have Lean check the script in its place."""
-        imports = self._imports_for(goal.worker.setup)
-        outcome = Search(imports, self.settings).solve(goal, self.settings.budget(goal))
-        if outcome == Unknown():
-            return Unknown(degeneracy(self.settings.context(goal, imports).srk, goal))
-        return outcome
+    def solve(self, goal: State) -> Script:
+        """The caller has Lean check the script in its place. Raises with why there is none."""
+        settings, imports = self.settings, self._imports_for(goal.worker.setup)
+        match Search(imports, settings).solve(goal, settings.budget(goal)):
+            case Proved(script):
+                return script
+            case Refuted(values):
+                causes = [f"the goal is false: {values}".removesuffix(": "), None]
+            case Unknown(objection):
+                causes = [f"no proof was found in {settings.timeout} s", objection]
+        causes.append(degeneracy(settings.context(goal, imports).srk, goal))
+        raise MathesisError("; ".join(filter(None, causes)))
 
     def _imports_for(self, setup: Setup) -> Imports:
         """Lets go of older builds, and of the oldest header once there are more than workers."""

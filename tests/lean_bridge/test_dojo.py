@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -106,3 +107,17 @@ def test_a_files_worker_serves_its_next_theorem_in_any_order_and_then_goes(
     file.write_text(file.read_text().replace("n + n", "n + 1"))
     is_proved, worker = attempt("double_zero", "rfl")
     assert not is_proved and psutil.wait_procs([worker], timeout=10)[1] == []
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_process_starts_its_own_worker(dojo_for):
+    with dojo_for("applied"):
+        pass
+    if (child := os.fork()) == 0:
+        own = []
+        try:
+            with dojo_for("applied"):
+                own = psutil.Process().children()
+        finally:
+            os._exit(0 if own else 1)
+    assert os.waitpid(child, 0)[1] == 0

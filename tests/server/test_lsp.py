@@ -188,7 +188,7 @@ def test_a_false_statement_is_flagged_on_opening_until_it_is_edited(editor, uri)
 
 def test_a_warning_outlives_the_edits_above_it_that_leave_it_true(editor, uri):
     text = "def k := {}\n{}example (n : Nat) : n ≠ k := sorry\n"
-    assert advice_on(editor, uri, text.format(1, SWAP)).status == "refuted"  # A glance misses it.
+    assert advice_on(editor, uri, text.format(1, SWAP)).status == "refuted"  # A scan misses it.
     assert warnings(editor, uri) == [(4, "The theorem is false: n = 1")]
     editor.write(uri, text.format(1, SWAP.replace("sorry", "intro h\n  exa")))
     assert warnings(editor, uri) == [(5, "The theorem is false: n = 1")]

@@ -1,7 +1,8 @@
 import pytest
 
-from assistant import Status
+from assistant import MathesisError, Status
 from assistant.srk.geometry.engine import missing_condition, read, refute
+from lean_bridge.text.source import Source
 
 HEADER = """import Mathlib.Analysis.InnerProductSpace.PiL2
 import Mathlib.LinearAlgebra.AffineSpace.FiniteDimensional
@@ -41,6 +42,10 @@ def test_a_degenerate_case_is_refuted_and_its_condition_named(mathlib_prover):
     (result,) = mathlib_prover.prove_text(text).results
     assert result.status is Status.REFUTED and result.counterexample.startswith("A = !₂[")
     assert result.message.endswith("follows if A ≠ B")
+    with mathlib_prover.open(Source(text, "T.lean")) as file:  # as the `mathesis` tactic asks
+        (hole,) = next(command.holes for command in file.document.commands() if command.holes)
+        with pytest.raises(MathesisError, match=r"the goal is false.*follows if A ≠ B"):
+            mathlib_prover.solve(hole.states[0])
 
 
 def test_the_energy_falls_to_zero_as_hypotheses_are_added(query):
