@@ -45,7 +45,7 @@ _INFIXES = {
     form.split()[1]: level for form, level, _ in NOTATIONS.values() if form.count(" ") == 2
 } | dict.fromkeys(("by", "fun", "if", "let", "have", "show", "match", "do", "calc", "nomatch"), 0)
 _PREFIXES = {"-": 75, "¬": 40, "!": 40}
-_TIGHT = re.compile(r"^√|⁻¹$")
+_TIGHT = re.compile(r"^√|^congr(?=\()|⁻¹$")
 
 
 def precedence(text: str) -> int:

@@ -5,18 +5,16 @@ goal and its hypotheses, and none is a multiple of a fact that is there already.
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterator
-from fractions import Fraction
-from functools import cache, partial
+from functools import partial
 from itertools import combinations, islice, permutations, product
-from math import prod
-from random import Random
 from typing import NamedTuple
 
 from assistant.actions.action import Action, Built, Lemma, Operand, Pointer, act, applied, built
 from assistant.actions.goal import Goal
 from assistant.algebra.expression import Op, constant, relation, view
 from assistant.algebra.polynomial import Polynomial
-from assistant.srk.span import Known, Span
+from assistant.srk.lift import Hypothesis
+from assistant.srk.span import Span
 from lean_bridge.hypergraph.graph import EntityId, Form
 from lean_bridge.text.brackets import argument
 
@@ -39,71 +37,39 @@ def derivations(span: Span, played: Collection[Hashable] = ()) -> list[Move]:
     return list(islice(moves, MAX_MOVES))
 
 
-@cache
-def _place(point: int, unknown: int) -> int:
-    return Random(2 * unknown + point).randrange(2**10, 2**16)
-
-
-class _Print(NamedTuple):
-    """A polynomial's degree, and its values at two points, which tell it from any other."""
-
-    degree: int
-    first: Fraction | int
-    second: Fraction | int
-
-    @classmethod
-    def of(cls, polynomial: Polynomial) -> "_Print":
-        terms = [(m, c.numerator if c.denominator == 1 else c) for m, c in polynomial.terms.items()]
-        values = (sum(c * prod(_place(k, i) for i in m) for m, c in terms) for k in (0, 1))
-        return cls(polynomial.degree, *values)
-
-    def times(self, other: "_Print") -> "_Print":
-        first, second = self.first * other.first, self.second * other.second
-        return _Print(self.degree + other.degree, first, second)
-
-    def plus(self, other: "_Print", sign: int) -> "_Print":
-        first, second = self.first + sign * other.first, self.second + sign * other.second
-        return _Print(max(self.degree, other.degree), first, second)
-
-    @property
-    def direction(self) -> Hashable:
-        """The same for each positive multiple."""
-        return self.first / (abs(Fraction(self.second)) or Fraction(1)), self.second > 0
-
-
 class _Term(NamedTuple):
     operand: Operand
-    value: _Print
+    value: Polynomial
 
 
 class _Deriver:
     def __init__(self, span: Span) -> None:
         self._span, self._query, self._graph = span, span.query, span.query.graph
         self._goal = Goal(self._graph, self._query.vocabulary)
-        self._degree = max(p.degree for p in (span.gap, *(known.gap for known in span.known)))
-        self._gaps = {known.proof: _Print.of(known.gap) for known in span.known}
-        self._seen = {gap.direction for gap in self._gaps.values()}
+        self._degree = max(known.gap.degree for known in (span.goal, *span.known))
+        self._seen = {known.gap.primitive for known in span.known}
         self._domain = self._graph.head(span.domain)
-        comparisons = filter(None, (relation(self._graph, fact) for fact in self._graph.facts))
-        sides = (side for said in (span.goal, *comparisons) for side in said[1:])
+        facts = (self._graph.target, *self._graph.facts)
+        comparisons = filter(None, (relation(self._graph, fact) for fact in facts))
+        sides = (side for said in comparisons for side in said[1:])
         found = dict.fromkeys(leaf for side in sides for leaf in self._leaves(side))
         self._quantities = [
-            _Term(Pointer(entity), _Print.of(span.lifter.lift(entity).numerator))
+            _Term(Pointer(entity), span.lifter.lift(entity))
             for entity in sorted(islice(found, MAX_QUANTITIES))
         ]
 
     def moves(self) -> Iterator[Move]:
         yield from self._instances()
-        known, gaps = self._span.known, self._gaps
+        known, proofs = self._span.known, self._span.proofs
         for equation, term in product(known, self._quantities):
-            if equation.said.symbol == "=" and self._is_new(gaps[equation.proof], term.value):
-                spelt = applied(Lemma("congrArg"), Pointer(equation.proof), term.operand)
+            if equation.symbol == "=" and self._is_new(equation.gap, term.value):
+                spelt = applied(Lemma("congrArg"), Pointer(proofs[equation.proof]), term.operand)
                 yield self._move(spelt, partial(self._multiple, equation, term))
         if self._span.goal.symbol == "=":
             return
-        for a, b in combinations((k for k in known if k.said.symbol != "="), 2):
-            if self._is_new(gaps[a.proof], gaps[b.proof]):
-                spelt = applied(Lemma(PRODUCT), Pointer(a.proof), Pointer(b.proof))
+        for a, b in combinations((k for k in known if k.symbol != "="), 2):
+            if self._is_new(a.gap, b.gap):
+                spelt = applied(Lemma(PRODUCT), Pointer(proofs[a.proof]), Pointer(proofs[b.proof]))
                 yield self._move(spelt, partial(self._product, a, b))
         for term in self._terms(combinations):
             if self._is_new(term.value, term.value):
@@ -126,9 +92,9 @@ class _Deriver:
     def _terms(self, pairs: Callable[..., Iterator[tuple[_Term, ...]]]) -> Iterator[_Term]:
         yield from self._quantities
         for a, b in combinations(self._quantities, 2):
-            yield _Term(built("{} + {}", a.operand, b.operand), a.value.plus(b.value, 1))
+            yield _Term(built("{} + {}", a.operand, b.operand), a.value + b.value)
         for a, b in pairs(self._quantities, 2):
-            yield _Term(built("{} - {}", a.operand, b.operand), a.value.plus(b.value, -1))
+            yield _Term(built("{} - {}", a.operand, b.operand), a.value - b.value)
 
     def _instances(self) -> Iterator[Move]:
         graph = self._graph
@@ -143,11 +109,11 @@ class _Deriver:
                 key = (self._text(fact.proof), *(term.value for term in terms))
                 yield self._move(spelt, partial(self._text, spelt), key)
 
-    def _is_new(self, a: _Print, b: _Print) -> bool:
+    def _is_new(self, a: Polynomial, b: Polynomial) -> bool:
         if not (a.degree and b.degree) or a.degree + b.degree > self._degree:
             return False
-        direction, before = a.times(b).direction, len(self._seen)
-        self._seen.add(direction)
+        before = len(self._seen)
+        self._seen.add((a * b).primitive)
         return len(self._seen) > before
 
     def _move(self, spelt: Built, proof: Callable[[], str], key: Hashable = None) -> Move:
@@ -169,9 +135,9 @@ class _Deriver:
                 return f"{self._query.spell(parts_of[0])} ^ {exponent}"
         return self._query.spell(operand.entity)
 
-    def _multiple(self, equation: Known, term: _Term) -> str:
+    def _multiple(self, equation: Hypothesis, term: _Term) -> str:
         factor = argument(self._text(term.operand))
-        return f"congrArg ({factor} * ·) {self._query.spell(equation.proof)}"
+        return f"congrArg ({factor} * ·) {equation.proof}"
 
     def _square(self, term: _Term) -> str:
         base = self._text(term.operand)
@@ -179,7 +145,7 @@ class _Deriver:
             return f"{'' if self._query.has_mathlib else 'Int.'}{SQUARE} {argument(base)}"
         return f"Lean.Grind.OrderedRing.{SQUARE} (R := Rat) (a := {base})"
 
-    def _product(self, *factors: Known) -> str:
+    def _product(self, *factors: Hypothesis) -> str:
         prefix, to_gap = f"{self._domain}.", "(Rat.le_iff_sub_nonneg _ _).1"
         if self._query.has_mathlib:
             prefix, to_gap = "", "sub_nonneg_of_le"
@@ -187,7 +153,6 @@ class _Deriver:
             to_gap = "Int.sub_nonneg_of_le"
         proofs = [f"{prefix}{PRODUCT}"]
         for known in factors:
-            proof = self._query.spell(known.proof)
-            weak = f"({prefix}le_of_lt {proof})" if known.said.symbol == "<" else proof
+            weak = f"({prefix}le_of_lt {known.proof})" if known.symbol == "<" else known.proof
             proofs.append(f"({to_gap} {weak})")
         return " ".join(proofs)

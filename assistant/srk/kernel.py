@@ -26,7 +26,7 @@ _CONSISTENCY_SECONDS, _VACUITY_SECONDS = 0.05, 0.5
 _REFUTE = lazy("assistant.srk.models.refutation:refute")
 _HAS_COUNTERMODEL = lazy("assistant.srk.models.pruning:has_countermodel")
 _LOOKS_CONTRADICTORY = lazy("assistant.srk.models.pruning:hypotheses_look_contradictory")
-_MISSING_CONDITION = lazy("assistant.srk.geometry.engine:missing_condition")
+_MISSING_CONDITION = lazy("assistant.srk.geometry.degeneracy:missing_condition")
 
 
 class SrkMode(StrEnum):

@@ -5,27 +5,20 @@ falls only when a new fact is added, and it costs little however high the degree
 """
 
 from functools import cached_property
-from typing import NamedTuple
 
-from assistant.algebra.expression import Relation, carrier, relation
-from assistant.algebra.polynomial import Polynomial
+import numpy as np
+
+from assistant.algebra.expression import carrier, relation
+from assistant.algebra.linear import in_floats
+from assistant.algebra.polynomial import ONE
 from assistant.errors import DeclinedError
 from assistant.srk.engine import Query
 from assistant.srk.lift import Lifter
-from lean_bridge.hypergraph.graph import EntityId
 
 MAX_FACTS = 40
 MAX_MONOMIALS = 2000
 _ZERO = 1e-20
 _LEAST_WEIGHT = 1e-12
-
-
-class Known(NamedTuple):
-    """A hypothesis that compares `gap` with zero."""
-
-    proof: EntityId
-    said: Relation
-    gap: Polynomial
 
 
 class Span:
@@ -36,16 +29,12 @@ class Span:
             raise DeclinedError("the goal is no `=` or `≤` between numbers")
         if len(graph.facts) > MAX_FACTS:
             raise DeclinedError("too many hypotheses")
-        self.query, self.goal, self.domain = query, goal, graph.type_of(goal.left)
-        self.lifter = Lifter(query, clear_denominators=False)
-        self.gap = self._gap(goal)
+        self.query, self.domain, self.lifter = query, graph.type_of(goal.left), Lifter(query)
+        self.goal = self.lifter.hypothesis("", goal)
+        self.proofs = {graph[local.entity].label: local.entity for local in graph.hypotheses}
         usable = "=" if goal.symbol == "=" else "=≤<"
-        said = ((h.entity, relation(graph, graph.type_of(h.entity))) for h in graph.hypotheses)
-        self.known = [
-            Known(proof, found, self._gap(found))
-            for proof, found in said
-            if found and found.symbol in usable and graph.type_of(found.left) == self.domain
-        ]
+        stated = self.lifter.hypotheses(self.domain)
+        self.known = [h for h in stated if h.symbol in usable and h.proof in self.proofs]
 
     @property
     def energy(self) -> float:
@@ -54,7 +43,7 @@ class Span:
     @property
     def used(self) -> list[str]:
         """The names of the hypotheses in the best witness."""
-        return [self.query.spell(proof) for proof in self._solution[1]]
+        return self._solution[1]
 
     def closing(self) -> str | None:
         """At zero energy, the steps that should close the goal."""
@@ -67,29 +56,18 @@ class Span:
         idle = " ".join(name for name in names if name not in self.used)
         return f"clear {idle}\ngrind" if idle else "grind"
 
-    def _gap(self, said: Relation) -> Polynomial:
-        return self.lifter.difference(said.right, said.left).numerator
-
     @cached_property
-    def _solution(self) -> tuple[float, list[EntityId]]:
-        import numpy as np
+    def _solution(self) -> tuple[float, list[str]]:
         from scipy.optimize import nnls
 
-        columns: list[tuple[EntityId | None, Polynomial]] = [(k.proof, k.gap) for k in self.known]
-        columns += [(k.proof, -k.gap) for k in self.known if k.said.symbol == "="]
-        columns += [(None, Polynomial.constant(1))] * (self.goal.symbol == "≤")
-        columns = [column for column in columns if column[1]]
-        if not (self.gap and columns):
-            return float(bool(self.gap)), []
-        polynomials = [*(polynomial for _, polynomial in columns), self.gap]
-        rows = {m: row for row, m in enumerate({m: 0 for p in polynomials for m in p.terms})}
-        if len(rows) > MAX_MONOMIALS:
+        columns = [(k.proof, k.gap) for k in self.known if k.gap]
+        columns += [(k.proof, -k.gap) for k in self.known if k.gap and k.symbol == "="]
+        columns += [("", ONE)] * (self.goal.symbol == "≤")
+        if not (self.goal.gap and columns):
+            return float(bool(self.goal.gap)), []
+        matrix = in_floats([*(gap.terms for _, gap in columns), self.goal.gap.terms]).toarray()
+        if len(matrix) > MAX_MONOMIALS:
             raise DeclinedError("too many monomials")
-        matrix = np.zeros((len(rows), len(polynomials)))
-        for place, polynomial in enumerate(polynomials):
-            largest = max(map(abs, polynomial.terms.values()))
-            for monomial, coefficient in polynomial.terms.items():
-                matrix[rows[monomial], place] = coefficient / largest
         matrix /= np.linalg.norm(matrix, axis=0)
         try:
             weights, _ = nnls(matrix[:, :-1], matrix[:, -1], maxiter=50 * len(columns))
@@ -97,4 +75,4 @@ class Span:
             raise DeclinedError("least squares did not converge") from error
         energy = min(1.0, float(np.sum((matrix[:, :-1] @ weights - matrix[:, -1]) ** 2)))
         used = (proof for (proof, _), w in zip(columns, weights, strict=True) if w > _LEAST_WEIGHT)
-        return energy * (energy > _ZERO), [p for p in dict.fromkeys(used) if p is not None]
+        return energy * (energy > _ZERO), [p for p in dict.fromkeys(used) if p]

@@ -1,10 +1,42 @@
-"""Lemma names in a witness, as the goal's environment needs them spelt."""
+"""What the engines share when they write a certificate as Lean steps."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
 
+from assistant.algebra.polynomial import ONE, Polynomial
+from assistant.algebra.printing import total
 from assistant.srk.engine import Query, Witness
+from lean_bridge.text.brackets import argument
+
+MAX_CHARACTERS = 4000  # of a certificate for an equation
+
+
+def linear_combination(terms: Iterable[tuple[Polynomial, str]], name: Callable[[int], str]) -> str:
+    """The tactic for `Σ weight * proof`."""
+    weights: dict[str, Polynomial] = defaultdict(Polynomial)
+    for weight, proof in terms:
+        weights[proof] += weight
+    summands = []
+    for proof, weight in weights.items():
+        if weight:
+            sign, size = ("-", -weight) if max(weight.coefficients) < 0 else ("", weight)
+            factor = size.factored_text(name)
+            if "-" in factor and len(size) > 1 and min(size.coefficients) > 0:
+                factor = f"({size.text(name)})"  # Its factors might not be evidently positive.
+            summands.append(sign + (proof if size == ONE else f"{factor} * {proof}"))
+    return f"linear_combination {total(summands)}" if summands else "linear_combination"
+
+
+def chained(lemma: str, proofs: Sequence[str]) -> str:
+    """A lemma about the product of two factors, for any number of them."""
+    return reduce(lambda rest, first: f"{lemma} {argument(first)} {argument(rest)}", proofs[::-1])
+
+
+def bullet(steps: Sequence[str]) -> list[str]:
+    return [f"· {steps[0]}", *(f"  {step}" for step in steps[1:])]
 
 
 def respell(query: Query, witness: Witness, lemmas: Sequence[str]) -> Witness | None:

@@ -27,18 +27,18 @@ Expression = Any
 
 class Algebra:
     def __init__(self, problem: Problem, *domains: str) -> None:
-        self.lifter = Lifter(problem.query, clear_denominators=False)
+        self.lifter = Lifter(problem.query)
         self.equations: list[tuple[str, Expression]] = []  # a proof, and what it says is zero
         self._unknowns: dict[Expression, int] = {}
         for proof, fact in problem.facts:
             found = relation(problem.graph, fact)
             if found and found.symbol == "=" and carrier(problem.graph, found.left) in domains:
-                gap = self.lifter.difference(found.left, found.right).numerator
+                gap = self.lifter.difference(found.left, found.right)
                 if gap.degree and _is_small(gap):
                     self.equations.append((proof, self._convert(gap)))
 
     def expression(self, entity: EntityId) -> Expression:
-        polynomial = self.lifter.lift(entity).numerator
+        polynomial = self.lifter.lift(entity)
         if not _is_small(polynomial):
             raise DeclinedError("a polynomial is too large for sympy")
         return self._convert(polynomial)

@@ -35,7 +35,7 @@ def _common_divisor(problem: Problem, term: EntityId) -> Iterator[tuple[EntityId
     if problem.graph.head(term) != "Nat.gcd":
         return
     lifter, operands = Lifter(problem.query), problem.graph.arguments(term)
-    forms = [lifter.lift(operand).numerator for operand in operands]
+    forms = [lifter.lift(operand) for operand in operands]
     if len(lifter.atoms) != 1 or [form.degree for form in forms] != [1, 1]:
         return
     weights = [form.terms[(0,)] for form in reversed(forms)]

@@ -1,4 +1,4 @@
-"""Inequalities, as sums of squares times products of hypotheses plus an ideal part."""
+"""The engine for inequalities, as sums of squares times hypotheses. Start from `engine.py`."""
 
 from assistant.actions.goal import NONLINEAR, ORDERS, Goal
 from assistant.srk.engine import Engine, lazy

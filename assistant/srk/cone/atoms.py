@@ -1,18 +1,17 @@
 """What Mathlib knows of the atoms: reciprocals, roots, absolute values, minima and maxima."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
+from assistant.algebra.cone.certificate import Fact, Problem, Sign
+from assistant.algebra.cone.solver import side_fact
 from assistant.algebra.expression import Op, carrier, constant, view
-from assistant.srk.cone import algebra
-from assistant.srk.cone.algebra import MAX_ATOMS, UNKNOWNS, Poly
-from assistant.srk.cone.facts import Fact, Problem, Sign
-from assistant.srk.cone.lifting import ConeLifter
-from assistant.srk.cone.solver import side_fact
-from assistant.srk.engine import Query
+from assistant.algebra.polynomial import ONE, Polynomial
+from assistant.srk.cone.lifting import MAX_ATOMS, ConeLifter
+from assistant.srk.lift import Hypothesis
 from lean_bridge.hypergraph.graph import EntityId
-from lean_bridge.text.brackets import is_atomic
+from lean_bridge.text.brackets import argument
 
 MAX_ROOT_ORDER = 12
 
@@ -35,42 +34,39 @@ class Split(NamedTuple):
     cases: tuple[tuple[Fact, ...], ...]
 
 
-@dataclass
 class Atoms:
-    reciprocals: dict[int, Reciprocal] = field(default_factory=dict)
-    roots: dict[int, Root] = field(default_factory=dict)
-    splits: dict[int, Split] = field(default_factory=dict)
+    """`facts` are the known ones, and those that the atoms add."""
 
-
-class AtomReader:
-    def __init__(
-        self, query: Query, lifter: ConeLifter, known: Problem, fresh: Callable[[], str]
-    ) -> None:
-        self.atoms = Atoms()
+    def __init__(self, lifter: ConeLifter, known: Problem, nonzero: list[Hypothesis]) -> None:
         self.facts = list(known.others)
-        self._query, self._lifter, self._known, self._fresh = query, lifter, known, fresh
+        self.reciprocals: dict[int, Reciprocal] = {}
+        self.roots: dict[int, Root] = {}
+        self.splits: dict[int, Split] = {}
+        self._query, self._lifter, self._known = lifter.query, lifter, known
         self._seen: set[int] = set()
+        self._nonzero = {h.gap: argument(h.nonzero) for h in nonzero}
+        if lifter.query.has_mathlib:
+            self.facts += map(self._positive_square, self._nonzero)
+            self._describe_all(range(len(lifter.atoms)))
 
-    def read(self) -> None:
-        for poly, proof in self._lifter.disequalities:
-            self.facts.append(Fact(poly**2, Sign.POSITIVE, (f"sq_pos_iff.2 {proof}",)))
-        self._describe_all(*(UNKNOWNS[: len(self._lifter.atoms)]))
+    def _positive_square(self, poly: Polynomial) -> Fact:
+        return Fact(poly**2, Sign.POSITIVE, (f"sq_pos_iff.2 {self._nonzero[poly]}",))
 
-    def _describe_all(self, *polys: Poly) -> None:
-        for unknown in sorted(set().union(*map(algebra.unknowns_of, polys))):
+    def _describe_all(self, unknowns: Iterable[int]) -> None:
+        for unknown in sorted(unknowns):
             if unknown not in self._seen and len(self._lifter.atoms) <= MAX_ATOMS:
                 self._seen.add(unknown)
                 self._describe(unknown)
 
-    def _operand(self, entity: EntityId) -> Poly:
+    def _operand(self, entity: EntityId) -> Polynomial:
         """Inner atoms are described first, since the sign of the whole may rest on theirs."""
-        poly = self._lifter.poly(entity)
-        self._describe_all(poly)
+        poly = self._lifter.lift(entity)
+        self._describe_all(poly.unknowns)
         return poly
 
     def _describe(self, unknown: int) -> None:
         graph, entity = self._query.graph, self._lifter.atoms[unknown]
-        if unknown in self._lifter.reciprocals:
+        if unknown in self._lifter.divisors:
             self._reciprocal(unknown)
             return
         match view(graph, entity):
@@ -89,38 +85,38 @@ class AtomReader:
 
     def _bound(self, unknown: int, sign: Sign, *proof: str | Fact) -> None:
         claim = f"0 {sign} {self._lifter.name(unknown)}"
-        self.facts.append(Fact(UNKNOWNS[unknown], sign, proof, claim=claim))
+        self.facts.append(Fact(Polynomial.unknown(unknown), sign, proof, claim=claim))
 
-    def _side(self, poly: Poly, text: str, *signs: Sign) -> Fact | None:
+    def _side(self, poly: Polynomial, text: str, *signs: Sign) -> Fact | None:
         known = replace(self._known, others=tuple(self.facts))
-        domain = self._query.spell(self._lifter.domain)
-        zero = "0" if algebra.degree(poly) or text.endswith(f": {domain})") else f"(0 : {domain})"
+        ring = self._lifter.ring_name
+        zero = "0" if poly.degree or text.endswith(f": {ring})") else f"(0 : {ring})"
         for sign in signs:
             for fact in self.facts:
-                if fact.sign is sign and fact.poly == poly and poly in UNKNOWNS and fact.from_zero:
+                if fact.sign is sign and fact.poly == poly and fact.is_sign and fact.from_zero:
                     return fact
             if found := side_fact(known, poly, sign, f"{zero} {sign} {text}"):
                 return found
         return None
 
     def _reciprocal(self, unknown: int) -> None:
-        lifted = self._lifter.reciprocals[unknown]
-        divisor, text = algebra.from_lifted(lifted), lifted.text(self._lifter.name)
+        divisor = self._lifter.divisors[unknown]
+        text = divisor.text(self._lifter.name)
         nonzero: tuple[str | Fact, ...]
         power = 1
         if scale := self._side(divisor, text, Sign.POSITIVE):
             nonzero = ("(ne_of_gt ", scale, ")")
             self._bound(unknown, Sign.POSITIVE, "inv_pos.2 ", scale)
-        elif proofs := [proof for poly, proof in self._lifter.disequalities if poly == divisor]:
-            nonzero, power = (proofs[0],), 2
-            scale = Fact(divisor**2, Sign.POSITIVE, ("sq_pos_iff.2 ", *nonzero))
+        elif divisor in self._nonzero:
+            nonzero, scale, power = (self._nonzero[divisor],), self._positive_square(divisor), 2
         elif scale := self._side(-divisor, f"-({text})", Sign.POSITIVE):
             nonzero = ("(neg_pos.1 ", scale, ").ne")
         else:
             return
-        equation = Fact(1 - divisor * UNKNOWNS[unknown], Sign.ZERO, ("mul_inv_cancel₀ ", *nonzero))
+        gap = ONE - divisor * Polynomial.unknown(unknown)
+        equation = Fact(gap, Sign.ZERO, ("mul_inv_cancel₀ ", *nonzero))
         self.facts.append(equation)
-        self.atoms.reciprocals[unknown] = Reciprocal(equation, scale, power)
+        self.reciprocals[unknown] = Reciprocal(equation, scale, power)
 
     def _radicand(self, base: EntityId) -> Fact | None:
         poly = self._operand(base)
@@ -133,8 +129,7 @@ class AtomReader:
         else:
             self._bound(unknown, Sign.NONNEGATIVE, "Real.sqrt_nonneg _")
         if radicand:
-            proof = ("Real.sq_sqrt ", *weakened(radicand))
-            self._root(unknown, Fact(radicand.poly - UNKNOWNS[unknown] ** 2, Sign.ZERO, proof), 2)
+            self._root(unknown, 2, radicand.poly, "Real.sq_sqrt ", *_weakened(radicand))
 
     def _real_power(self, unknown: int, base: EntityId, exponent: EntityId) -> None:
         if (radicand := self._radicand(base)) is None:
@@ -146,22 +141,21 @@ class AtomReader:
             return
         top, order = value.as_integer_ratio()
         right = f"({self._query.spell(base)}) ^ {top}" if top > 1 else self._query.spell(base)
-        equation = Fact(
-            radicand.poly**top - UNKNOWNS[unknown] ** order,
-            Sign.ZERO,
-            ("by rw [← Real.rpow_mul_natCast ", *weakened(radicand), "]; norm_num"),
-            claim=f"{self._lifter.name(unknown)} ^ {order} = {right}",
-        )
-        self._root(unknown, equation, order)
+        proof = ("by rw [← Real.rpow_mul_natCast ", *_weakened(radicand), "]; norm_num")
+        claim = f"{self._lifter.name(unknown)} ^ {order} = {right}"
+        self._root(unknown, order, radicand.poly**top, *proof, claim=claim)
 
-    def _root(self, unknown: int, equation: Fact, order: int) -> None:
+    def _root(
+        self, unknown: int, order: int, power: Polynomial, *proof: str | Fact, claim: str = ""
+    ) -> None:
+        equation = Fact(power - Polynomial.unknown(unknown) ** order, Sign.ZERO, proof, claim=claim)
         self.facts.append(equation)
-        self.atoms.roots[unknown] = Root(equation, order)
+        self.roots[unknown] = Root(equation, order)
 
     def _absolute(self, unknown: int, inner: EntityId) -> None:
-        poly, atom, text = self._operand(inner), UNKNOWNS[unknown], self._argument(inner)
+        poly, text = self._operand(inner), self._argument(inner)
         self._bound(unknown, Sign.NONNEGATIVE, "abs_nonneg _")
-        self._root(unknown, Fact(poly**2 - atom**2, Sign.ZERO, (f"sq_abs {text}",)), 2)
+        self._root(unknown, 2, poly**2, f"sq_abs {text}")
         self._split(unknown, f"abs_cases {text}", (poly, -poly), poly)
 
     def _extremum(self, unknown: int, op: Op, left: EntityId, right: EntityId) -> None:
@@ -169,26 +163,23 @@ class AtomReader:
         lemma = f"{op.name.lower()}_cases {self._argument(left)} {self._argument(right)}"
         self._split(unknown, lemma, (a, b), a - b if op is Op.MAX else b - a)
 
-    def _split(self, unknown: int, lemma: str, values: tuple[Poly, Poly], test: Poly) -> None:
+    def _split(
+        self, unknown: int, lemma: str, values: tuple[Polynomial, Polynomial], test: Polynomial
+    ) -> None:
         """The atom has the first value where `0 ≤ test`, and the second elsewhere."""
-        equal, bound = self._fresh(), self._fresh()
-        conditions = ((test, Sign.NONNEGATIVE), (-test, Sign.POSITIVE))
-        cases = tuple(
-            (
-                Fact(value - UNKNOWNS[unknown], Sign.ZERO, (equal,)),
-                Fact(poly, sign, (bound,), from_zero=False),
-            )
-            for value, (poly, sign) in zip(values, conditions, strict=True)
-        )
+        equal, bound = self._lifter.fresh("h"), self._lifter.fresh("h")
+        first, second = (Fact(v - Polynomial.unknown(unknown), Sign.ZERO, (equal,)) for v in values)
+        holds = Fact(test, Sign.NONNEGATIVE, (bound,), from_zero=False)
+        cases = (first, holds), (second, replace(holds, poly=-test, sign=Sign.POSITIVE))
         pattern = f"⟨{equal}, {bound}⟩"
-        self.atoms.splits[unknown] = Split(f"rcases {lemma} with {pattern} | {pattern}", cases)
+        self.splits[unknown] = Split(f"rcases {lemma} with {pattern} | {pattern}", cases)
 
     def _argument(self, entity: EntityId) -> str:
         text = self._query.spell(entity)
         if constant(self._query.graph, entity) is not None:
-            return f"({text} : {self._query.spell(self._lifter.domain)})"
-        return text if is_atomic(text) else f"({text})"
+            return f"({text} : {self._lifter.ring_name})"
+        return argument(text)
 
 
-def weakened(fact: Fact) -> tuple[str | Fact, ...]:
+def _weakened(fact: Fact) -> tuple[str | Fact, ...]:
     return (fact, ".le") if fact.strict else (fact,)

@@ -3,23 +3,22 @@
 They give up some strength for a far lower degree, or for a pivot with no root in it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from assistant.srk.cone import algebra
-from assistant.srk.cone.algebra import ONE, UNKNOWNS, ZERO, Poly, degree, summands, unknowns_of
+from assistant.algebra.cone.certificate import Fact, Problem, Sign, Term, derive
+from assistant.algebra.cone.solver import side_fact
+from assistant.algebra.polynomial import ONE, ZERO, Polynomial, product
 from assistant.srk.cone.atoms import Atoms
-from assistant.srk.cone.facts import Fact, Problem, Sign, Term, derive
 from assistant.srk.cone.reformulate import raised, reduced, rid_of
-from assistant.srk.cone.solver import side_fact
 
 MAX_SUMMANDS = 6
 
 
 class _Summand(NamedTuple):
-    weight: Poly
-    atoms: Poly  # a monomial
+    weight: Polynomial
+    atoms: Polynomial  # a monomial
 
 
 def estimates(problem: Problem, atoms: Atoms) -> Iterator[Problem]:
@@ -31,18 +30,17 @@ def estimates(problem: Problem, atoms: Atoms) -> Iterator[Problem]:
             yield rid_of(problem, plain, set(equations))
 
 
-def _grouped(poly: Poly, unknowns: set[int]) -> tuple[Poly, list[_Summand]]:
+def _grouped(poly: Polynomial, unknowns: set[int]) -> tuple[Polynomial, list[_Summand]]:
     """The part that is free of `unknowns`, and the rest by monomials in them."""
-    order, groups = sorted(unknowns), dict[tuple[int, ...], Poly]()
-    for term in summands(poly):
-        key = tuple(int(term.degrees()[i]) for i in order)
-        groups[key] = groups.get(key, ZERO) + term / algebra.monomial(key, order)
-    free = groups.pop((0,) * len(order), ZERO)
-    parts = [_Summand(weight, algebra.monomial(key, order)) for key, weight in groups.items()]
+    groups = poly.collect(unknowns)
+    free = groups.pop((), ZERO)
+    parts = [_Summand(weight, Polynomial([(key, 1)])) for key, weight in groups.items()]
     return free, parts if 2 <= len(parts) <= MAX_SUMMANDS else []
 
 
-def _signs(problem: Problem, polys: list[Poly], sign: Sign = Sign.NONNEGATIVE) -> list[Fact]:
+def _signs(
+    problem: Problem, polys: Sequence[Polynomial], sign: Sign = Sign.NONNEGATIVE
+) -> list[Fact]:
     """Empty unless all can be shown."""
     found = []
     for poly in polys:
@@ -53,13 +51,13 @@ def _signs(problem: Problem, polys: list[Poly], sign: Sign = Sign.NONNEGATIVE) -
     return found
 
 
-def _term(scale: int, factors: list[Fact], base: Poly = ONE) -> Term:
-    numbers = algebra.product(fact.poly for fact in factors if not degree(fact.poly))
-    return Term(numbers * scale, tuple(fact for fact in factors if degree(fact.poly)), base)
+def _term(scale: int, factors: list[Fact], base: Polynomial = ONE) -> Term:
+    numbers = product(fact.poly for fact in factors if not fact.poly.degree)
+    return Term(numbers * scale, tuple(fact for fact in factors if fact.poly.degree), base)
 
 
-def _square_part(poly: Poly) -> Poly:
-    return algebra.product(factor ** (power // 2) for factor, power in poly.factor()[1])
+def _square_part(poly: Polynomial) -> Polynomial:
+    return product(factor ** (power // 2) for factor, power in poly.factor()[1])
 
 
 def _engel(problem: Problem, atoms: Atoms) -> Iterator[Fact]:
@@ -68,15 +66,12 @@ def _engel(problem: Problem, atoms: Atoms) -> Iterator[Fact]:
     inverses = _signs(problem, [part.atoms for part in parts])
     if not inverses:
         return
-    images = list(UNKNOWNS)
-    for unknown, reciprocal in atoms.reciprocals.items():
-        images[unknown] = (1 - reciprocal.equation.poly) / UNKNOWNS[unknown]
-    divisors = [part.atoms.compose(*images) for part in parts]
+    images = {unknown: _divisor(atoms, unknown) for unknown in atoms.reciprocals}
+    divisors = [part.atoms.substitute(images) for part in parts]
     tops = [_lifted(part.weight, d) for part, d in zip(parts, divisors, strict=True)]
     if not all(tops):
         return
-    choices = [[_square_part(top) for top in tops], [ONE] * len(tops)]
-    for bases in choices[: 1 + (choices[0] != choices[1])]:
+    for bases in dict.fromkeys([tuple(map(_square_part, tops)), (ONE,) * len(tops)]):
         weights = _signs(problem, [top / base**2 for top, base in zip(tops, bases, strict=True)])
         if not weights:
             continue
@@ -91,22 +86,20 @@ def _engel(problem: Problem, atoms: Atoms) -> Iterator[Fact]:
             yield derive(problem.pivot.sign, [_term(1, [scale, problem.pivot]), *squares])
 
 
-def _lifted(top: Poly, divisor: Poly) -> Poly:
+def _lifted(top: Polynomial, divisor: Polynomial) -> Polynomial:
     """Adds the least multiple of the divisor that leaves no negative coefficient it can mend."""
-    below = dict(divisor.terms())
-    ratios = [-c / below[m] for m, c in top.terms() if c < 0 and below.get(m, 0) > 0]
+    below = divisor.terms
+    ratios = [-c / below[m] for m, c in top.terms.items() if c < 0 and below.get(m, 0) > 0]
     return top + divisor * max(ratios, default=0)
 
 
 def _root_mean_square(problem: Problem, atoms: Atoms) -> Iterator[Fact]:
     """`(∑ w t)² ≤ (∑ w) (∑ w t²)`, where each `t` is a product of square roots."""
-    roots = _varying_square_roots(atoms)
-    inverses = {i for i in atoms.reciprocals if _inverted(atoms, i) & roots}
+    roots, inverses = _roots_and_their_inverses(atoms)
     free, parts = _grouped(problem.pivot.poly, roots | inverses)
     if not parts or (squared := raised(problem, -free, 2)) is None:
         return
-    choices = [[ONE] * len(parts), [part.weight for part in parts]]
-    for polys in choices[: 1 + (choices[0] != choices[1])]:
+    for polys in dict.fromkeys([(ONE,) * len(parts), tuple(part.weight for part in parts)]):
         if weights := _signs(problem, polys):
             values = [p.weight / w * p.atoms for p, w in zip(parts, polys, strict=True)]
             pairs = combinations(zip(weights, values, strict=True), 2)
@@ -116,10 +109,8 @@ def _root_mean_square(problem: Problem, atoms: Atoms) -> Iterator[Fact]:
 
 def _hoelder(problem: Problem, atoms: Atoms) -> Iterator[Fact]:
     """`(∑ k)³ ≤ (∑ k / r)² (∑ k r²)`, from the tangent at the bound that the goal gives."""
-    roots = _varying_square_roots(atoms)
-    inverses = {i for i in atoms.reciprocals if _inverted(atoms, i) & roots}
-    free, parts = _grouped(-problem.pivot.poly, inverses)
-    if not parts or any(degree(part.atoms) != 1 for part in parts):
+    free, parts = _grouped(-problem.pivot.poly, _roots_and_their_inverses(atoms)[1])
+    if not parts or any(part.atoms.degree != 1 for part in parts):
         return
     mass = sum((part.weight for part in parts), ZERO)
     polys = [mass, -free, *(poly for part in parts for poly in part)]
@@ -128,16 +119,16 @@ def _hoelder(problem: Problem, atoms: Atoms) -> Iterator[Fact]:
     total, bound, *rest = signs
     terms = [_term(2, [total, total, total, problem.pivot])]
     for weight, inverse in zip(rest[::2], rest[1::2], strict=True):
-        equation = atoms.reciprocals[UNKNOWNS.index(inverse.poly)].equation
-        base = mass - bound.poly * (1 - equation.poly) / inverse.poly
+        base = mass - bound.poly * _divisor(atoms, min(inverse.poly.unknowns))
         terms += [_term(2, [weight, total, inverse], base), _term(1, [weight, bound], base)]
     yield derive(problem.pivot.sign, terms)
 
 
-def _varying_square_roots(atoms: Atoms) -> set[int]:
-    roots = atoms.roots.items()
-    return {i for i, root in roots if root.order == 2 and unknowns_of(root.equation.poly) != {i}}
+def _roots_and_their_inverses(atoms: Atoms) -> tuple[set[int], set[int]]:
+    """Square roots that are not constants, and the reciprocals that have one in them."""
+    roots = {i for i, (e, order) in atoms.roots.items() if order == 2 and e.poly.unknowns != {i}}
+    return roots, {i for i in atoms.reciprocals if _divisor(atoms, i).unknowns & roots}
 
 
-def _inverted(atoms: Atoms, reciprocal: int) -> set[int]:
-    return unknowns_of(atoms.reciprocals[reciprocal].equation.poly)
+def _divisor(atoms: Atoms, reciprocal: int) -> Polynomial:
+    return -atoms.reciprocals[reciprocal].equation.poly.derivative(reciprocal)

@@ -1,100 +1,48 @@
-"""Hypotheses as facts about polynomials, in which each reciprocal is an unknown of its own."""
+"""A goal about one ordered ring, as the facts that `algebra.cone` works with."""
 
-from assistant.algebra.expression import Op, Relation, assumptions, constant, relation, view
-from assistant.algebra.polynomial import Polynomial
-from assistant.errors import DeclinedError
-from assistant.srk.cone import algebra
-from assistant.srk.cone.algebra import Poly
-from assistant.srk.cone.facts import Fact, Sign
+from functools import cached_property
+
+from assistant.algebra.cone.certificate import Fact, Sign
+from assistant.algebra.expression import Op, view
+from assistant.algebra.polynomial import Polynomial, product
 from assistant.srk.engine import Query
-from assistant.srk.lift import Lifter, Quotient
-from lean_bridge.hypergraph.graph import EntityId, Hypergraph
-from lean_bridge.text.brackets import is_atomic
+from assistant.srk.lift import FractionLifter, Hypothesis
+from lean_bridge.hypergraph.graph import EntityId
 
-MAX_FACTS = 24
-
-
-def comparison(graph: Hypergraph, statement: EntityId) -> tuple[Relation, str] | None:
-    """A relation, and for a negated inequality the lemma that turns it round."""
-    if found := relation(graph, statement):
-        return found, ""
-    if graph.head(statement) == "Not" and (inner := relation(graph, graph.arguments(statement)[0])):
-        turned = {"<": ("≤", "not_lt"), "≤": ("<", "not_le")}.get(inner.symbol)
-        return (Relation(turned[0], inner.right, inner.left), turned[1]) if turned else None
-    return None
+MAX_ATOMS = 16
 
 
-class ConeLifter(Lifter):
-    """Splits a reciprocal just as `ring` does, so that our identities are ones it can check."""
+class ConeLifter(FractionLifter):
+    def __init__(self, query: Query, ring: EntityId) -> None:
+        super().__init__(query)
+        self.ring, self.is_field = ring, self.graph.head(ring) != "Int"
+        self.prefix = "" if query.has_mathlib else f"{self.graph.head(ring)}."  # of lemmas
+        self.fresh = query.namer()
+        mentioned = set(self.graph.visible(self.graph.target))
+        for local in self.graph.context:  # Unknowns are numbered, and so written, in this order.
+            if local.entity in mentioned and self.graph.type_of(local.entity) == ring:
+                self.lift(local.entity)
 
-    def __init__(self, query: Query, domain: EntityId) -> None:
-        super().__init__(query, clear_denominators=False)
-        self.domain = domain
-        self.reciprocals: dict[int, Polynomial] = {}
-        self.disequalities: list[tuple[Poly, str]] = []  # each with a proof that it is not zero
+    @cached_property
+    def ring_name(self) -> str:
+        return self.query.spell(self.ring) if self.query.has_mathlib else self.graph.head(self.ring)
 
-    def name(self, unknown: int) -> str:
-        if unknown not in self.reciprocals:
-            return super().name(unknown)
-        divisor = self.reciprocals[unknown]
-        text = divisor.text(self.name)
-        return f"{text}⁻¹" if is_atomic(text) else f"({text})⁻¹"
+    def squared(self) -> tuple[Polynomial, ...]:
+        """The bases of the powers met so far."""
+        views = (view(self.graph, term) for term in self.lifted)
+        bases = (self.lifted.get(operands[0]) for op, operands in views if op is Op.POW)
+        return tuple(base for base in bases if base and len(base) > 1)
 
-    def poly(self, entity: EntityId) -> Poly:
-        return algebra.from_lifted(self.lift(entity).numerator)
-
-    def fact(self, found: Relation, proof: str) -> Fact:
-        poly = self.poly(found.right) - self.poly(found.left)
-        from_zero = self._graph.numeral(found.left) == 0
-        return Fact(poly, Sign(found.symbol), (proof,), from_zero=from_zero)
-
-    def hypotheses(self) -> list[Fact]:
-        """A hypothesis that is past the caps is left out."""
-        graph, facts = self._graph, []
-        prefix = "" if self._query.has_mathlib else f"{graph.head(self.domain)}."
-        for proof, statement in assumptions(graph):
-            read = comparison(graph, statement)
-            if read is None or graph.type_of(read[0].left) != self.domain:
-                continue
-            found, lemma = read
-            try:
-                if found.symbol != "≠":
-                    facts.append(self.fact(found, f"{prefix}{lemma}.1 {proof}" if lemma else proof))
-                elif graph.numeral(found.right) == 0:
-                    self.disequalities.append((self.poly(found.left), proof))
-                else:
-                    poly = self.poly(found.left) - self.poly(found.right)
-                    self.disequalities.append((poly, f"(sub_ne_zero.2 {proof})"))
-            except DeclinedError:
-                self._query.remaining()
-        return facts[-MAX_FACTS:]
-
-    def squared(self) -> tuple[Poly, ...]:
-        """The bases of the squares met so far."""
-        bases = []
-        for entity in list(self._known):
-            op, operands = view(self._graph, entity)
-            if op is Op.POW and operands[0] in self._known:
-                base = self._known[operands[0]].numerator
-                if len(base.terms) > 1 and max(base.unknowns) < algebra.MAX_ATOMS:
-                    bases.append(algebra.from_lifted(base))
-        return tuple(bases)
-
-    def _inverse(self, divisor: EntityId) -> Quotient | None:
-        if constant(self._graph, divisor) is not None:
+    def _inverse(self, divisor: EntityId) -> Polynomial:
+        """The reciprocal of a product is split, so that each factor is cleared only once."""
+        lifted = self.lift(divisor)
+        if len(lifted) != 1 or not lifted.unknowns.isdisjoint(self.divisors):
             return super()._inverse(divisor)
-        lifted = self.lift(divisor).numerator
-        if len(lifted.terms) != 1 or lifted.unknowns & self.reciprocals.keys():
-            return Quotient(self._reciprocal(lifted, divisor)) if lifted else None
-        ((monomial, coefficient),) = lifted.terms.items()
-        result = Polynomial.constant(1 / coefficient)
-        for unknown in monomial:
-            result = result * self._reciprocal(Polynomial.unknown(unknown), divisor)
-        return Quotient(result)
+        inverse = super()._inverse
+        return product(inverse(self.atoms[u]) for u in next(iter(lifted.terms))) / lifted.leading
 
-    def _reciprocal(self, divisor: Polynomial, entity: EntityId) -> Polynomial:
-        for unknown, known in self.reciprocals.items():
-            if known == divisor:
-                return Polynomial.unknown(unknown)
-        self.reciprocals[len(self.atoms)] = divisor
-        return self._atom(entity).numerator
+
+def as_fact(said: Hypothesis) -> Fact:
+    """For any relation but `≠`."""
+    poly = -said.gap if said.symbol == "=" else said.gap
+    return Fact(poly, Sign(said.symbol), (said.proof,), from_zero=said.against_zero)

@@ -1,24 +1,15 @@
 """Other forms of a problem, with fewer unknowns or more structure. Each new fact is derived."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import combinations
 from math import comb, lcm
 
-from assistant.srk.cone import algebra
-from assistant.srk.cone.algebra import (
-    ONE,
-    UNKNOWNS,
-    ZERO,
-    Poly,
-    degree,
-    divide,
-    summands,
-    unknowns_of,
-)
+from assistant.algebra.cone.certificate import Fact, Problem, Sign, Term, derive, total
+from assistant.algebra.cone.solver import MAX_PIVOT_TERMS, side_fact
+from assistant.algebra.cone.space import MAX_DEGREE
+from assistant.algebra.polynomial import ONE, ZERO, Polynomial, product
 from assistant.srk.cone.atoms import Atoms
-from assistant.srk.cone.facts import Fact, Problem, Sign, Term, derive, total
-from assistant.srk.cone.solver import MAX_PIVOT_TERMS, side_fact
-from assistant.srk.cone.space import MAX_DEGREE
 
 MAX_CLEARED_TERMS = 20 * MAX_PIVOT_TERMS
 
@@ -32,7 +23,7 @@ def reduced(fact: Fact, equations: dict[int, Fact]) -> Fact:
     """Lowers the powers of each unknown by its equation, outermost unknown first."""
     poly, terms = fact.poly, [Term(ONE, (fact,))]
     for unknown in sorted(equations, reverse=True):
-        quotient, poly = divide(poly, equations[unknown].poly, unknown)
+        quotient, poly = poly.divide(equations[unknown].poly, unknown)
         terms.append(Term(-quotient, (equations[unknown],)))
     return fact if poly == fact.poly else derive(fact.sign, terms)
 
@@ -41,23 +32,23 @@ def without_fractions(problem: Problem, atoms: Atoms) -> Problem:
     def clear(fact: Fact) -> Fact:
         poly, scales, ideal = fact.poly, list[Fact](), list[Term]()
         for unknown, (equation, scale, power) in sorted(atoms.reciprocals.items(), reverse=True):
-            if (count := -(-int(poly.degrees()[unknown]) // power)) > 0:
+            if (count := -(-poly.powers.get(unknown, 0) // power)) > 0:
                 problem.remaining()
                 factor = scale.poly**count
                 if len(poly) * len(factor) > MAX_CLEARED_TERMS:
                     return fact
-                quotient, poly = divide(poly * factor, equation.poly, unknown)
+                quotient, poly = (poly * factor).divide(equation.poly, unknown)
                 ideal = [term.times(factor) for term in ideal] + [Term(-quotient, (equation,))]
                 scales += [scale] * count
         if not scales:
             return fact
         if fact.sign is Sign.ZERO:
-            first = Term(algebra.product(scale.poly for scale in scales), (fact,))
+            first = Term(product(scale.poly for scale in scales), (fact,))
         else:
             first = Term(ONE, (*scales, fact))
         return derive(fact.sign, [first, *ideal])
 
-    signs = [UNKNOWNS[unknown] for unknown in atoms.reciprocals]
+    signs = [Polynomial.unknown(unknown) for unknown in atoms.reciprocals]
     dropped = [reciprocal.equation for reciprocal in atoms.reciprocals.values()]
     return _mapped(problem, clear, dropped + [f for f in problem.others if f.poly in signs])
 
@@ -65,20 +56,20 @@ def without_fractions(problem: Problem, atoms: Atoms) -> Problem:
 def without_roots(problem: Problem, atoms: Atoms) -> Problem | None:
     """Raises both sides of the pivot to a power, where a side is one product of roots."""
     pivot = problem.pivot
-    rooted = [term for term in summands(pivot.poly) if unknowns_of(term) & atoms.roots.keys()]
-    signs = {term.leading_coefficient() > 0 for term in rooted}
+    rooted = [term for term in pivot.poly.summands if term.unknowns & atoms.roots.keys()]
+    signs = {term.leading > 0 for term in rooted}
     if not rooted or len(signs) < len(rooted) or (len(rooted) == 2 and len(pivot.poly) > 2):
         return None
-    order = lcm(*(atoms.roots[i].order for i in unknowns_of(pivot.poly) & atoms.roots.keys()))
+    order = lcm(*(atoms.roots[i].order for i in pivot.poly.unknowns & atoms.roots.keys()))
     side = rooted[0]
-    lower = side - pivot.poly if side.leading_coefficient() > 0 else -side
+    lower = side - pivot.poly if side.leading > 0 else -side
     if not 2 <= order <= MAX_DEGREE or (power := raised(problem, lower, order)) is None:
         return None
     equations = {unknown: root.equation for unknown, root in atoms.roots.items()}
     return rid_of(problem, reduced(power, equations), set(equations))
 
 
-def raised(problem: Problem, lower: Poly, order: int) -> Fact | None:
+def raised(problem: Problem, lower: Polynomial, order: int) -> Fact | None:
     """Reads the pivot as `lower < upper`, and raises both sides to a power."""
     pivot, upper = problem.pivot, problem.pivot.poly + lower
     if comb(len(pivot.poly) + order - 1, order) > MAX_CLEARED_TERMS:
@@ -94,12 +85,12 @@ def raised(problem: Problem, lower: Poly, order: int) -> Fact | None:
 
 def rid_of(problem: Problem, pivot: Fact, atoms: set[int]) -> Problem:
     """A new pivot, without the facts about those atoms that nothing else mentions any more."""
-    needed = unknowns_of(pivot.poly)
+    needed = pivot.poly.unknowns
     for equation in reversed(problem.equations):
-        if (mentioned := unknowns_of(equation.poly) & atoms) and max(mentioned) in needed:
+        if (mentioned := equation.poly.unknowns & atoms) and max(mentioned) in needed:
             needed |= mentioned
     gone = atoms - needed
-    return problem.having(pivot, [f for f in problem.others if not unknowns_of(f.poly) & gone])
+    return problem.having(pivot, [f for f in problem.others if not f.poly.unknowns & gone])
 
 
 def substituted(problem: Problem) -> Problem:
@@ -107,14 +98,10 @@ def substituted(problem: Problem) -> Problem:
     for equation in problem.equations:
         if len(problem.equations) == 1 and homogenised(problem) is not problem:
             break
-        for unknown in sorted(unknowns_of(equation.poly), reverse=True):
-            if equation.poly.derivative(unknown).is_constant():
-                others = [
-                    reduced(fact, {unknown: equation})
-                    for fact in (problem.pivot, *problem.others)
-                    if fact is not equation
-                ]
-                return substituted(problem.having(others[0], others[1:]))
+        for unknown in sorted(equation.poly.unknowns, reverse=True):
+            if not equation.poly.derivative(unknown).degree:
+                eliminate = partial(reduced, equations={unknown: equation})
+                return substituted(_mapped(problem, eliminate, [equation]))
     return problem
 
 
@@ -123,15 +110,15 @@ def homogenised(problem: Problem) -> Problem:
     if len(problem.equations) != 1:
         return problem
     (equation,) = problem.equations
-    offset = sum((term for term in summands(equation.poly) if term.is_constant()), ZERO)
-    if offset.is_zero() or not algebra.is_homogeneous(form := (offset - equation.poly) / offset):
+    offset = equation.poly.terms.get(())
+    if not offset or not (form := ONE - equation.poly / offset).is_homogeneous:
         return problem
     changed = {}
     for fact in problem.inequalities:
-        gaps = [(term, degree(fact.poly) - degree(term)) for term in summands(fact.poly)]
-        if any(gap % degree(form) for _, gap in gaps):
+        gaps = [(term, fact.poly.degree - term.degree) for term in fact.poly.summands]
+        if any(gap % form.degree for _, gap in gaps):
             return problem
-        padded = sum((term * form ** (gap // degree(form)) for term, gap in gaps), ZERO)
+        padded = sum((term * form ** (gap // form.degree) for term, gap in gaps), ZERO)
         terms = [Term(ONE, (fact,)), Term((padded - fact.poly) / equation.poly, (equation,))]
         changed[fact] = fact if total(terms) == fact.poly else derive(fact.sign, terms)
     positive = derive(Sign.POSITIVE, [Term(ONE, ()), Term(-ONE / offset, (equation,))])
@@ -146,14 +133,13 @@ def pruned(problem: Problem) -> Problem:
     kept = list(problem.inequalities[1:])
     for fact in reversed(problem.inequalities[1:]):
         rest = [other for other in kept if other is not fact]
-        shape = fact.poly / algebra.content(fact.poly)
-        signs = {str(f.poly) for f in rest if f.strict or not fact.strict}
-        evident = min(fact.poly.coeffs()) > 0 and all(
-            str(UNKNOWNS[unknown]) in signs for unknown in unknowns_of(fact.poly)
+        signs = {f.poly for f in rest if f.strict or not fact.strict}
+        evident = min(fact.poly.coefficients) > 0 and all(
+            Polynomial.unknown(unknown) in signs for unknown in fact.poly.unknowns
         )
         if evident or any(
             (a.strict or b.strict or not fact.strict)
-            and shape == (a.poly + b.poly) / algebra.content(a.poly + b.poly)
+            and fact.poly.primitive == (a.poly + b.poly).primitive
             for a, b in combinations(rest, 2)
         ):
             kept = rest

@@ -1,28 +1,28 @@
-"""The order of attack: cheap programs on every form of a problem first, then dear ones."""
+"""What to try in which order: cheap programs on every form of a problem first, then dear ones."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import combinations
+from typing import NamedTuple
 
+from assistant.algebra.cone.certificate import Certificate, Fact, Problem, Sign
+from assistant.algebra.cone.solver import Method, Solver, fits
+from assistant.algebra.polynomial import Polynomial
 from assistant.srk.cone import reformulate
-from assistant.srk.cone.algebra import UNKNOWNS, degree, unknowns_of
 from assistant.srk.cone.atoms import Atoms, Split
 from assistant.srk.cone.estimates import estimates
-from assistant.srk.cone.facts import Certificate, Fact, Problem, Sign
-from assistant.srk.cone.solver import Method, Solver, fits
+from assistant.srk.cone.lifting import ConeLifter
 
 MAX_SPLITS = 4
 BULKY_TERMS = 60
 
 Stage = tuple[Method, int]  # with the slack in degree
 _L, _S = Method.LINEAR, Method.SEMIDEFINITE
-CHEAP: tuple[Stage, ...] = ((Method.GLANCE, 0), (_L, 0), (_L, 1))
+CHEAP: tuple[Stage, ...] = ((Method.QUICK, 0), (_L, 0), (_L, 1))
 MIDDLE: tuple[Stage, ...] = ((_S, 0), (_L, 2), (_S, 1))
 DEAR: tuple[Stage, ...] = ((_S, 2), (_L, 3), (_S, 3), (_L, 4), (_S, 4))
 
 
-@dataclass(frozen=True)
-class Cases:
+class Cases(NamedTuple):
     tactic: str
     branches: tuple["Proof", ...]
 
@@ -30,16 +30,13 @@ class Cases:
 Proof = Certificate | Cases
 
 
-@dataclass
 class Strategy:
-    atoms: Atoms
-    is_field: bool
-    has_mathlib: bool
-    name: Callable[[int], str]
-    fresh: Callable[[], str]
-    energy: float | None = None  # of the whole goal, once a linear program has measured it
+    def __init__(self, lifter: ConeLifter) -> None:
+        self.lifter = lifter
+        self.energy: float | None = None  # of the goal, once a linear program has measured it
 
-    def prove(self, problem: Problem, thorough: bool) -> Proof | None:
+    def prove(self, problem: Problem, atoms: Atoms, thorough: bool) -> Proof | None:
+        self.energy, self._atoms = None, atoms
         solvers = self._solvers(problem)
         self.energy = 1.0 if solvers else None
         # Clearing many fractions gives a huge program, so then the estimates go first.
@@ -47,7 +44,7 @@ class Strategy:
         early = self._estimates(problem) if bulky else []
         found: Proof | None = _first(early, CHEAP) or _first(solvers, CHEAP[:1])
         self.energy = min((solver.energy for solver in solvers), default=None)
-        splits = [s for i, s in self.atoms.splits.items() if i in problem.unknowns]
+        splits = [s for i, s in self._atoms.splits.items() if i in problem.unknowns]
         if not found and 0 < len(splits) <= MAX_SPLITS:
             found = self._by_cases(problem, splits)
         if found:
@@ -67,19 +64,21 @@ class Strategy:
         )
 
     def _solvers(self, problem: Problem) -> list[Solver]:
-        if not self.is_field:
+        if not self.lifter.is_field:
             forms = [problem, reformulate.integral(problem)]
-        elif self.has_mathlib:
-            starts = (reformulate.without_roots(problem, self.atoms), problem)
-            forms = [reformulate.polynomial_form(start, self.atoms) for start in starts if start]
-            if self.atoms.reciprocals:
+        elif self.lifter.query.has_mathlib:
+            starts = (reformulate.without_roots(problem, self._atoms), problem)
+            forms = [reformulate.polynomial_form(start, self._atoms) for start in starts if start]
+            if self._atoms.reciprocals:
                 forms.append(problem)  # Squares over divisors keep the degree low.
         else:
             forms = [problem]
         return [Solver(form) for form in forms if fits(form)]
 
     def _estimates(self, problem: Problem) -> list[Solver]:
-        forms = (reformulate.polynomial_form(e, self.atoms) for e in estimates(problem, self.atoms))
+        forms = (
+            reformulate.polynomial_form(e, self._atoms) for e in estimates(problem, self._atoms)
+        )
         return [Solver(form) for form in forms if fits(form)]
 
     def _by_cases(self, problem: Problem, splits: Sequence[Split]) -> Proof | None:
@@ -98,7 +97,7 @@ class Strategy:
         """Once symmetric unknowns are in order, products of their gaps often suffice."""
         for solver in solvers[:1]:
             moved = sorted({i for g in solver.group for i, j in g.unknowns.items() if i != j})
-            if self.has_mathlib and 2 <= len(moved) <= 3 and not solver.hopeless:
+            if self.lifter.query.has_mathlib and 2 <= len(moved) <= 3 and not solver.satisfiable:
                 return self._ordered(problem, list(combinations(moved, 2)), set())
         return None
 
@@ -109,14 +108,14 @@ class Strategy:
         pairs = [(a, b) for a, b in pairs if not {(a, b), (b, a)} & known]
         if not pairs:
             return _first(self._solvers(problem)[:1], CHEAP + MIDDLE[:1])
-        label, branches = self.fresh(), []
+        label, branches = self.lifter.fresh("h"), []
         for low, high in (pairs[0], pairs[0][::-1]):
-            gap = Fact(UNKNOWNS[high] - UNKNOWNS[low], Sign.NONNEGATIVE, (label,), from_zero=False)
-            branch = self._ordered(_assuming(problem, gap), pairs, known | {(low, high)})
-            if branch is None:
+            gap = Polynomial.unknown(high) - Polynomial.unknown(low)
+            narrowed = _assuming(problem, Fact(gap, Sign.NONNEGATIVE, (label,), from_zero=False))
+            if (branch := self._ordered(narrowed, pairs, known | {(low, high)})) is None:
                 return None
             branches.append(branch)
-        left, right = map(self.name, pairs[0])
+        left, right = map(self.lifter.name, pairs[0])
         return Cases(f"rcases le_total {left} {right} with {label} | {label}", tuple(branches))
 
 
@@ -130,9 +129,3 @@ def _first(solvers: list[Solver], stages: Sequence[Stage]) -> Certificate | None
             if found := solver.attempt(method, slack):
                 return found
     return None
-
-
-def likeliest_pivot(facts: Sequence[Fact]) -> Fact | None:
-    """For the goal `False`: the richest inequality, and among equals the latest."""
-    inequalities = [fact for fact in reversed(facts) if fact.sign is not Sign.ZERO]
-    return max(inequalities, key=lambda f: (degree(f.poly), len(unknowns_of(f.poly))), default=None)

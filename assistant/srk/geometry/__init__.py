@@ -1,4 +1,4 @@
-"""Plane geometry, through coordinates."""
+"""The engine for plane geometry, through coordinates. Start from `engine.py`."""
 
 from assistant.actions.goal import Goal
 from assistant.srk.engine import Engine, lazy

@@ -3,20 +3,22 @@
 from collections.abc import Iterator
 from itertools import combinations, islice
 
+from assistant.algebra.membership import find_membership
 from assistant.algebra.polynomial import Polynomial
+from assistant.algebra.shifts import shifted
 from assistant.srk.engine import Query
 from assistant.srk.geometry import predicates
 from assistant.srk.geometry.predicates import Vector
 from assistant.srk.geometry.theorem import Theorem
-from assistant.srk.ideal.membership import find_membership
-from assistant.srk.ideal.shifts import shifted_together
+from assistant.srk.models.statement import Statement
 
 MODELS = 12
 MAX_CONDITIONS = 6
 
 
-def missing_condition(query: Query, theorem: Theorem) -> str | None:
+def missing_condition(query: Query) -> str | None:
     """One that every countermodel found breaks, and with which the claim has a certificate."""
+    theorem = Theorem(query, Statement(query, query.graph, query.graph.target))
     if not theorem.claims or not (points := theorem.points()):
         return None
     if not (countermodels := list(islice(theorem.models(conclusion=False), MODELS))):
@@ -50,6 +52,7 @@ def _conditions(points: dict[str, Vector]) -> Iterator[tuple[str, Polynomial]]:
 
 
 def _follows(query: Query, theorem: Theorem, condition: Polynomial) -> bool:
-    groups = (theorem.claims, theorem.zero, [condition, *theorem.nonzero])
-    claims, zero, nonzero = shifted_together(*groups)
+    _, (claims, zero, nonzero) = shifted(
+        theorem.claims, theorem.zero, [condition, *theorem.nonzero]
+    )
     return all(find_membership(c, zero, nonzero, 1, query.remaining).certificate for c in claims)

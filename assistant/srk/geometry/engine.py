@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import combinations
 
-from assistant.actions.goal import Goal
 from assistant.algebra.expression import relation
+from assistant.algebra.membership import MacaulaySystem
+from assistant.algebra.shifts import shifted
 from assistant.errors import DeclinedError
 from assistant.srk.engine import Query, Reading, Refutation, Witness
-from assistant.srk.geometry import coordinates, degeneracy, notation
+from assistant.srk.geometry import coordinates, notation
 from assistant.srk.geometry.origin import steps_to_origin
 from assistant.srk.geometry.theorem import Theorem
-from assistant.srk.ideal.macaulay import MacaulaySystem
-from assistant.srk.ideal.shifts import shifted_together
 from assistant.srk.models.countermodel import Countermodel, refute_with
 from assistant.srk.models.statement import Statement
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
@@ -35,7 +34,7 @@ def read(query: Query) -> Reading:
     graph, theorem = query.graph, None
     with contextlib.suppress(DeclinedError):
         theorem = Theorem(query, Statement(query, graph, graph.target))
-    moves = steps_to_origin(graph, theorem) if theorem else []
+    moves = steps_to_origin(query, theorem) if theorem else []
     statements = (graph.target, *graph.facts)
     if moves and not any(coordinates.lemmas(graph, statement, "_") for statement in statements):
         witnesses = [Witness(_in_offsets(graph, moves), closes=False, lossless=True)]
@@ -47,7 +46,7 @@ def read(query: Query) -> Reading:
 
 def _energy(query: Query, theorem: Theorem) -> float:
     """How far the claimed equations are from the assumed ones' multiples of no higher degree."""
-    claims, zero = shifted_together(theorem.claims, theorem.zero)
+    _, (claims, zero) = shifted(theorem.claims, theorem.zero)
     degree = max((polynomial.degree for polynomial in (*claims, *zero)), default=0)
     try:
         residuals = [
@@ -67,8 +66,7 @@ def _in_offsets(graph: Hypergraph, moves: list[str]) -> tuple[str, ...]:
 
 
 def _in_coordinates(query: Query, moves: list[str], square: bool) -> Witness:
-    graph, goal = query.graph, Goal(query.graph, query.vocabulary)
-    namer = goal.namer()
+    graph, namer = query.graph, query.namer()
     collinear = namer("collinear")
     places = {
         graph[local.entity].label: fact
@@ -112,11 +110,6 @@ def _in_coordinates(query: Query, moves: list[str], square: bool) -> Witness:
 
 def refute(query: Query) -> Refutation | None:
     return refute_with(query, _countermodels)
-
-
-def missing_condition(query: Query) -> str | None:
-    statement = Statement(query, query.graph, query.graph.target)
-    return degeneracy.missing_condition(query, Theorem(query, statement))
 
 
 def _at(places: list[str]) -> str:

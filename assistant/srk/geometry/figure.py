@@ -1,21 +1,21 @@
 """Statements about points, as polynomials in the points' coordinates."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from assistant.algebra.expression import carrier, relation
-from assistant.algebra.polynomial import Monomial, Polynomial
+from assistant.algebra.polynomial import ZERO, Polynomial, product
 from assistant.errors import DeclinedError
 from assistant.srk.engine import Query
 from assistant.srk.geometry import notation, predicates
 from assistant.srk.geometry.predicates import Vector
-from assistant.srk.lift import Lifter, Quotient
+from assistant.srk.lift import FractionLifter
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 
-_ORIGIN = Vector(Polynomial(), Polynomial())
+_ORIGIN = Vector(ZERO, ZERO)
 _ROUNDING = 1e-9
 
 
@@ -26,11 +26,11 @@ class Comparison(NamedTuple):
     gap: Polynomial
 
 
-class Figure(Lifter):
+class Figure(FractionLifter):
     """A point is two unknowns. A length is one: the root of its entry in `squares`."""
 
     def __init__(self, query: Query, graph: Hypergraph) -> None:
-        super().__init__(query, graph=graph)
+        super().__init__(query, graph)
         self.points: dict[EntityId, Vector] = {}
         self.squares: dict[int, Polynomial] = {}
         self._comparisons: dict[EntityId, list[Comparison]] = {}
@@ -46,8 +46,10 @@ class Figure(Lifter):
         values: list[Fraction | float] = list(coordinates)
         for unknown, square in self.squares.items():
             values[unknown] = math.sqrt(square.at(values))
-        if any(abs(self.lift(d).numerator.at(values)) < _ROUNDING for d in self.divisors):
-            raise ZeroDivisionError
+        for unknown, divisor in self.divisors.items():
+            if abs(value := divisor.at(values)) < _ROUNDING:
+                raise ZeroDivisionError
+            values[unknown] = 1 / value
         return all(_relates(symbol, gap.at(values)) for symbol, gap in self.comparisons(statement))
 
     def has_roots(self, gap: Polynomial) -> bool:
@@ -55,13 +57,11 @@ class Figure(Lifter):
 
     def without_lengths(self, gap: Polynomial) -> Polynomial | None:
         """A polynomial in coordinates alone that is zero wherever `gap` is."""
-        by_roots: dict[Monomial, Polynomial] = defaultdict(Polynomial)
-        for monomial, coefficient in gap.terms.items():
-            term = Polynomial([(tuple(u for u in monomial if u not in self.squares), coefficient)])
-            lengths = sorted(self.squares.keys() & monomial)
-            for length in lengths:
-                term = term * self.squares[length] ** (monomial.count(length) // 2)
-            by_roots[tuple(u for u in lengths if monomial.count(u) % 2)] += term
+        by_roots: dict[tuple[int, ...], Polynomial] = defaultdict(Polynomial)
+        for lengths, factor in gap.collect(self.squares).items():
+            powers = Counter(lengths).items()
+            even = product(self.squares[length] ** (power // 2) for length, power in powers)
+            by_roots[tuple(length for length, power in powers if power % 2)] += factor * even
         if by_roots.keys() <= {()}:
             return by_roots[()]
         if len(by_roots) > 2:
@@ -70,10 +70,10 @@ class Figure(Lifter):
             math.prod((self.squares[length] for length in roots), start=factor**2)
             for roots, factor in by_roots.items()
         )
-        return first - sum(second, Polynomial())
+        return first - sum(second, ZERO)
 
     def vector(self, term: EntityId) -> Vector:
-        graph = self._graph
+        graph = self.graph
         if coordinates := notation.literal(graph, term):
             return Vector(*map(self._scalar, coordinates))
         match graph.head(term), graph.arguments(term):
@@ -86,61 +86,54 @@ class Figure(Lifter):
             case "HSMul.hSMul", (scale, a):
                 return self.vector(a).times(self._scalar(scale))
             case "midpoint", (_, a, b):
-                half = Polynomial.constant(Fraction(1, 2))
-                return self.vector(a).plus(self.vector(b)).times(half)
+                return self.vector(a).plus(self.vector(b)).times(Fraction(1, 2))
         if graph.numeral(term) == 0:
             return _ORIGIN
         if term not in self.points:
-            self.points[term] = Vector(self._atom(term).numerator, self._atom(term).numerator)
+            self.points[term] = Vector(self._atom(term), self._atom(term))
         return self.points[term]
 
-    def _has_coordinates(self, term: EntityId) -> bool:
-        graph = self._graph
+    def has_coordinates(self, term: EntityId) -> bool:
+        graph = self.graph
         return notation.is_point(graph, term) or notation.is_real_pair(graph, graph.type_of(term))
 
     def _scalar(self, term: EntityId) -> Polynomial:
-        lifted = self.lift(term)
-        if (divisor := lifted.denominator.value) is None:
+        if not (lifted := self.lift(term)).unknowns.isdisjoint(self.divisors):
             raise DeclinedError("a coordinate divides by an unknown")
-        return lifted.numerator * (1 / divisor)
+        return lifted
 
     def _compare(self, statement: EntityId) -> list[Comparison]:
-        graph = self._graph
+        graph = self.graph
         if points := notation.collinear_points(graph, statement):
             return [Comparison("=", predicates.collinear(*map(self.vector, points)))]
         found = relation(graph, statement)
         if found and carrier(graph, found.left) == "Real":
-            gap = self.difference(found.left, found.right)
-            keeps_sign = gap.numerator * gap.denominator if found.symbol in "<≤" else gap.numerator
+            gap = self.clear(self.difference(found.left, found.right))
+            keeps_sign = gap.numerator * gap.multiplier if found.symbol in "<≤" else gap.numerator
             return [Comparison(found.symbol, keeps_sign)]
-        if not found or found.symbol not in "=≠" or not self._has_coordinates(found.left):
+        if not found or found.symbol not in "=≠" or not self.has_coordinates(found.left):
             raise DeclinedError("a statement is not about the plane")
         left, right = self.vector(found.left), self.vector(found.right)
         if found.symbol == "≠":
             return [Comparison("≠", predicates.squared_distance(left, right))]
         return [Comparison("=", gap) for gap in left.minus(right)]
 
-    def _structure(self, entity: EntityId) -> Quotient | None:
-        graph = self._graph
+    def _structure(self, entity: EntityId) -> Polynomial | None:
+        graph = self.graph
         if notation.is_length(graph, entity):
             first, second, *_ = (*map(self.vector, graph.arguments(entity)), _ORIGIN)
-            return self._length(entity, predicates.squared_distance(first, second))
+            return self._shared_atom(
+                entity, predicates.squared_distance(first, second), self.squares
+            )
         match graph.head(entity), graph.arguments(entity):
             case "Inner.inner", (_, a, b) if notation.is_point(graph, a):
-                return Quotient(predicates.perpendicular(self.vector(a), self.vector(b)))
+                return predicates.perpendicular(self.vector(a), self.vector(b))
             case "WithLp.ofLp", (a, index) if notation.is_point(graph, a):
                 axis = graph.numeral(index)
-                return Quotient(self.vector(a)[axis]) if axis in (0, 1) else None
-            case "Prod.fst" | "Prod.snd" as head, (a,) if self._has_coordinates(a):
-                return Quotient(self.vector(a)[head == "Prod.snd"])
+                return self.vector(a)[axis] if axis in (0, 1) else None
+            case "Prod.fst" | "Prod.snd" as head, (a,) if self.has_coordinates(a):
+                return self.vector(a)[head == "Prod.snd"]
         return super()._structure(entity)
-
-    def _length(self, entity: EntityId, square: Polynomial) -> Quotient:
-        for unknown, known in self.squares.items():
-            if known == square:
-                return Quotient(Polynomial.unknown(unknown))
-        self.squares[len(self.atoms)] = square
-        return self._atom(entity)
 
 
 def _relates(symbol: str, gap: Fraction | float) -> bool:

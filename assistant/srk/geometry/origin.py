@@ -6,17 +6,16 @@ which would multiply out each difference of coordinates, checks a certificate ma
 
 from collections import defaultdict
 
-from assistant.actions.goal import Namer
+from assistant.algebra.shifts import shift_groups, uses
+from assistant.srk.engine import Query
 from assistant.srk.geometry.theorem import Theorem
-from assistant.srk.ideal.shifts import shift_groups
 from assistant.srk.models.statement import Binder
-from lean_bridge.hypergraph.graph import Hypergraph
 
 _LEAST_COORDINATES = 10
 _LEAST_DEGREE = 4
 
 
-def steps_to_origin(graph: Hypergraph, theorem: Theorem) -> list[str]:
+def steps_to_origin(query: Query, theorem: Theorem) -> list[str]:
     """None for a small figure, whose proof they would only lengthen."""
     polynomials = theorem.polynomials
     size = sum(map(len, theorem.variables.values()))
@@ -28,17 +27,14 @@ def steps_to_origin(graph: Hypergraph, theorem: Theorem) -> list[str]:
         if all(unknown in axes for unknown in unknowns):
             moving_together[tuple(axes[unknown] for unknown in unknowns)].append(binder)
 
-    def uses(binder: Binder) -> int:
-        return sum(theorem.variables[binder][0] in m for p in polynomials for m in p.terms)
-
     def name(binder: Binder) -> str:
         assert binder.variable is not None
-        return graph[binder.variable].label
+        return query.graph[binder.variable].label
 
-    offset = Namer({graph[local.entity].label for local in graph.context})("v")
+    offset = query.namer()("v")
     steps = []
     for binders in moving_together.values():
-        origin = name(max(binders, key=uses))
+        origin = name(max(binders, key=lambda b: uses(theorem.variables[b][0], polynomials)))
         steps += [
             f"obtain ⟨{point}, rfl⟩ : ∃ {offset}, {origin} + {offset} = {point} :="
             " ⟨_, add_sub_cancel _ _⟩"

@@ -3,6 +3,7 @@
 Congruence and ratio, equations 10 and 11, are what `Figure` makes of an equation between lengths.
 """
 
+from fractions import Fraction
 from typing import NamedTuple
 
 from assistant.algebra.polynomial import Polynomial
@@ -18,7 +19,7 @@ class Vector(NamedTuple):
     def minus(self, other: "Vector") -> "Vector":
         return Vector(self.x - other.x, self.y - other.y)
 
-    def times(self, scale: Polynomial) -> "Vector":
+    def times(self, scale: Polynomial | Fraction) -> "Vector":
         return Vector(self.x * scale, self.y * scale)
 
 

@@ -6,13 +6,12 @@ from fractions import Fraction
 from functools import partial
 
 from assistant.algebra.polynomial import Polynomial
+from assistant.algebra.sampling import solutions
+from assistant.algebra.shifts import shift_groups
 from assistant.errors import DeclinedError
 from assistant.srk.engine import Query
-from assistant.srk.geometry import notation
 from assistant.srk.geometry.figure import Figure
 from assistant.srk.geometry.predicates import Vector
-from assistant.srk.geometry.sampling import solutions
-from assistant.srk.ideal.shifts import shift_groups
 from assistant.srk.models.connectives import conjuncts, leaves, truth
 from assistant.srk.models.statement import Binder, Role, Statement
 from lean_bridge.hypergraph.graph import EntityId
@@ -39,7 +38,7 @@ class Theorem:
             for _, gap in self.figure.comparisons(leaf)
         ]
         self.polynomials += self.figure.squares.values()
-        if count + len(self.figure.squares) < len(self.figure.atoms):
+        if count + len(self.figure.squares) + len(self.figure.divisors) < len(self.figure.atoms):
             raise DeclinedError("some terms are not geometry")
         self.zero, self.nonzero = self._polynomials(self._hypotheses)
         claims, _ = self._polynomials([statement.conclusion])
@@ -65,21 +64,17 @@ class Theorem:
         axes = shift_groups([*self.zero, *self.nonzero, *self.claims])
         if len(axes) != 2 or len(axes[0]) != len(axes[1]):
             return {}
+        labels = [graph[atom].label for atom in figure.atoms]
         return {
-            f"({', '.join(graph[figure.atoms[unknown]].label for unknown in pair)})": Vector(
-                *map(Polynomial.unknown, pair)
-            )
-            for pair in zip(*sorted(axes), strict=True)
+            f"({labels[x]}, {labels[y]})": Vector(Polynomial.unknown(x), Polynomial.unknown(y))
+            for x, y in zip(*sorted(axes), strict=True)
         }
 
     def _unknowns(self, binder: Binder) -> list[int]:
         graph, start = self._graph, len(self.figure.atoms)
-        is_point = notation.is_plane(graph, binder.type) or notation.is_real_pair(
-            graph, binder.type
-        )
         if binder.role is not Role.VARIABLE or binder.variable is None:
             raise DeclinedError("the context has more than points and numbers")
-        if is_point:
+        if self.figure.has_coordinates(binder.variable):
             self.figure.vector(binder.variable)
         elif graph.head(binder.type) == "Real":
             self.figure.lift(binder.variable)

@@ -1,4 +1,4 @@
-"""Goals that follow from polynomial equations."""
+"""The engine for goals that follow from polynomial equations. Start from `engine.py`."""
 
 from assistant.actions.goal import NONLINEAR, Goal
 from assistant.srk.engine import Engine, lazy

@@ -1,4 +1,4 @@
-"""Equations between matrices of any size."""
+"""The engine for equations between matrices of any size. Start from `engine.py`."""
 
 from assistant.srk.engine import Engine, lazy
 from assistant.weights import WEIGHTS

@@ -2,16 +2,17 @@
 
 import random
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import cycle, islice, permutations, product
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq_mat
 
+from assistant.algebra.sorts import Sort
+from assistant.algebra.values import Point, Value
 from assistant.errors import DeclinedError
 from assistant.srk.engine import Query
-from assistant.srk.matrix.evaluation import Evaluation, Value
-from assistant.srk.matrix.notation import Predicate, predicate
-from assistant.srk.models.connectives import truth
+from assistant.srk.matrix.evaluation import MatrixEvaluator
+from assistant.srk.matrix.notation import Predicate, entry_ring, is_matrix, predicate
 from assistant.srk.models.countermodel import Countermodel
 from assistant.srk.models.statement import Binder, Role, Statement
 from lean_bridge.hypergraph.graph import EntityId
@@ -59,21 +60,19 @@ class Finder:
     def __init__(self, query: Query, statement: Statement) -> None:
         self._query, self._statement, self._graph = query, statement, statement.graph
         self._rng = random.Random(0)
-        graph = self._graph
+        graph, rings = self._graph, dict.fromkeys(statement.chosen, Sort("Rat"))
+        self._evaluator = MatrixEvaluator(graph, chosen=rings)
         types = [e for e in range(len(graph.entities)) if graph.head(e) == "Matrix"]
         parts = [graph.arguments(of) for of in types if len(graph.arguments(of)) == 3]
         indices = {x for row, column, _ in parts for i in (row, column) for x in graph.visible(i)}
-        self._rings = {ring for *_, ring in parts}
+        entries = {ring for *_, ring in parts}
         binders = [b for b in statement.binders if b.role not in (Role.HYPOTHESIS, Role.INSTANCE)]
         if any(b.variable is None or b.role is Role.LET for b in binders):
             raise DeclinedError("the goal has a `let` or a nameless variable")
         named = {b.variable: b for b in binders if b.variable is not None}
-        self._indices = [
-            v
-            for v, b in named.items()
-            if v not in self._rings and (v in indices or b.role is Role.TYPE)
-        ]
-        self._variables = [v for v in named if v not in (*self._indices, *self._rings)]
+        sized = [v for v, b in named.items() if v in indices or b.role is Role.TYPE]
+        self._indices = [v for v in sized if v not in entries]
+        self._variables = [v for v in named if v not in (*self._indices, *entries)]
         if len(self._variables) > MAX_VARIABLES:
             raise DeclinedError("too many variables")
         self._hypotheses = [
@@ -88,13 +87,17 @@ class Finder:
 
     def countermodels(self) -> Iterator[Countermodel]:
         for pair in islice(cycle(_SIZES), MAX_TRIES):
-            sizes = dict(zip(self._indices, cycle(pair)))
-            world = Evaluation(self._graph, sizes)
-            if all(self._choose(world, v) for v in self._variables) and self._refutes(world):
-                self._simplify(world)
-                binders = self._statement.binders
-                texts = {b: text for b in binders if (text := self._text(b, world, sizes))}
-                yield Countermodel(texts, world.holds, lambda _: self._computation)
+            point: Point = dict(zip(self._indices, cycle(pair)))
+            if all(self._choose(point, v) for v in self._variables) and self._refutes(point):
+                self._simplify(point)
+                texts = {b: text for b in self._statement.binders if (text := self._text(b, point))}
+                yield Countermodel(texts, partial(self._value, point), lambda _: self._computation)
+
+    def _value(self, point: Point, term: EntityId) -> Value:
+        try:
+            return self._evaluator.compile(term)(point)
+        except ArithmeticError as error:
+            raise DeclinedError("a term has no exact value") from error
 
     @property
     def _computation(self) -> str:
@@ -103,53 +106,49 @@ class Finder:
         known = [n for n in names if self._query.vocabulary.constant(n.removeprefix("← "))]
         return f"(try simp only [{', '.join(known)}]) <;> norm_num [Ring.inverse_eq_inv']"
 
-    def _candidates(self, world: Evaluation, variable: EntityId) -> list[Value]:
-        graph, of = self._graph, self._graph.type_of(variable)
-        ring = graph.arguments(of)[-1] if graph.head(of) == "Matrix" else of
+    def _candidates(self, point: Point, variable: EntityId) -> list[Value]:
+        graph, is_number = self._graph, not is_matrix(self._graph, variable)
+        ring = graph.type_of(variable) if is_number else entry_ring(graph, variable)
         if graph.head(ring) not in _RINGS and ring not in self._statement.chosen:
             raise DeclinedError("a variable is neither a number nor a matrix of numbers")
-        if ring == of:
-            return [fmpq(entry) for entry in (*_ENTRIES, 3, -2)]
-        return _pool(*world.shape(of), fractions=graph.head(ring) != "Int")
+        if is_number:
+            return [*_ENTRIES, 3, -2]
+        return _pool(*self._evaluator.shape(variable, point), graph.head(ring) != "Int")
 
-    def _choose(self, world: Evaluation, variable: EntityId) -> bool:
+    def _choose(self, point: Point, variable: EntityId) -> bool:
         self._query.remaining()
-        pool = self._candidates(world, variable)
+        pool = self._candidates(point, variable)
         reach = self._rng.choice((len(pool) // 4 + 1, len(pool)))
         drawn = self._rng.sample(pool[:reach], reach) + pool[reach:]
-        for value in [*self._defined(world, variable), *drawn]:
-            world.values[variable] = value
-            if all(truth(self._graph, claim, world.holds) for claim in self._due[variable]):
+        for value in [*self._defined(point, variable), *drawn]:
+            point[variable] = value
+            if all(self._value(point, claim) for claim in self._due[variable]):
                 return True
         return False
 
-    def _defined(self, world: Evaluation, variable: EntityId) -> Iterator[Value]:
+    def _defined(self, point: Point, variable: EntityId) -> Iterator[Value]:
         graph = self._graph
         for claim in self._due[variable]:
             if graph.head(claim) == "Eq" and variable in (sides := graph.arguments(claim)):
-                yield from (world.value(s) for s in sides if variable not in graph.visible(s))
+                yield from (
+                    self._value(point, s) for s in sides if variable not in graph.visible(s)
+                )
 
-    def _refutes(self, world: Evaluation) -> bool:
-        claimed = truth(self._graph, self._statement.conclusion, world.holds)
-        return not claimed and all(truth(self._graph, h, world.holds) for h in self._hypotheses)
+    def _refutes(self, point: Point) -> bool:
+        claimed = self._value(point, self._statement.conclusion)
+        return not claimed and all(self._value(point, h) for h in self._hypotheses)
 
-    def _simplify(self, world: Evaluation) -> None:
+    def _simplify(self, point: Point) -> None:
         for variable in self._variables:
-            for value in [
-                *self._candidates(world, variable)[:_SIMPLER_VALUES],
-                world.values[variable],
-            ]:
-                world.values[variable] = value
-                if self._refutes(world):
-                    break
+            simple = self._candidates(point, variable)[:_SIMPLER_VALUES]
+            refuting = (value for value in simple if self._refutes(point | {variable: value}))
+            point[variable] = next(refuting, point[variable])
 
-    def _text(self, binder: Binder, world: Evaluation, sizes: dict[EntityId, int]) -> str | None:
+    def _text(self, binder: Binder, point: Point) -> str | None:
         if predicate(self._graph, binder.type)[0] is Predicate.INVERTIBLE:
             return f"Matrix.invertibleOfIsUnitDet _ (by {self._computation})"
-        if binder.variable in sizes:
-            return f"{'Fin ' * (binder.role is Role.TYPE)}{sizes[binder.variable]}"
-        if binder.variable not in world.values:
+        if binder.variable not in point:
             return "ℚ" if binder.role is Role.TYPE else None
-        if isinstance(value := world.values[binder.variable], fmpq):
-            return str(value)
-        return f"!![{'; '.join(', '.join(map(str, row)) for row in value.tolist())}]"
+        if isinstance(value := point[binder.variable], fmpq_mat):
+            return f"!![{'; '.join(', '.join(map(str, row)) for row in value.tolist())}]"
+        return f"Fin {value}" if binder.role is Role.TYPE else str(value)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from assistant.actions.goal import Namer
 from assistant.errors import DeclinedError
 from assistant.srk.engine import Query, Witness
 from assistant.srk.matrix.facts import Fact, Facts
@@ -23,7 +22,7 @@ def in_determinants(query: Query) -> Witness:
     ]
     if not wanted:
         raise DeclinedError("the goal is about neither matrices nor their determinants")
-    namer = Namer({graph[local.entity].label for local in graph.context})
+    namer = query.namer()
     steps, places, laws = [], [], []
     for fact in Facts(query, MatrixLifter(query)).stated:
         if fact.proof and (needed := _laws_for(graph, fact)):

@@ -1,9 +1,10 @@
 """Identities between matrices of any size: proved as words, refuted with small numbers."""
 
+from assistant.algebra.completion import express
 from assistant.errors import DeclinedError
 from assistant.srk.engine import Query, Reading, Refutation, Witness
 from assistant.srk.matrix.claims import claims
-from assistant.srk.matrix.completion import express
+from assistant.srk.matrix.countermodels import Finder
 from assistant.srk.matrix.determinants import in_determinants
 from assistant.srk.matrix.facts import Facts
 from assistant.srk.matrix.lifting import MatrixLifter
@@ -35,6 +36,4 @@ def read(query: Query) -> Reading:
 
 
 def refute(query: Query) -> Refutation | None:
-    from assistant.srk.matrix.countermodels import Finder
-
     return refute_with(query, lambda query, statement: Finder(query, statement).countermodels())

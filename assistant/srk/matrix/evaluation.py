@@ -1,111 +1,80 @@
-"""The exact value of a term about matrices, once its variables have rational values."""
+"""The evaluator, extended to small matrices of rationals. Their values are FLINT's `fmpq_mat`."""
 
 import operator
-from collections.abc import Mapping, Sequence
-from typing import Any
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq_mat
 
-from assistant.algebra.expression import carrier, constant, relation
+from assistant.algebra.evaluator import Evaluator, applying
+from assistant.algebra.polynomial import fraction, rational
+from assistant.algebra.values import Code, Operation, Point, Value, at_most
 from assistant.errors import DeclinedError
-from assistant.srk.matrix.lifting import MAX_EXPONENT
-from assistant.srk.matrix.notation import Predicate, is_matrix, predicate
-from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
+from assistant.srk.matrix.notation import MAX_EXPONENT, Predicate, entry_ring, is_matrix, predicate
+from lean_bridge.hypergraph.graph import EntityId, Form
 
 MAX_DIMENSION = 3
 
-Value = Any  # flint's `fmpq` or `fmpq_mat`
-
-_OPERATIONS: dict[str, Any] = {
-    "HAdd.hAdd": operator.add,
-    "HSub.hSub": operator.sub,
-    "HMul.hMul": operator.mul,
-    "HSMul.hSMul": operator.mul,
-    "Neg.neg": operator.neg,
-    "Matrix.transpose": fmpq_mat.transpose,
-    "Matrix.det": fmpq_mat.det,
-    "Matrix.trace": lambda a: sum(a[i, i] for i in range(a.nrows())),
+# With the number of each one's operands. Any more are the indices of an entry.
+_OPERATIONS: dict[str, tuple[int, Operation]] = {
+    "": (1, lambda a: a),
+    "Eq": (2, operator.eq),
+    "Ne": (2, operator.ne),
+    "Commute": (2, lambda a, b: a * b == b * a),
+    "Matrix.IsSymm": (1, lambda a: a == a.transpose()),
+    "HAdd.hAdd": (2, operator.add),
+    "HSub.hSub": (2, operator.sub),
+    "HMul.hMul": (2, operator.mul),
+    "HSMul.hSMul": (2, lambda scale, a: a * rational(scale)),
+    "HPow.hPow": (2, lambda a, exponent: a ** at_most(exponent, MAX_EXPONENT)),
+    "Neg.neg": (1, operator.neg),
+    "Matrix.transpose": (1, fmpq_mat.transpose),
+    "Matrix.det": (1, lambda a: fraction(a.det())),
+    "Matrix.trace": (1, lambda a: sum(fraction(a[i, i]) for i in range(a.nrows()))),
 }
-_RELATIONS = {"=": operator.eq, "≠": operator.ne, "≤": operator.le, "<": operator.lt}
 
 
-def identity(rows: int, columns: int) -> Value:
-    return fmpq_mat([[int(i == j) for j in range(columns)] for i in range(rows)])
+class MatrixEvaluator(Evaluator):
+    """A point gives a size to each index type that is a variable, and to the `n` of `Fin n`."""
 
-
-class Evaluation:
-    """`sizes` is for index types that are variables, and for the `n` in `Fin n`."""
-
-    def __init__(self, graph: Hypergraph, sizes: Mapping[EntityId, int]) -> None:
-        self.values: dict[EntityId, Value] = {}
-        self._graph, self._sizes = graph, sizes
-
-    def shape(self, of: EntityId) -> tuple[int, int]:
-        rows, columns, _ = self._graph.arguments(of)
-        return self._size(rows), self._size(columns)
-
-    def holds(self, statement: EntityId) -> bool:
-        graph = self._graph
-        kind, terms = predicate(graph, statement)
-        if found := relation(graph, statement):
-            if found.symbol in "<≤" and is_matrix(graph, found.left):
-                raise DeclinedError("matrices have no order that the engine knows")
-            return bool(_RELATIONS[found.symbol](self.value(found.left), self.value(found.right)))
-        if kind is Predicate.OTHER:
-            raise DeclinedError("a statement is not about matrices")
-        a, b = self.value(terms[0]), self.value(terms[-1])
-        if kind is Predicate.SYMMETRIC:
-            return bool(a == a.transpose())
-        if kind is Predicate.COMMUTE:
-            return bool(a * b == b * a)
-        if kind is Predicate.ORTHOGONAL:
-            return bool(a.transpose() * a == identity(a.nrows(), a.nrows()))
-        return self._is_unit(terms[0], a)
-
-    def value(self, term: EntityId) -> Value:
-        graph = self._graph
-        if term in self.values:
-            return self.values[term]
-        if term in self._sizes:
-            return fmpq(self._sizes[term])
-        if (number := constant(graph, term)) is not None:
-            scalar = fmpq(number.numerator, number.denominator)
-            is_scalar = not is_matrix(graph, term)
-            return scalar if is_scalar else identity(*self.shape(graph.type_of(term))) * scalar
-        match graph.head(term), graph.arguments(term):
-            case "HPow.hPow", (base, exponent):
-                if (power := graph.numeral(exponent)) is not None and power <= MAX_EXPONENT:
-                    return self.value(base) ** power
-            case "Inv.inv", (a,) if is_matrix(graph, a):
-                matrix = self.value(a)
-                return matrix.inv() if self._is_unit(a, matrix) else matrix * 0
-            case "Inv.inv", (a,):
-                return 1 / divisor if (divisor := self.value(a)) else divisor
-            case "HDiv.hDiv", (a, b) if carrier(graph, a) in ("Rat", "Real", "Complex"):
-                return self.value(a) / divisor if (divisor := self.value(b)) else divisor
-            case head, operands if head in _OPERATIONS and operands:
-                arity = 2 if head.startswith("H") else 1
-                if len(operands) >= arity:
-                    result = _OPERATIONS[head](*map(self.value, operands[:arity]))
-                    return self._entry(result, operands[arity:]) if operands[arity:] else result
-            case "", (matrix, *indices) if graph[term].form is Form.CALL:
-                return self._entry(self.value(matrix), indices)
-        raise DeclinedError("a term has no value that the engine can compute")
-
-    def _entry(self, matrix: Value, indices: Sequence[EntityId]) -> Value:
-        match [self._graph.numeral(index) for index in indices]:
-            case int(row), int(column) if isinstance(matrix, fmpq_mat):
-                return matrix[row % matrix.nrows(), column % matrix.ncols()]
+    def translate(self, term: EntityId) -> Code:
+        graph, operands = self.graph, self.graph.arguments(term)
+        match predicate(graph, term):
+            case Predicate.UNIT | Predicate.INVERTIBLE | Predicate.UNIT_DETERMINANT, (a,):
+                return applying(lambda value: self._is_unit(a, value), [self.compile(a)])
+            case Predicate.ORTHOGONAL, (a,):
+                return applying(lambda q: q.transpose() * q == q**0, [self.compile(a)])
+        if is_matrix(graph, term):
+            if graph[term].form in (Form.VARIABLE, Form.BOUND):
+                return operator.itemgetter(term)
+            if (number := graph.numeral(term)) is not None:
+                return lambda point: _diagonal(number, *self.shape(term, point))
+            if graph.head(term) == "Inv.inv":
+                code = self.compile(operands[0])
+                return applying(lambda a: a.inv() if self._is_unit(term, a) else a * 0, [code])
+        if graph.head(term) not in _OPERATIONS or not any(is_matrix(graph, o) for o in operands):
+            return super().translate(term)
+        arity, meaning = _OPERATIONS[graph.head(term)]
+        codes = list(map(self.compile, operands))
+        code = applying(meaning, codes[:arity])
+        match [graph.numeral(index) for index in operands[arity:]]:
+            case []:
+                return code
+            case int(row), int(column):
+                return applying(lambda a: fraction(a[row % a.nrows(), column % a.ncols()]), [code])
         raise DeclinedError("an entry's place is not a pair of numerals")
 
-    def _size(self, index: EntityId) -> int:
-        if self._graph.head(index) == "Fin":
-            (index,) = self._graph.arguments(index)
-        size = self._sizes.get(index) or self._graph.numeral(index)
-        if not size or size > MAX_DIMENSION:
+    def shape(self, matrix: EntityId, point: Point) -> list[int]:
+        graph, sizes = self.graph, []
+        for index in graph.arguments(graph.type_of(matrix))[:2]:
+            bound = graph.arguments(index)[0] if graph.head(index) == "Fin" else index
+            sizes.append(point.get(bound) or graph.numeral(bound) or 0)
+        if not 0 < min(sizes) <= max(sizes) <= MAX_DIMENSION:
             raise DeclinedError("a matrix has a size that the engine does not try")
-        return size
+        return sizes
 
-    def _is_unit(self, term: EntityId, matrix: Value) -> bool:
-        ring = self._graph.arguments(self._graph.type_of(term))[-1]
-        return bool(abs(matrix.det()) == 1 if self._graph.head(ring) == "Int" else matrix.det())
+    def _is_unit(self, matrix: EntityId, value: Value) -> bool:
+        is_integral = self.graph.head(entry_ring(self.graph, matrix)) == "Int"
+        return bool(abs(value.det()) == 1 if is_integral else value.det())
+
+
+def _diagonal(entry: int, rows: int, columns: int) -> Value:
+    return fmpq_mat([[entry * (i == j) for j in range(columns)] for i in range(rows)])

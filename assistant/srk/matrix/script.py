@@ -1,19 +1,20 @@
 """A non-commutative certificate as a Lean tactic."""
 
 import re
-from collections.abc import Sequence
 
+from assistant.algebra.completion import Certificate
+from assistant.algebra.expression import FIELDS
+from assistant.algebra.printing import total
+from assistant.algebra.words import Word
 from assistant.errors import DeclinedError
 from assistant.srk.engine import Query
 from assistant.srk.matrix.claims import Claim
-from assistant.srk.matrix.completion import Certificate
 from assistant.srk.matrix.facts import Fact
 from assistant.srk.matrix.lifting import MatrixLifter
-from assistant.srk.matrix.notation import is_matrix
-from assistant.srk.matrix.words import Word
+from assistant.srk.matrix.notation import entry_ring, is_matrix
+from assistant.srk.steps import MAX_CHARACTERS
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 
-MAX_CHARACTERS = 4000
 _NAME = re.compile(r"[\w']+")
 
 # By operation: what carries a transpose past it, and what expands it beside a rectangular matrix.
@@ -30,24 +31,18 @@ _OPERATIONS = {"HAdd.hAdd": "+", "HSub.hSub": "+-", "Neg.neg": "-", "HSMul.hSMul
 
 
 def closers(
-    query: Query,
-    lifter: MatrixLifter,
-    facts: Sequence[Fact],
-    certificate: Certificate,
-    claim: Claim,
+    query: Query, lifter: MatrixLifter, facts: list[Fact], certificate: Certificate, claim: Claim
 ) -> list[str]:
     """Alternatives, since only Lean knows whether expanding leaves anything for `module`."""
-    graph = query.graph
-    ring = graph.arguments(graph.type_of(claim.matrix))[-1]
+    graph, ring = query.graph, entry_ring(query.graph, claim.matrix)
     steps = {step: c for step, c in certificate.items() if facts[step[1]].proof}
-    text = ""
+    summands = []
     for (left, index, right), c in sorted(steps.items(), key=lambda item: item[1] < 0):
-        if c.denominator != 1 and graph.head(ring) not in ("Rat", "Real", "Complex"):
+        if c.denominator != 1 and graph.head(ring) not in FIELDS:
             raise DeclinedError("the certificate divides by a number that may be zero in this ring")
         scale = [f"({abs(c)} : {query.spell(ring)})"] if abs(c) != 1 else []
-        text += (" - " if c < 0 else " + ") if text else "-" * (c < 0)
-        text += _term(lifter, scale, left, facts[index], right)
-    if len(text) > MAX_CHARACTERS:
+        summands.append("-" * (c < 0) + _term(lifter, scale, left, facts[index], right))
+    if len(text := total(summands)) > MAX_CHARACTERS:
         raise DeclinedError("the certificate is too long to write down")
     used = [facts[index] for _, index, _ in steps]
     terms = list(graph.visible(graph.target, *(term for fact in used for term in fact.terms)))
@@ -56,7 +51,7 @@ def closers(
     laws = _laws(graph, terms, operations, flips or any(fact.transposed for fact in used))
     expand = f"noncomm_ring [{', '.join(laws)}]" if laws else "noncomm_ring"
     endings = [f"({expand}; module)", expand] if "•" in operations else [expand]
-    if not text:
+    if not summands:
         return [ending.removeprefix("(").removesuffix(")") for ending in endings]
     return [f"linear_combination (norm := {ending}) {text}" for ending in endings]
 

@@ -5,14 +5,9 @@ from itertools import islice
 import pytest
 
 from assistant.algebra.polynomial import Polynomial
-from assistant.srk.geometry.predicates import (
-    Vector,
-    collinear,
-    perpendicular,
-    squared_distance,
-)
-from assistant.srk.geometry.sampling import solutions
-from assistant.srk.ideal.shifts import from_origin, origins, shift_groups
+from assistant.algebra.sampling import solutions
+from assistant.algebra.shifts import shift_groups, shifted
+from assistant.srk.geometry.predicates import Vector, collinear, perpendicular, squared_distance
 
 A, B, C, D = (Vector(Polynomial.unknown(2 * i), Polynomial.unknown(2 * i + 1)) for i in range(4))
 FOOT = [collinear(A, B, D), perpendicular(C.minus(D), A.minus(B))]
@@ -42,7 +37,7 @@ def test_the_axes_are_found_and_a_radius_is_left_out():
 def test_moving_a_point_to_the_origin_keeps_every_value(seed):
     rng = random.Random(seed)
     values = [Fraction(rng.randint(-9, 9)) for _ in range(8)]
-    shift = origins(FOOT)
+    shift, (moved,) = shifted(FOOT)
     offsets = [value - values[shift[unknown]] for unknown, value in enumerate(values)]
-    assert [from_origin(p, shift).at(offsets) for p in FOOT] == [p.at(values) for p in FOOT]
-    assert len(set().union(*(from_origin(p, shift).unknowns for p in FOOT))) == 6
+    assert [p.at(offsets) for p in moved] == [p.at(values) for p in FOOT]
+    assert len(set().union(*(p.unknowns for p in moved))) == 6

@@ -1,7 +1,8 @@
 import pytest
 
 from assistant import MathesisError, Status
-from assistant.srk.geometry.engine import missing_condition, read, refute
+from assistant.srk.geometry.degeneracy import missing_condition
+from assistant.srk.geometry.engine import read, refute
 from lean_bridge.text.source import Source
 
 HEADER = """import Mathlib.Analysis.InnerProductSpace.PiL2

@@ -6,11 +6,12 @@ need nothing more: a multiplier is whatever stands beside the negated goal in th
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
+from fractions import Fraction
 from functools import cached_property
 
-from assistant.srk.cone.algebra import ONE, ZERO, Poly, content, degree, product, unknowns_of
+from assistant.algebra.polynomial import ONE, ZERO, Polynomial, content, product, unknowns_of
 
 
 class Sign(StrEnum):
@@ -23,29 +24,37 @@ class Sign(StrEnum):
 class Fact:
     """`0 sign poly`. In Lean it relates two sides, and `poly` is the right less the left."""
 
-    poly: Poly
+    poly: Polynomial
     sign: Sign
     proof: tuple["str | Fact", ...] = ()  # source text, in which a fact stands for its proof
     terms: tuple["Term", ...] = ()  # where there is no `proof`, these add up to `poly`
     claim: str = ""  # the statement, where its exact form matters
-    sides: tuple[Poly, Poly] | None = None  # the same, for a statement made of polynomials
+    sides: tuple[Polynomial, Polynomial] | None = (
+        None  # the same, for a statement made of polynomials
+    )
     from_zero: bool = True  # whether the left side is the numeral 0
 
     @property
     def strict(self) -> bool:
         return self.sign is Sign.POSITIVE
 
+    @property
+    def is_sign(self) -> bool:
+        """Whether it gives the sign of one unknown."""
+        is_unknown = len(self.poly) == self.poly.degree == self.poly.leading == 1
+        return is_unknown and self.sign is not Sign.ZERO
+
 
 @dataclass(frozen=True, eq=False)
 class Term:
     """`weight * ∏ factors * base ^ 2`. The weight is a positive number, except on an equation."""
 
-    weight: Poly
+    weight: Polynomial
     factors: tuple[Fact, ...]
-    base: Poly = field(default_factory=lambda: ONE)
+    base: Polynomial = ONE
 
     @property
-    def value(self) -> Poly:
+    def value(self) -> Polynomial:
         return self.weight * product(fact.poly for fact in self.factors) * self.base**2
 
     @property
@@ -54,26 +63,22 @@ class Term:
 
     @property
     def strict(self) -> bool:
-        return bool(self.base == ONE) and all(fact.strict for fact in self.factors)
+        return self.base == ONE and all(fact.strict for fact in self.factors)
 
-    def times(self, scale: Poly) -> "Term":
+    def times(self, scale: Polynomial | Fraction) -> "Term":
         return Term(self.weight * scale, self.factors, self.base)
 
 
 Certificate = tuple[Term, ...]
 
 
-def total(terms: Iterable[Term]) -> Poly:
+def total(terms: Iterable[Term]) -> Polynomial:
     return sum((term.value for term in terms), ZERO)
 
 
 def is_refutation(terms: Certificate) -> bool:
-    weights = [term.weight for term in terms if not term.is_ideal]
-    return (
-        all(weight.is_constant() and weight.leading_coefficient() > 0 for weight in weights)
-        and any(term.strict for term in terms)
-        and bool(total(terms).is_zero())
-    )
+    none_is_negative = all(term.is_ideal or (term.weight.value or 0) > 0 for term in terms)
+    return none_is_negative and any(term.strict for term in terms) and not total(terms)
 
 
 def derive(sign: Sign, terms: Iterable[Term]) -> Fact:
@@ -94,7 +99,7 @@ def solved_for(negation: Fact, refutation: Certificate) -> Certificate | None:
     using = [term for term in refutation if negation in term.factors]
     if len(using) != 1 or len(using[0].factors) != 1 or using[0].base != ONE:
         return None
-    scale = 1 / using[0].weight.leading_coefficient()
+    scale = 1 / using[0].weight.leading
     return tuple(term.times(scale) for term in refutation if term is not using[0])
 
 
@@ -105,7 +110,11 @@ class Problem:
     pivot: Fact
     others: tuple[Fact, ...]
     remaining: Callable[[], float]  # seconds; raises `DeclinedError` when there are none
-    hints: tuple[Poly, ...] = ()  # what the statement itself squares
+    hints: tuple[Polynomial, ...] = ()  # what the statement itself squares
+
+    @property
+    def facts(self) -> tuple[Fact, ...]:
+        return (self.pivot, *self.others)
 
     @cached_property
     def inequalities(self) -> tuple[Fact, ...]:
@@ -117,17 +126,21 @@ class Problem:
 
     @cached_property
     def unknowns(self) -> list[int]:
-        return sorted(set().union(*(unknowns_of(f.poly) for f in (self.pivot, *self.others))))
+        return unknowns_of(fact.poly for fact in self.facts)
+
+    @property
+    def is_homogeneous(self) -> bool:
+        return all(fact.poly.is_homogeneous for fact in self.facts)
 
     def having(self, pivot: Fact, others: Iterable[Fact]) -> "Problem":
         """Keeps the facts that say something new and are linked to the pivot by unknowns."""
-        distinct: dict[tuple[str, bool], Fact] = {}
+        distinct: dict[tuple[Polynomial, bool], Fact] = {}
         for fact in sorted(others, key=lambda fact: not fact.strict):
-            if degree(fact.poly):
-                distinct.setdefault((str(fact.poly), fact.sign is Sign.ZERO), fact)
+            if fact.poly.degree:
+                distinct.setdefault((fact.poly, fact.sign is Sign.ZERO), fact)
         kept = list(distinct.values())
-        if linked := unknowns_of(pivot.poly):
-            mentions = {fact: unknowns_of(fact.poly) for fact in kept}
+        if linked := pivot.poly.unknowns:
+            mentions = {fact: fact.poly.unknowns for fact in kept}
             for _ in kept:
                 linked = linked.union(*(found for found in mentions.values() if found & linked))
             kept = [fact for fact in kept if mentions[fact] & linked]

@@ -1,21 +1,20 @@
 """The terms that a refutation of a given degree may use, as columns of coefficients."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from itertools import combinations_with_replacement
 from itertools import product as grid
 from math import comb
-from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-from assistant.srk.cone import algebra
-from assistant.srk.cone.algebra import ONE, Floats, Integers, Poly, Rational, Shadow, degree
-from assistant.srk.cone.facts import Fact, Problem, Term
-from assistant.srk.cone.symmetry import Symmetry
-from assistant.srk.cone.zeros import Zero
+from assistant.algebra.cone.block import Block, Matrix
+from assistant.algebra.cone.certificate import Problem, Term
+from assistant.algebra.cone.floats import FloatPolynomial, Floats, Integers
+from assistant.algebra.cone.symmetry import Symmetry
+from assistant.algebra.cone.zeros import Zero
+from assistant.algebra.polynomial import ONE, Polynomial, TooLargeError, monomial
 
 MAX_UNKNOWNS = 12
 MAX_DEGREE = 20  # An exponent takes five bits of a monomial's code.
@@ -23,28 +22,6 @@ MAX_ROWS = 3000
 MAX_PRODUCTS = 2500
 MAX_BASIS = 130
 MAX_SQUARED_FACTORS = 3
-
-Matrix: TypeAlias = Any  # sparse, with a row for each orbit of monomials
-Vector = dict[int, Rational]  # a polynomial, by position in a block's monomials
-
-
-class TooLargeError(Exception):
-    """This degree is past the caps. Another form of the problem may not be."""
-
-
-@dataclass
-class Block:
-    """A product of facts, to be multiplied by squares of polynomials in some monomials."""
-
-    factors: tuple[Fact, ...]
-    exponents: Integers  # [monomials, unknowns]
-    monomials: list[Poly]
-    zeros: list[Zero]  # those where the product does not vanish, so the squares must
-    gram: Matrix  # [rows, monomials²]: from a Gram matrix to coefficients
-
-    def term(self, vector: Vector) -> Term:
-        base = sum((self.monomials[i] * c for i, c in vector.items()), algebra.ZERO)
-        return Term(ONE, self.factors, base)
 
 
 class Space:
@@ -57,10 +34,10 @@ class Space:
         self.plain: list[Term] = []  # without a square: products, and multiples of equations
         self.blocks: list[Block] = []
         unknowns = problem.unknowns
-        polys = [fact.poly for fact in (problem.pivot, *problem.others)]
-        self._homogeneous = all(map(algebra.is_homogeneous, polys)) and degree(polys[0]) > 0
-        highest = min(max(map(degree, polys)), degree(polys[0]) + 2)
-        self._degree = (degree(polys[0]) if self._homogeneous else highest) + slack
+        least = problem.pivot.poly.degree
+        self._homogeneous = problem.is_homogeneous and least > 0
+        highest = min(max(fact.poly.degree for fact in problem.facts), least + 2)
+        self._degree = (least if self._homogeneous else highest) + slack
         if len(unknowns) > MAX_UNKNOWNS or self._degree > MAX_DEGREE:
             raise TooLargeError
         places = [[unknowns.index(g.unknowns[i]) for i in unknowns] for g in group]
@@ -70,19 +47,19 @@ class Space:
         self._zeros = zeros
         points = np.array([zero.point for zero in zeros]).reshape(len(zeros), len(unknowns))
         self._alive = [
-            np.abs(self.shadow(fact.poly).normalised().at(points)) > 1e-10
+            np.abs(self.in_floats(fact.poly).normalised().at(points)) > 1e-10
             for fact in problem.inequalities
         ]
         for indices, poly in self._products():
             problem.remaining()
             self._add_product(indices, poly)
         for equation in problem.equations:
-            for powers in self._monomials(self._degree - degree(equation.poly)):
-                self.plain.append(Term(algebra.monomial(powers, unknowns), (equation,)))
-        self.plain_columns = self._columns([self.shadow(term.value) for term in self.plain])
+            for powers in self._monomials(self._degree - equation.poly.degree).tolist():
+                self.plain.append(Term(Polynomial([(monomial(powers, unknowns), 1)]), (equation,)))
+        self.plain_columns = self._columns([self.in_floats(term.value) for term in self.plain])
 
-    def shadow(self, poly: Poly) -> Shadow:
-        return algebra.shadow(poly, self.problem.unknowns)
+    def in_floats(self, poly: Polynomial) -> FloatPolynomial:
+        return FloatPolynomial.of(poly, self.problem.unknowns)
 
     def rows(self, exponents: Integers) -> Integers:
         codes, places = np.unique((exponents @ self._codes).min(-1), return_inverse=True)
@@ -91,19 +68,19 @@ class Space:
             raise TooLargeError
         return np.array(found, dtype=np.int64)[places]
 
-    def _columns(self, polys: list[Shadow]) -> Matrix:
+    def _columns(self, polys: list[FloatPolynomial]) -> Matrix:
         rows = self.rows(np.concatenate([poly.exponents for poly in polys]))
         places = np.repeat(np.arange(len(polys)), [len(poly.exponents) for poly in polys])
         values = np.concatenate([poly.coefficients for poly in polys])
         return sparse.csc_array((values, (rows, places)), shape=(MAX_ROWS, len(polys)))
 
-    def _products(self) -> Iterator[tuple[tuple[int, ...], Poly]]:
+    def _products(self) -> Iterator[tuple[tuple[int, ...], Polynomial]]:
         """One product of inequalities from each orbit, fewest factors first."""
         facts = self.problem.inequalities
         images = [[facts.index(g.facts[fact][0]) for fact in facts] for g in self.group]
-        degrees = [max(degree(fact.poly), 1) for fact in facts]
+        degrees = [max(fact.poly.degree, 1) for fact in facts]
         yield (), ONE
-        layer: list[tuple[tuple[int, ...], Poly, int]] = [((), ONE, 0)]
+        layer: list[tuple[tuple[int, ...], Polynomial, int]] = [((), ONE, 0)]
         count = 0
         while layer:
             grown = [
@@ -119,10 +96,10 @@ class Space:
                 if all(sorted(image[i] for i in indices) >= list(indices) for image in images):
                     yield indices, poly
 
-    def _add_product(self, indices: tuple[int, ...], poly: Poly) -> None:
+    def _add_product(self, indices: tuple[int, ...], poly: Polynomial) -> None:
         factors = tuple(self.problem.inequalities[i] for i in indices)
         zeros = [z for k, z in enumerate(self._zeros) if all(self._alive[i][k] for i in indices)]
-        room = self._degree - degree(poly)
+        room = self._degree - poly.degree
         if indices == (0,) or not (zeros or (self._homogeneous and room)):
             self.plain.append(Term(ONE, factors))
         few = len(indices) <= MAX_SQUARED_FACTORS or len(poly) == 1
@@ -130,7 +107,7 @@ class Space:
             return
         if self._homogeneous and room % 2:
             return
-        outer = self.shadow(poly)
+        outer = self.in_floats(poly)
         basis = self._monomials(room // 2)
         extent = (outer.exponents @ self._directions).max(0)
         basis = basis[(2 * basis @ self._directions + extent <= self._reach).all(1)]
@@ -142,8 +119,8 @@ class Space:
             places = np.repeat(np.arange(size**2), len(poly))
             values = np.tile(outer.normalised().coefficients, size**2)
             gram = sparse.csc_array((values, (rows, places)), shape=(MAX_ROWS, size**2))
-            monomials = [algebra.monomial(powers, self.problem.unknowns) for powers in basis]
-            self.blocks.append(Block(factors, basis, monomials, zeros, gram))
+            monomials = [monomial(powers, self.problem.unknowns) for powers in basis.tolist()]
+            self.blocks.append(Block(factors, monomials, zeros, gram))
 
     def _monomials(self, highest: int) -> Integers:
         size = len(self.problem.unknowns)
@@ -161,8 +138,8 @@ class Space:
         steps = (-1, 0, 1) if self.problem.pivot.strict else (0, 1)
         directions = np.array(list(grid(steps, repeat=size))).T
         growth = directions.max(0) if self._homogeneous else directions.max(0).clip(0)
-        reach = (self.shadow(pivot).exponents @ directions).max(0)
-        return directions, reach + (self._degree - degree(pivot)) * growth
+        reach = (self.in_floats(pivot).exponents @ directions).max(0)
+        return directions, reach + (self._degree - pivot.degree) * growth
 
 
 @cache

@@ -3,19 +3,22 @@
 from collections import defaultdict
 from typing import Any
 
-import flint
 import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
 
-from assistant.srk.cone.algebra import Floats, Rational
-from assistant.srk.cone.facts import Certificate, Term, is_refutation
-from assistant.srk.cone.space import Block, Matrix, Space, TooLargeError, Vector
-from assistant.srk.cone.symmetry import symmetrised
+from assistant.algebra.cone.block import Block, Matrix
+from assistant.algebra.cone.certificate import Certificate, Term, is_refutation
+from assistant.algebra.cone.floats import Floats
+from assistant.algebra.cone.space import Space
+from assistant.algebra.cone.symmetry import symmetrised
+from assistant.algebra.linear import Vector, solve
+from assistant.algebra.polynomial import TooLargeError
 
 MAX_COLUMNS = 25_000
 MAX_TERMS = 250
 MIN_ENERGY = 1e-6
+_NORM = -1  # the row in which the weights of the strictly positive terms add up
 
 
 class LinearProgram:
@@ -86,36 +89,23 @@ def without_empty_rows(matrix: Matrix) -> Matrix:
     return rows[np.flatnonzero(np.diff(rows.indptr))]
 
 
-def dense(block: Block, vectors: list[Vector]) -> Floats:
-    """[vectors, monomials]"""
-    matrix = np.zeros((len(vectors), len(block.monomials)))
-    for row, vector in zip(matrix, vectors, strict=True):
-        row[list(vector)] = [float(c) for c in vector.values()]
-    return matrix
-
-
 def _outer_products(block: Block, vectors: list[Vector]) -> Matrix:
     size = len(block.monomials)
-    rows = sparse.csc_array(dense(block, vectors).T)
+    rows = block.in_floats(vectors)
     left, right = np.divmod(np.arange(size**2), size)
     return rows[left].multiply(rows[right])
 
 
 def _exact(space: Space, terms: list[Term]) -> Certificate | None:
     """A vertex has independent columns, so its support decides the weights."""
-    rows: dict[int, list[Rational]] = defaultdict(lambda: [0] * (len(terms) + 1))
-    for column, term in enumerate(terms):
+    columns = []
+    for term in terms:
         value = term.value
-        places = space.rows(space.shadow(value).exponents).tolist()
-        for row, coefficient in zip(places, value.coeffs(), strict=True):
-            rows[row][column] += coefficient
-    norm = [int(term.strict) for term in terms] + [1]
-    reduced, rank = flint.fmpq_mat([*rows.values(), norm]).rref()
-    weighted = []
-    for row in reduced.tolist()[:rank]:
-        column = next(i for i, entry in enumerate(row) if entry)
-        if column == len(terms):
-            return None
-        weighted.append(terms[column].times(row[-1]))
-    certificate = symmetrised(weighted, space.group)
+        column: Vector = defaultdict(int, {_NORM: int(term.strict)})
+        rows = space.rows(space.in_floats(value).exponents).tolist()
+        for row, coefficient in zip(rows, value.coefficients, strict=True):
+            column[row] += coefficient
+        columns.append(column)
+    weights = solve(columns, {_NORM: 1}) or {}
+    certificate = symmetrised([terms[i].times(w) for i, w in weights.items()], space.group)
     return certificate if is_refutation(certificate) else None

@@ -1,4 +1,4 @@
-"""Whether a polynomial lies in a two-sided ideal, by Buchberger's completion. No Lean here.
+"""Whether a polynomial lies in a two-sided ideal, by Buchberger's completion.
 
 Each rule rewrites its largest word to smaller ones. Where two such words overlap, the two ways to
 rewrite give a new rule. That need never end, so overlaps are taken shortest first, under caps.
@@ -6,13 +6,14 @@ Every polynomial carries its derivation, which at the end is the certificate.
 """
 
 import heapq
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import count
+from typing import NamedTuple
 
+from assistant.algebra.polynomial import Poll
+from assistant.algebra.words import Word, Words, collect
 from assistant.errors import DeclinedError
-from assistant.srk.matrix.words import Sum, Word, collect
 
 MAX_RULES = 200
 MAX_WORD = 12
@@ -20,9 +21,8 @@ MAX_WORD = 12
 Certificate = dict[tuple[Word, int, Word], Fraction]  # Σ coefficient · left · generator · right
 
 
-@dataclass(frozen=True, eq=False)
-class Derived:
-    value: Sum
+class Derived(NamedTuple):
+    value: Words
     certificate: Certificate
 
     def less(self, scale: Fraction, left: Word, other: "Derived", right: Word) -> "Derived":
@@ -30,18 +30,17 @@ class Derived:
         steps = (
             ((left + u, g, v + right), -scale * c) for (u, g, v), c in other.certificate.items()
         )
-        return Derived(
-            collect([*self.value.items(), *terms]), collect([*self.certificate.items(), *steps])
-        )
+        value = Words(collect([*self.value.items(), *terms]))
+        return Derived(value, collect([*self.certificate.items(), *steps]))
 
 
-_NOTHING = Derived({}, {})
+_NOTHING = Derived(Words(), {})
 _ONE = Fraction(1)
 
 
 def express(
-    targets: Sequence[Sum], generators: Sequence[Sum], poll: Callable[[], object] = lambda: None
-) -> list[tuple[Sum, Certificate]]:
+    targets: Sequence[Words], generators: Sequence[Words], poll: Poll = lambda: None
+) -> list[tuple[Words, Certificate]]:
     """Each target as a remainder plus a certificate's sum. It stops once one remainder is zero."""
     rules: dict[Word, Derived] = {}
     ticket = count()
@@ -72,7 +71,7 @@ def _factors(word: Word) -> dict[Word, int]:
     return {word[i:j]: i for i in range(len(word)) for j in range(i + 1, len(word) + 1)}
 
 
-def _reduced(derived: Derived, rules: dict[Word, Derived], poll: Callable[[], object]) -> Derived:
+def _reduced(derived: Derived, rules: dict[Word, Derived], poll: Poll) -> Derived:
     irreducible: set[Word] = set()
     while open_words := derived.value.keys() - irreducible:
         poll()

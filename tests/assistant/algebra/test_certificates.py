@@ -4,14 +4,14 @@ import random
 
 import pytest
 
+from assistant.algebra.cone.certificate import Fact, Problem, Sign, Term, is_refutation, total
+from assistant.algebra.polynomial import ONE, ZERO, Polynomial
+from assistant.algebra.cone.solver import Method, Solver, fits
+from assistant.algebra.cone.symmetry import rotations
 from assistant.errors import DeclinedError
-from assistant.srk.cone.algebra import ONE, UNKNOWNS, ZERO
-from assistant.srk.cone.facts import Fact, Problem, Sign, Term, is_refutation, total
-from assistant.srk.cone.solver import Method, Solver, fits
 from assistant.srk.cone.strategy import CHEAP, DEAR, MIDDLE
-from assistant.srk.cone.symmetry import rotations
 
-x, y, z = UNKNOWNS[:3]
+x, y, z = map(Polynomial.unknown, range(3))
 
 
 def claim(nonnegative, positive=(), zero=(), remaining=lambda: 10.0):
@@ -27,11 +27,11 @@ def refute(problem, stages=CHEAP + MIDDLE + DEAR[:1]):
 
 def assert_exact(certificate, problem):
     assert certificate
-    assert total(certificate) == 0
+    assert total(certificate) == ZERO
     assert any(term.strict for term in certificate)
     for term in certificate:
         assert set(term.factors) <= {problem.pivot, *problem.others}
-        assert term.is_ideal or (term.weight.is_constant() and term.weight.coeffs()[0] > 0)
+        assert term.is_ideal or term.weight.value > 0
 
 
 def combination(rng, monomials):
@@ -40,7 +40,7 @@ def combination(rng, monomials):
 
 def energy(problem):
     solver = Solver(problem)
-    assert solver.attempt(Method.GLANCE, 0) is None
+    assert solver.attempt(Method.QUICK, 0) is None
     return solver.energy
 
 
@@ -63,7 +63,7 @@ def test_planted_squares_with_a_common_zero_are_recovered(seed):
 @pytest.mark.parametrize("seed", range(6))
 def test_planted_products_with_an_ideal_part_are_recovered(seed):
     rng = random.Random(seed)
-    signs, equation = [x, y, 3 - z], x * y + z * z - 2
+    signs, equation = [x, y, 3 * ONE - z], x * y + z * z - 2
     planted = sum(sign * combination(rng, [ONE, x, y, z]) ** 2 for sign in [ONE, *signs] * 2)
     problem = claim(planted + equation * combination(rng, [ONE, x, y]), signs, [equation])
     assert_exact(refute(problem), problem)
@@ -121,7 +121,7 @@ def test_energy_falls_as_a_claim_nears_the_truth():
 def test_caps():
     assert fits(claim(x**20))
     assert not fits(claim(x**22))
-    assert not fits(claim(sum(unknown**2 for unknown in UNKNOWNS[:13])))
+    assert not fits(claim(sum(Polynomial.unknown(i) ** 2 for i in range(13))))
 
 
 def test_the_solvers_poll_the_deadline():

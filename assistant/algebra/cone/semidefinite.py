@@ -14,11 +14,13 @@ import flint
 import numpy as np
 from scipy import linalg, sparse
 
-from assistant.srk.cone.algebra import Floats, Rational, rational, simplest
-from assistant.srk.cone.facts import Certificate
-from assistant.srk.cone.linear import LinearProgram, dense, unit_columns, without_empty_rows
-from assistant.srk.cone.space import Block, Space, TooLargeError, Vector
-from assistant.srk.cone.squares import vanishing_basis
+from assistant.algebra.cone.block import Block
+from assistant.algebra.cone.certificate import Certificate
+from assistant.algebra.cone.floats import Floats
+from assistant.algebra.cone.linear_program import LinearProgram, unit_columns, without_empty_rows
+from assistant.algebra.cone.space import Space
+from assistant.algebra.linear import Vector, simplest
+from assistant.algebra.polynomial import Rational, TooLargeError, rational
 
 MAX_GRAM = 45
 MAX_ENTRIES = 5000
@@ -29,12 +31,12 @@ Face = tuple[Block, list[Vector]]
 
 
 def refutation(space: Space) -> Certificate | None:
-    faces = [(block, basis) for block in space.blocks if (basis := vanishing_basis(block))]
+    faces = [(block, block.basis) for block in space.blocks if block.basis]
     sizes = [len(basis) for _, basis in faces]
     if max(sizes, default=0) > MAX_GRAM or sum(n * (n + 1) // 2 for n in sizes) > MAX_ENTRIES:
         raise TooLargeError
     grams: list[Floats] = []
-    for turn in range(REDUCTIONS + 1):
+    for reductions in range(REDUCTIONS + 1):
         if not faces or not (grams := _solve(space, faces)):
             return None
         noise = _noise_level(grams)
@@ -42,7 +44,7 @@ def refutation(space: Space) -> Certificate | None:
             (block, _range(basis, gram, noise))
             for (block, basis), gram in zip(faces, grams, strict=True)
         ]
-        if turn == REDUCTIONS or all(a[1] is b[1] for a, b in zip(cut, faces, strict=True)):
+        if reductions == REDUCTIONS or all(a[1] is b[1] for a, b in zip(cut, faces, strict=True)):
             break
         faces = [face for face in cut if face[1]]
     for denominator in DENOMINATORS:
@@ -60,7 +62,7 @@ def _solve(space: Space, faces: list[Face]) -> list[Floats]:
     parts = [unit_columns(space.plain_columns)]
     for block, basis in faces:
         space.problem.remaining()
-        vectors = sparse.csc_array(dense(block, basis).T)
+        vectors = block.in_floats(basis)
         i, j = np.tril_indices(len(basis))
         pairs = sparse.kron(vectors, vectors, format="csc")[:, i * len(basis) + j]
         parts.append(block.gram @ pairs @ sparse.diags(np.where(i == j, 1, np.sqrt(2))))

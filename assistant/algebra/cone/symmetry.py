@@ -8,8 +8,9 @@ from collections import defaultdict
 from itertools import chain, islice, permutations, product
 from typing import NamedTuple
 
-from assistant.srk.cone.algebra import ONE, Poly, content, renamed, shadow
-from assistant.srk.cone.facts import Certificate, Fact, Problem, Sign, Term
+from assistant.algebra.cone.certificate import Certificate, Fact, Problem, Sign, Term
+from assistant.algebra.cone.floats import FloatPolynomial
+from assistant.algebra.polynomial import ONE, Polynomial, content
 
 MAX_PERMUTATIONS = 800
 MAX_CLASS = 6
@@ -21,7 +22,7 @@ class Symmetry(NamedTuple):
 
 
 def identity(problem: Problem) -> Symmetry:
-    facts = {fact: (fact, 1) for fact in (problem.pivot, *problem.others)}
+    facts = {fact: (fact, 1) for fact in problem.facts}
     return Symmetry({index: index for index in problem.unknowns}, facts)
 
 
@@ -42,7 +43,7 @@ def rotations(problem: Problem) -> list[Symmetry]:
 
 def _classes(problem: Problem) -> list[list[int]]:
     """Unknowns that the pivot treats alike."""
-    exponents, coefficients = shadow(problem.pivot.poly, problem.unknowns)
+    exponents, coefficients = FloatPolynomial.of(problem.pivot.poly, problem.unknowns)
     classes = defaultdict(list)
     for unknown, powers in zip(problem.unknowns, exponents.T, strict=True):
         classes[tuple(sorted(zip(powers, coefficients, strict=True)))].append(unknown)
@@ -50,11 +51,11 @@ def _classes(problem: Problem) -> list[list[int]]:
 
 
 def _symmetry(problem: Problem, images: dict[int, int]) -> Symmetry | None:
-    if renamed(problem.pivot.poly, images) != problem.pivot.poly:
+    if problem.pivot.poly.renamed(images) != problem.pivot.poly:
         return None
     facts = {problem.pivot: (problem.pivot, 1)}
     for fact in problem.others:
-        image = renamed(fact.poly, images)
+        image = fact.poly.renamed(images)
         matches = [
             (other, sign)
             for other in problem.others
@@ -69,15 +70,15 @@ def _symmetry(problem: Problem, images: dict[int, int]) -> Symmetry | None:
 
 def symmetrised(terms: list[Term], group: list[Symmetry]) -> Certificate:
     """The sum of all images, with like terms merged and the bases made integral."""
-    merged: dict[tuple[tuple[int, ...], str], Term] = {}
+    merged: dict[tuple[tuple[int, ...], Polynomial], Term] = {}
     for term, symmetry in product(terms, group):
-        weight: Poly = renamed(term.weight, symmetry.unknowns)
+        weight = term.weight.renamed(symmetry.unknowns)
         for fact in term.factors:
-            weight = weight * symmetry.facts[fact][1]
+            weight *= symmetry.facts[fact][1]
         factors = tuple(symmetry.facts[fact][0] for fact in term.factors)
-        base = renamed(term.base, symmetry.unknowns)
-        scale = content(base) * (1 if base.leading_coefficient() > 0 else -1)
+        base = term.base.renamed(symmetry.unknowns)
+        scale = content(base) * (1 if base.leading > 0 else -1)
         base, weight = base / scale, weight * scale**2
-        key = (tuple(sorted(map(id, factors))), str(base))
+        key = (tuple(sorted(map(id, factors))), base)
         merged[key] = Term(weight + (merged[key].weight if key in merged else 0), factors, base)
-    return tuple(term.times(ONE / len(group)) for term in merged.values() if term.weight != 0)
+    return tuple(term.times(ONE / len(group)) for term in merged.values() if term.weight)

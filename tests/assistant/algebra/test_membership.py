@@ -4,9 +4,9 @@ from fractions import Fraction
 
 import pytest
 
+from assistant.algebra.membership import MAX_DEGREE, MAX_UNKNOWNS, combine, find_membership
 from assistant.algebra.polynomial import Polynomial
 from assistant.errors import DeclinedError
-from assistant.srk.ideal.membership import MAX_DEGREE, MAX_UNKNOWNS, combine, find_membership
 
 X, Y, Z = map(Polynomial.unknown, range(3))
 ONE = Polynomial.constant(1)
