@@ -8,6 +8,7 @@ import re
 from collections.abc import Hashable, Iterator
 from functools import partial
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from assistant.actions.action import Action, Text, act
 from assistant.actions.goal import Goal
@@ -20,21 +21,22 @@ from assistant.errors import DeclinedError
 from assistant.sources.context import Context
 from assistant.sources.proposal import Deferred, Proposal
 from assistant.sources.source import Leaf
-from assistant.srk.derivations import PRODUCT, SQUARE, derivations
 from assistant.srk.engine import Query
 from assistant.srk.kernel import SrkMode
-from assistant.srk.span import Span
 from assistant.weights import WEIGHTS
 from lean_bridge.errors import RequestError, WorkerLostError
 from lean_bridge.hypergraph.graph import Hypergraph
 from lean_bridge.protocol import Signature
 from lean_bridge.workers.state import State
 
+if TYPE_CHECKING:  # It brings in FLINT and numpy, which easy goals do not wait for.
+    from assistant.srk.span import Span
+
 MAX_FACTS = 12
 _BEAM_WIDTH = 32
 W = WEIGHTS["policy"]
 _COST, _LIMIT = 0.2, 3.0
-_PREMISES = tuple(PremiseMatch(Signature(name), "hint") for name in (SQUARE, PRODUCT))
+_PREMISES = tuple(PremiseMatch(Signature(name), "hint") for name in ("sq_nonneg", "mul_nonneg"))
 
 
 def derivation_input(graph: Hypergraph) -> BrainInput:
@@ -64,6 +66,7 @@ class _Run:
     def proposals(self, state: State, remaining: float) -> list[Proposal[Action]]:
         with state.worker.warming_up():
             self._brain.load()
+            import_module("assistant.srk.derivations")
         self._budget = Budget(min(remaining, _LIMIT), self._world.clock.for_engine())
         try:
             script = self._script(state)
@@ -74,6 +77,8 @@ class _Run:
         ]
 
     def _script(self, root: State) -> list[str]:
+        from assistant.srk.derivations import derivations
+
         played: list[Hashable] = []
         steps: list[str] = []
         span = self._span(root)
@@ -93,13 +98,15 @@ class _Run:
             span = self._after(root, "\n".join(needed) or "skip")
         return [*needed, span.closing() or "grind"]
 
-    def _after(self, state: State, tactic: str) -> Span:
+    def _after(self, state: State, tactic: str) -> "Span":
         outcome = self._world.run(state, tactic, _LIMIT, "have")
         if isinstance(outcome, Miss):
             raise DeclinedError("Lean refuses the fact")
         return self._span(outcome.states[0])
 
-    def _span(self, state: State) -> Span:
+    def _span(self, state: State) -> "Span":
+        from assistant.srk.span import Span
+
         if state.graph is None:
             raise DeclinedError("the goal has grown too large")
         return Span(Query(state, state.graph, self._world.vocabulary, self._budget))
