@@ -217,11 +217,13 @@ class Invocation(Message):
     is_module: bool
 
 
-class Turn(Message):
+class DojoReply(Message):
+    """Where a proof stands after a tactic that acts on all its goals. Lean calls it `Turn`."""
+
     kind: Literal["goals", "finished", "givenUp", "failure", "timeout"]
     state: int = -1
     texts: tuple[str, ...] = ()
     message: str = ""
 
 
-TaggedTurn = Annotated[Turn, BeforeValidator(_inline_tag)]
+TaggedDojoReply = Annotated[DojoReply, BeforeValidator(_inline_tag)]

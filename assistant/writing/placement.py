@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from assistant.writing.script import Case, Script, bullet, indented
 from assistant.writing.wrapping import LEADER, MAX_WIDTH, wrapped
 from lean_bridge.protocol import Location
-from lean_bridge.text.brackets import is_atomic
+from lean_bridge.text.brackets import argument
 from lean_bridge.text.lexer import spliced
 from lean_bridge.text.source import Edit
 
@@ -125,7 +125,7 @@ def _as_term(script: Script, site: _Site) -> Iterator[Placement]:
         terms = [f"by {lines[0]}"]
         if lines[0].startswith("exact ") and "<;>" not in lines[0]:
             terms.insert(0, lines[0].removeprefix("exact "))
-        enclosed = [term if is_atomic(term) else f"({term})" for term in terms]
+        enclosed = list(map(argument, terms))
         for term in enclosed if needs_parentheses else terms + enclosed:
             if site.fits(term):
                 yield site.inline(term)

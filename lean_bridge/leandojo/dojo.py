@@ -14,7 +14,7 @@ from lean_bridge.hypergraph.graph import Hypergraph
 from lean_bridge.projects.modules import Modules
 from lean_bridge.projects.project import Setup, find_project, set_up
 from lean_bridge.projects.toolchain import Toolchain
-from lean_bridge.protocol import TaggedTurn, Turn
+from lean_bridge.protocol import DojoReply, TaggedDojoReply
 from lean_bridge.text.source import Source
 from lean_bridge.workers.build import DOJO, worker_executable
 from lean_bridge.workers.document import COMMAND_SECONDS, Document
@@ -80,7 +80,7 @@ class Dojo:
         """A `TacticState`, `ProofFinished`, `ProofGivenUp` or `LeanError`."""
         fields = {"tactic": tactic, "millis": int(self.timeout * 1000)}
         try:
-            return self._result(self._ask("play", state, fields, TaggedTurn))
+            return self._result(self._ask("play", state, fields, TaggedDojoReply))
         except RequestError as error:
             return self._types.LeanError(str(error))
 
@@ -88,14 +88,14 @@ class Dojo:
         """One for each goal of a `TacticState`."""
         return list(self._ask("graphs", state, {}, list[Hypergraph]))
 
-    def _start(self) -> Turn:
+    def _start(self) -> DojoReply:
         root = getattr(self.repo, "url", self.repo)
         if not isinstance(root, str | os.PathLike) or not Path(root).is_dir():
             raise MathesisError(f"the theorem's repo must be a folder on this machine, not {root}")
         worker = self._open(Path(root).resolve())
         fields = {"name": self.entry.full_name, "millis": int(COMMAND_SECONDS * 1000)}
-        turn: Turn = worker.ask("seek", fields, TaggedTurn, WARM_UP_SECONDS)
-        return turn
+        outcome: DojoReply = worker.ask("seek", fields, TaggedDojoReply, WARM_UP_SECONDS)
+        return outcome
 
     def _open(self, folder: Path) -> Worker:
         project = find_project(folder, None)
@@ -140,30 +140,30 @@ class Dojo:
                 worker.close()
             raise
 
-    def _result(self, turn: Turn) -> Any:
-        match turn.kind:
+    def _result(self, outcome: DojoReply) -> Any:
+        match outcome.kind:
             case "goals":
-                return self._tactic_state(turn)
+                return self._tactic_state(outcome)
             case "finished":
                 self.is_successful = True
-                return self._types.ProofFinished(turn.state, turn.message)
+                return self._types.ProofFinished(outcome.state, outcome.message)
             case "givenUp":
                 return self._types.ProofGivenUp()
             case "failure":
-                return self._types.LeanError(turn.message.strip())
+                return self._types.LeanError(outcome.message.strip())
         self.has_timedout = True
         raise self._types.DojoTacticTimeoutError
 
-    def _tactic_state(self, turn: Turn) -> Any:
+    def _tactic_state(self, outcome: DojoReply) -> Any:
         """lean-dojo's own constructor rejects a goal with `⊢` or a blank line in a term."""
         goals = []
-        for text in turn.texts:
+        for text in outcome.texts:
             context, _, target = f"\n{text}".rpartition("\n⊢")
             context = f"{context}\n".lstrip("\n").replace("⊢", "|-")
             parsed = self._types.Goal.from_pp(f"{context}⊢")
             goals.append(replace(parsed, conclusion=target.strip()))
-        state = self._types.TacticState("", turn.state, turn.message)
-        object.__setattr__(state, "pp", "\n\n".join(turn.texts))
+        state = self._types.TacticState("", outcome.state, outcome.message)
+        object.__setattr__(state, "pp", "\n\n".join(outcome.texts))
         object.__setattr__(state, "goals", goals)
         return state
 

@@ -5,7 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from assistant.prover import Advice, AdviceStatus, Lemma, Part, Suggestion
+from assistant.actions.action import Lemma
+from assistant.prover.advice.advice import Advice, AdviceStatus, Suggestion
+from assistant.prover.results import Part
 from lean_bridge.errors import MathesisError
 from lean_bridge.text.source import Source
 

@@ -6,7 +6,8 @@ from typing import Any
 import attrs
 from lsprotocol import types
 
-from assistant.prover import Advice, Part, Suggestion
+from assistant.prover.advice.advice import Advice, Suggestion
+from assistant.prover.results import Part
 from lean_bridge.text.lexer import Span
 from server.lsp.buffer import Buffer
 
