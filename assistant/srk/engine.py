@@ -95,7 +95,7 @@ class Engine:
 
 
 def lazy(name: str) -> Callable[[Query], Any]:
-    """`module:function`, imported at first use, since most goals never need SciPy or sympy."""
+    """`module:function`, imported at first use, since most goals never need SciPy or FLINT."""
     return partial(_call, name)
 
 

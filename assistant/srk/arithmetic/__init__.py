@@ -1,4 +1,4 @@
-"""Steps that split a goal about numbers, or add a fact to it."""
+"""Steps that split a goal about numbers, or add a fact to it. Start from `methods.py`."""
 
 from assistant.actions.goal import NUMBERS, Goal
 from assistant.srk.engine import Engine, lazy

@@ -1,15 +1,13 @@
-"""A term that divides a number takes one of a few values."""
+"""A term that divides a number, or a prime, takes one of a few values."""
 
 from collections.abc import Iterator
 
+from assistant.algebra.arithmetic import divisors
 from assistant.algebra.expression import Op, carrier, relation, view
-from assistant.srk.arithmetic.evaluation import divisors
-from assistant.srk.arithmetic.problem import (
-    CASE_FINISHER,
-    MAX_OPEN_CASES,
-    Problem,
-    by_evaluation,
-)
+from assistant.algebra.polynomial import Polynomial
+from assistant.algebra.printing import operand
+from assistant.srk.arithmetic.elimination import is_small
+from assistant.srk.arithmetic.problem import CASE_FINISHER, MAX_OPEN_CASES, Problem, by_evaluation
 from assistant.srk.engine import Witness
 from assistant.srk.lift import Lifter
 from lean_bridge.hypergraph.graph import EntityId
@@ -30,12 +28,27 @@ def split_on_divisors(problem: Problem) -> Iterator[Witness]:
             yield from divisor_cases(problem, problem.argument(term), is_signed, number, reason)
 
 
+def split_on_prime(problem: Problem) -> Iterator[Witness]:
+    """A factor of a polynomial whose value is prime is 1, or the whole."""
+    lifter, case = Lifter(problem.query), problem.namer()("h")
+    for proof, fact in problem.facts:
+        if problem.graph.head(fact) == "Nat.Prime":
+            whole = lifter.lift(*problem.graph.arguments(fact))
+            scale, factors = whole.factor() if whole.degree and is_small(whole) else (1, [])
+            for factor in [*[Polynomial.constant(scale)] * (scale > 1), *(f for f, _ in factors)]:
+                parts = (factor, whole / factor)
+                if factor != whole and all(c > 0 for part in parts for c in part.coefficients):
+                    one, other = (part.text(lifter.name) for part in parts)
+                    cases = f"{proof}.eq_one_or_self_of_dvd {operand(one)} ⟨{other}, by grind⟩"
+                    yield Witness((f"obtain {case} | {case} := {cases}",), closes=False, weight=0.6)
+
+
 def _common_divisor(problem: Problem, term: EntityId) -> Iterator[tuple[EntityId, int, str]]:
     """The gcd of two linear forms in one unknown divides their determinant."""
     if problem.graph.head(term) != "Nat.gcd":
         return
     lifter, operands = Lifter(problem.query), problem.graph.arguments(term)
-    forms = [lifter.lift(operand) for operand in operands]
+    forms = [lifter.lift(side) for side in operands]
     if len(lifter.atoms) != 1 or [form.degree for form in forms] != [1, 1]:
         return
     weights = [form.terms[(0,)] for form in reversed(forms)]
@@ -50,7 +63,7 @@ def _common_divisor(problem: Problem, term: EntityId) -> Iterator[tuple[EntityId
 
 def _divisions(problem: Problem, proof: str, fact: EntityId) -> Iterator[tuple[EntityId, int, str]]:
     """A term, a number, and a proof that the one divides the other."""
-    graph, at = problem.graph, problem.evaluator.at
+    graph, at = problem.graph, problem.at
     head, inner = graph.head(fact), graph.arguments(fact)
     if head == "Dvd.dvd" and isinstance(number := at(inner[1]), int):
         if graph.numeral(inner[1]) is None:

@@ -1,29 +1,26 @@
-"""Equations told apart by their value when every unknown and function is given an arbitrary one."""
+"""Equations told apart by their value when every unknown and call is given an arbitrary one."""
 
-from assistant.srk.arithmetic.evaluation import Compiled, Evaluator, Number, Point
+from assistant.actions.goal import NUMBERS
+from assistant.algebra.evaluator import applying
+from assistant.algebra.expression import carrier
+from assistant.algebra.partial import PartialEvaluator
+from assistant.algebra.values import Code, Point, Value
 from lean_bridge.hypergraph.graph import EntityId, Form
 
 _RANGE = 10_007
 
 
-class Fingerprints(Evaluator):
-    def of(self, equation: EntityId, point: Point) -> Number | None:
-        if self._graph.head(equation) != "Eq":
+class Fingerprints(PartialEvaluator):
+    def of(self, equation: EntityId, point: Point) -> Value:
+        sides = self.graph.arguments(equation)
+        if self.graph.head(equation) != "Eq" or carrier(self.graph, sides[0]) not in NUMBERS:
             return None
-        left, right = (self.at(side, point) for side in self._graph.arguments(equation))
-        is_numeric = not any(side is None or isinstance(side, list) for side in (left, right))
-        return max(left - right, right - left) if is_numeric else None
+        left, right = (self.at(side, point) for side in sides)
+        return None if left is None or right is None else abs(left - right)
 
-    def _structure(self, entity: EntityId) -> Compiled | None:
-        form = self._graph[entity].form
-        if form is Form.VARIABLE:
-            return lambda _: hash((entity,)) % _RANGE
-        if form is Form.CALL:
-            parts = [*map(self._compile, self._graph.arguments(entity))]
-            return lambda point: _mixed([part(point) for part in parts])
-        return super()._structure(entity)
-
-
-def _mixed(values: list[Number | None]) -> int:
-    """The hash of None is its address, which differs in each process."""
-    return hash(tuple(() if value is None else value for value in values)) % _RANGE
+    def translate(self, term: EntityId) -> Code:
+        is_open = self.graph[term].form in (Form.VARIABLE, Form.CALL)
+        if not is_open or carrier(self.graph, term) not in NUMBERS:
+            return super().translate(term)
+        name, *inner = self.graph.arguments(term) or [term]
+        return applying(lambda *v: hash((name, *v)) % _RANGE, list(map(self.compile, inner)))

@@ -9,40 +9,39 @@ from dataclasses import dataclass
 from itertools import islice, product
 
 from assistant.algebra.expression import Op, carrier, view
-from assistant.srk.arithmetic.evaluation import Number, Point
+from assistant.algebra.printing import number, operand
+from assistant.algebra.values import Point, Value
 from assistant.srk.arithmetic.fingerprints import Fingerprints
 from assistant.srk.arithmetic.problem import Problem
-from assistant.srk.arithmetic.rules import Rule, apply, belongs, is_call, numeral, preimage, rules
+from assistant.srk.arithmetic.rules import Rule, is_call
 from assistant.srk.engine import Witness
 from lean_bridge.hypergraph.graph import EntityId, Form
-from lean_bridge.text.brackets import argument
 
 MAX_INSTANCES = 24
 MAX_CANDIDATES = 200
 MAX_HYPOTHESES = 20  # more, and instances have probably been added already
 _SMALL = (0, 1, -1, 2, -2, 3, 4)
 
-_Call = tuple[EntityId, tuple[Number | None, ...]]  # a function, and its arguments' values
+_Call = tuple[EntityId, tuple[Value, ...]]  # a function, and its arguments' values
 
 
 @dataclass(frozen=True)
 class _Instance:
     proof: str
     folds: bool  # whether it has arithmetic on numerals left to do
-    fingerprint: Number | None
+    fingerprint: Value
 
 
 def instantiate(problem: Problem) -> Iterator[Witness]:
-    found = list(rules(problem))
-    if not found or len(problem.facts) > MAX_HYPOTHESES:
+    if len(problem.facts) > MAX_HYPOTHESES:
         return
-    matcher = _Matcher(problem, found)
+    matcher = _Matcher(problem)
     matcher.saturate()
     matched = list(matcher.instances)
     if matched:
         yield from _witnesses(problem, matched, 0.5)
     # A lone definition says nothing at a point where no other hypothesis speaks of its function.
-    equations = [rule for rule in found if problem.graph.head(rule.conclusion) == "Eq"]
+    equations = [rule for rule in problem.rules if problem.graph.head(rule.conclusion) == "Eq"]
     may_meet = not matched and len(equations) > 1
     if seeds := [rule for rule in equations if len(rule.calls) != 1 or may_meet]:
         matcher.seed(seeds)
@@ -65,29 +64,28 @@ def _witnesses(problem: Problem, instances: list[_Instance], weight: float) -> I
 
 
 class _Matcher:
-    def __init__(self, problem: Problem, found: list[Rule]) -> None:
+    def __init__(self, problem: Problem) -> None:
         self.instances: dict[_Instance, None] = {}
         self._problem = problem
         self._graph = problem.graph
-        self._rules = found
         self._fingerprints = Fingerprints(problem.graph)
-        self._ground = [e for e in problem.subterms if is_call(problem, e)]
+        self._ground = [e for e in problem.subterms if is_call(problem.graph, e)]
         self._known = dict.fromkeys(self._call(e, {}) for e in self._ground)
         self._tactic = "norm_num" if problem.has("norm_num") else "grind"
 
     def _call(self, entity: EntityId, point: Point) -> _Call:
         function, *inner = self._graph.arguments(entity)
-        return function, tuple(self._problem.evaluator.at(e, point) for e in inner)
+        return function, tuple(self._problem.at(e, point) for e in inner)
 
     def saturate(self) -> None:
-        for rule in self._rules:
+        for rule in self._problem.rules:
             self._match_terms(rule)
         count = -1
         while count < len(self._known) and len(self.instances) < MAX_INSTANCES:
             count = len(self._known)
-            for rule in self._rules:
+            for rule in self._problem.rules:
                 for point in list(islice(self._points(rule, {}), MAX_CANDIDATES)):
-                    self._problem.query.remaining()
+                    self._problem.poll()
                     if self._is_useful(rule, point):
                         self._add(rule, point)
 
@@ -97,7 +95,7 @@ class _Matcher:
             grid = product(_SMALL, repeat=len(rule.variables))
             for values in sorted(grid, key=lambda values: max(map(_SMALL.index, values))):
                 point = dict(zip(rule.variables, values, strict=True))
-                fits = all(belongs(self._problem, v, value) for v, value in point.items())
+                fits = all(self._problem.can_be(v, value) for v, value in point.items())
                 # An instance that cannot be recognised would be offered again at every later goal.
                 is_plain = fits and self._fingerprints.of(rule.conclusion, point) is not None
                 if is_plain and len(self.instances) < wanted:
@@ -109,16 +107,16 @@ class _Matcher:
         for call, ground in product(rule.calls, self._ground):
             (function, *patterns), (other, *terms) = graph.arguments(call), graph.arguments(ground)
             is_bare = sorted(patterns) == sorted(rule.variables) and len(terms) == len(patterns)
-            is_symbolic = (
-                any(self._problem.variables(t) for t in terms) or None in self._call(ground, {})[1]
-            )
+            is_symbolic = self._problem.variables(*terms) or None in self._call(ground, {})[1]
             if function == other and is_bare and is_symbolic:
                 texts = dict(zip(patterns, map(self._problem.argument, terms), strict=True))
-                values = dict(zip(patterns, map(self._fingerprints.at, terms), strict=True))
+                pairs = zip(patterns, map(self._fingerprints.at, terms), strict=True)
+                values = {pattern: value for pattern, value in pairs if value is not None}
                 fingerprint = self._fingerprints.of(rule.conclusion, values)
-                self._keep(apply(self._problem, rule, {}, texts, self._tactic), False, fingerprint)
+                proof = rule.instance(self._problem.at, {}, texts, self._tactic)
+                self._keep(proof, False, fingerprint)
 
-    def _points(self, rule: Rule, point: dict[EntityId, Number]) -> Iterator[Point]:
+    def _points(self, rule: Rule, point: dict[EntityId, Value]) -> Iterator[Point]:
         """Variable by variable, the values at which some argument of a call becomes a known one."""
         if len(point) == len(rule.variables):
             yield point
@@ -128,7 +126,7 @@ class _Matcher:
             head, *patterns = self._graph.arguments(call)
             for pattern, value in zip(patterns, known, strict=False):
                 if head == function and value is not None:
-                    values.append(preimage(self._problem, pattern, variable, point, value))
+                    values.append(self._problem.preimage(pattern, variable, point, value))
         for value in dict.fromkeys(values):
             if value is not None:
                 yield from self._points(rule, {**point, variable: value})
@@ -151,19 +149,19 @@ class _Matcher:
 
     def _add(self, rule: Rule, point: Point) -> None:
         graph = self._graph
-        texts = {variable: argument(numeral(value)) for variable, value in point.items()}
+        texts = {variable: operand(number(value)) for variable, value in point.items()}
         folds = any(
             graph[e].form is Form.APPLY
             and view(graph, e)[0] in (Op.ADD, Op.SUB, Op.MUL, Op.POW)
             and graph.free_bound[e]
-            and self._problem.evaluator.at(e, point) is not None
+            and self._problem.at(e, point) is not None
             for e in graph.visible(rule.conclusion)
         )
-        proof = apply(self._problem, rule, point, texts, self._tactic)
+        proof = rule.instance(self._problem.at, point, texts, self._tactic)
         if self._keep(proof, folds, self._fingerprints.of(rule.conclusion, point)):
             self._known.update(dict.fromkeys(self._call(call, point) for call in rule.calls))
 
-    def _keep(self, proof: str | None, folds: bool, fingerprint: Number | None) -> bool:
+    def _keep(self, proof: str | None, folds: bool, fingerprint: Value) -> bool:
         if proof is None or len(self.instances) >= MAX_INSTANCES:
             return False
         self.instances[_Instance(proof, folds, fingerprint)] = None

@@ -28,7 +28,7 @@ def stated_range(problem: Problem, variable: EntityId) -> Range:
     low, high = 0 if carrier(problem.graph, variable) == "Nat" else -math.inf, math.inf
     for _, fact in problem.facts:
         if (found := relation(problem.graph, fact)) and found.symbol != "≠":
-            left, right = map(problem.evaluator.at, found[1:])
+            left, right = map(problem.at, found[1:])
             strict, equal = found.symbol == "<", found.symbol == "="
             if found.left == variable and right is not None:
                 low, high = max(low, right) if equal else low, min(high, right - strict)
@@ -43,28 +43,27 @@ def scanned_ranges(problem: Problem, stated: Box, facts: list[EntityId]) -> list
     `nlinarith` cannot see that a solution is missing between two integers. So the first box comes
     from reading an equation `… = number` as `≤`, and only the second fits the solutions tightly.
     """
-    graph, at = problem.graph, problem.evaluator.at
+    graph, at = problem.graph, problem.at
     width, axes = SCAN_WIDTHS[len(stated)], []
     for low, high in stated.values():
         start = int(low if math.isfinite(low) else min(high - width + 1, -(width // 2)))
         axes.append(range(start, int(min(high + 1, start + width))))
-    ceilings = {}
-    for fact in facts:
-        if graph.head(fact) == "Eq":
-            for side, other in (graph.arguments(fact), graph.arguments(fact)[::-1]):
-                if (number := at(other)) is not None:
-                    ceilings[fact] = (side, number)
-    others = [fact for fact in facts if fact not in ceilings]
+    sides = [graph.arguments(fact) for fact in facts if graph.head(fact) == "Eq"]
+    pairs = (pair for a, b in sides for pair in ((a, at(b)), (b, at(a))))
+    ceilings = [(side, number) for side, number in pairs if number is not None]
+    relations = ((fact, relation(graph, fact)) for fact in facts)
+    inequalities = [fact for fact, found in relations if found and found.symbol in "<≤"]
     solutions = []
     below: list[list[Sequence[int]]] = [[] for _ in ceilings]
     for values in product(*axes):
-        problem.query.remaining()
+        problem.poll()
         point = dict(zip(stated, values, strict=True))
-        if all(at(fact, point) for fact in others):
-            sides = [(at(side, point), number) for side, number in ceilings.values()]
-            for points, (value, number) in zip(below, sides, strict=True):
-                points += [values] * (value is not None and value <= number)
-            solutions += [values] * all(value == number for value, number in sides)
+        if all(at(fact, point) for fact in inequalities):
+            for points, (side, number) in zip(below, ceilings, strict=True):
+                if (value := at(side, point)) is not None and value <= number:
+                    points.append(values)
+            if all(at(fact, point) for fact in facts):
+                solutions.append(values)
     relaxed = (_box(stated, axes, points) for points in below)
     return [*[box for box in relaxed if box != stated][:1], _box(stated, axes, solutions)]
 

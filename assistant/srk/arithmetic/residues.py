@@ -17,15 +17,13 @@ _TRIAL_MODULI = (2, 3, 4, 5, 7, 8, 9, 11, 13, 16)
 
 
 def split_on_residues(problem: Problem) -> Iterator[Witness]:
-    nonlinear = [e for e in problem.subterms if problem.is_integer(e) and problem.is_nonlinear(e)]
-    if not nonlinear:
-        return
-    powers = [e for e in nonlinear if is_exponential(problem, e)]
+    nonlinear = list(filter(problem.is_integer, problem.nonlinear))
+    powers = [e for e in nonlinear if _is_exponential(problem, e)]
     polynomials = [e for e in nonlinear if view(problem.graph, e)[0] in (Op.MUL, Op.POW)]
     variables = problem.variables(*(e for e in polynomials if e not in powers))
     if not all(map(problem.is_integer, variables)):
         return
-    stated = stated_moduli(problem)
+    stated = _stated_moduli(problem)
     common = [math.lcm(*stated)] if len(stated) > 1 else []
     for modulus in dict.fromkeys([*_obstructions(problem, variables), *stated[:1], *common]):
         tables = _power_tables(problem, powers, modulus) if modulus <= MAX_MODULUS else []
@@ -36,12 +34,12 @@ def split_on_residues(problem: Problem) -> Iterator[Witness]:
             yield Witness(tuple(tables), closes=False, weight=0.1)
 
 
-def is_exponential(problem: Problem, entity: EntityId) -> bool:
+def _is_exponential(problem: Problem, entity: EntityId) -> bool:
     op, inner = view(problem.graph, entity)
-    return op is Op.POW and isinstance(problem.evaluator.at(inner[0]), int)
+    return op is Op.POW and isinstance(problem.at(inner[0]), int)
 
 
-def stated_moduli(problem: Problem) -> list[int]:
+def _stated_moduli(problem: Problem) -> list[int]:
     """Those applied to something nonlinear, the target's first."""
     graph, found = problem.graph, []
     places = {"HMod.hMod": 1, "Dvd.dvd": 0, "Nat.ModEq": 0, "Int.ModEq": 0}
@@ -50,9 +48,7 @@ def stated_moduli(problem: Problem) -> list[int]:
         if head in (*places, "Even", "Odd") and any(
             map(problem.is_nonlinear, graph.visible(entity))
         ):
-            modulus = (
-                problem.evaluator.at(graph.arguments(entity)[places[head]]) if head in places else 2
-            )
+            modulus = problem.at(graph.arguments(entity)[places[head]]) if head in places else 2
             if isinstance(modulus, int) and modulus > 1:
                 found.append(modulus)
     return list(dict.fromkeys(found))
@@ -60,7 +56,7 @@ def stated_moduli(problem: Problem) -> list[int]:
 
 def _obstructions(problem: Problem, split: list[EntityId]) -> Iterator[int]:
     """The least modulus, if any, by which an assumed or denied equation has no solution."""
-    graph, at = problem.graph, problem.evaluator.at
+    graph, at = problem.graph, problem.at
     for statement in problem.statements:
         found = relation(graph, statement)
         if not found or found.symbol != ("≠" if statement == problem.target else "="):
@@ -71,7 +67,7 @@ def _obstructions(problem: Problem, split: list[EntityId]) -> Iterator[int]:
         if any(view(graph, e)[0] in (Op.MOD, Op.DIV) for e in graph.visible(statement)):
             continue
         for modulus in _TRIAL_MODULI:
-            problem.query.remaining()
+            problem.poll()
             if modulus ** len(variables) > MAX_POINTS:
                 break
             grid = product(range(modulus), repeat=len(variables))
@@ -82,7 +78,7 @@ def _obstructions(problem: Problem, split: list[EntityId]) -> Iterator[int]:
                 return
 
 
-def power_cycle(base: int, modulus: int) -> tuple[list[int], int]:
+def _power_cycle(base: int, modulus: int) -> tuple[list[int], int]:
     """The residues of the powers until one comes again, and where that one was first."""
     cycle = [1]
     while (following := cycle[-1] * base % modulus) not in cycle:
@@ -96,7 +92,7 @@ def _power_tables(problem: Problem, powers: list[EntityId], modulus: int) -> lis
     index, row = namer("e"), namer("ih")
     for power in powers:
         base, exponent = problem.graph.arguments(power)
-        cycle, start = power_cycle(problem.evaluator.at(base), modulus)
+        cycle, start = _power_cycle(problem.at(base), modulus)
         lemma = f"{carrier(problem.graph, power)}.pow_succ"
         if len(cycle) > MAX_PERIOD or not problem.knows(lemma):
             continue
@@ -127,9 +123,9 @@ def _possible(problem: Problem, variable: EntityId, modulus: int) -> list[int]:
     for _, fact in problem.facts:
         if (found := relation(problem.graph, fact)) and not problem.variables(found.right):
             op, inner = view(problem.graph, found.left)
-            stated = problem.evaluator.at(inner[1]) if op is Op.MOD and inner[0] == variable else 0
+            stated = problem.at(inner[1]) if op is Op.MOD and inner[0] == variable else 0
             if stated and modulus % stated == 0:
-                residues = [r for r in residues if problem.evaluator.at(fact, {variable: r})]
+                residues = [r for r in residues if problem.at(fact, {variable: r})]
     return residues
 
 
@@ -142,12 +138,11 @@ def _split(
         return
     namer, splits = problem.namer(), []
     for variable, options in zip(variables, residues, strict=True):
-        name, quotient = problem.query.spell(variable), namer("q")
+        name, quotient = problem.spell(variable), namer("q")
         forms = alternatives(name, (f"{modulus} * {quotient} + {r}" for r in options))
         pattern = f"⟨{quotient}, {' | '.join('rfl' for _ in options)}⟩"
         splits.append(f"obtain {pattern} : ∃ {quotient}, {forms} := ⟨{name} / {modulus}, by omega⟩")
-    heads = {problem.graph.head(entity) for entity in problem.subterms}
-    unfold = [f"simp only [{name}] at *" for name in ("Nat.ModEq", "Int.ModEq") if name in heads]
+    unfold = [f"simp only [{c}] at *" for c in ("Nat.ModEq", "Int.ModEq") if problem.mentions(c)]
     then = " <;> " if count > 1 else "; "
     split = then.join(splits)
     if problem.has("ring_nf"):

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from assistant.algebra.expression import carrier
+from assistant.algebra.printing import number
 from assistant.srk.arithmetic.guessing import CLEARINGS, SAMPLES, guess
 from assistant.srk.arithmetic.problem import FIELD_NAMES, Problem
-from assistant.srk.arithmetic.rules import is_call, numeral
+from assistant.srk.arithmetic.rules import is_call
 from assistant.srk.engine import Witness
 from lean_bridge.hypergraph.graph import EntityId
 
@@ -22,7 +23,7 @@ def close_series(problem: Problem) -> Iterator[Witness]:
 
 
 def _closed_form(problem: Problem, series: EntityId) -> Iterator[Witness]:
-    graph, at, fold = problem.graph, problem.evaluator.at, problem.graph.head(series)
+    graph, at, fold = problem.graph, problem.at, problem.graph.head(series)
     indices, function = graph.arguments(series)
     span, scope = graph.head(indices).removeprefix("Finset."), graph.scope(function)
     if span not in ("range", "Icc") or not scope or carrier(graph, scope.variable) != "Nat":
@@ -30,7 +31,7 @@ def _closed_form(problem: Problem, series: EntityId) -> Iterator[Witness]:
     *lower, upper = graph.arguments(indices)
     first, last = at(lower[0]) if lower else 0, at(upper)
     lemma = f"{fold}_range_succ" if span == "range" else f"{fold}_Icc_succ_top"
-    has_calls = any(is_call(problem, entity) for entity in graph.visible(scope.body))
+    has_calls = any(is_call(graph, entity) for entity in graph.visible(scope.body))
     if first is None or has_calls or not problem.knows(lemma):
         return
     offset = max(first - 1, 0)  # The law's upper bound is `offset + n`.
@@ -52,7 +53,7 @@ def _closed_form(problem: Problem, series: EntityId) -> Iterator[Witness]:
     if last is None:
         instance = f"have {result} := {law} {problem.argument(upper)}"
     else:
-        value, proof = numeral(formula.at(last - offset)), f"({law} {last - offset}).trans"
+        value, proof = number(formula.at(last - offset)), f"({law} {last - offset}).trans"
         instance = f"have {result} : {problem.argument(series)} = {value} := {proof} (by norm_num)"
     places = [
         graph[local.entity].label
@@ -61,8 +62,8 @@ def _closed_form(problem: Problem, series: EntityId) -> Iterator[Witness]:
     ]
     places += ["⊢"] * (series in graph.visible(problem.target))
     rewrite = f"rewrite [{result}]" + f" at {' '.join(places)}" * (places != ["⊢"])
-    divides = formula.denominator.degree() or problem.divisors_in(scope.body)
-    for rank, finish in enumerate(CLEARINGS if divides else ("ring1",), 1):
+    divides = formula.denominator.degree() or problem.heads(scope.body) & {"HDiv.hDiv", "Inv.inv"}
+    for rank, finish in enumerate((*CLEARINGS * bool(divides), "ring1"), 1):
         proved = f"{stated} := by induction {n} with {cases}; {finish}"
         steps = (proved, instance, rewrite, f"clear {law} {result}")
         yield Witness(steps, closes=False, weight=0.9 / rank, lossless=True)

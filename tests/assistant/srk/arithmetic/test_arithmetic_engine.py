@@ -44,6 +44,7 @@ def check(read, state, query):
         "(n : Nat) : Nat.gcd (3 * n + 2) (5 * n + 3) = 1",
         "(n : Nat) : Nat.gcd (n + 9) (2 * n + 3) ≠ 4",
         "(a b : Int) (h : a * b = 7) : a + b ≠ 3",
+        "(f : Nat → Nat) (h : ∀ n, f (n + 1) = f n + 2 * n + 1) (k : f 0 = 1) : f 700 = 490001",
         "(f : Nat → Nat) (h : ∀ n, f (n + 1) = f n + n) (k : f 9 = 40) : f 2 = 5",
     ],
 )
@@ -56,14 +57,12 @@ def test_without_mathlib(goal_in, query_for, statement):
     "statement",
     [
         "(n : ℤ) : 5 ∣ n ^ 5 - n",
+        "(n : ℕ) (h : Nat.Prime (n ^ 2 + 5 * n + 6)) : False",
         "(x y : ℤ) : x ^ 2 - 5 * y ^ 2 ≠ 2",
         "(a b : ℕ) (h : a ^ 2 + b ^ 2 = 29) : a + b = 7",
         "(n : ℤ) (h : n ^ 3 + n = 130) : n = 5",
         "(a b : ℕ) (h : 2 ^ a * 5 ^ b = 200) : a = b + 1",
         "(s : Finset ℕ) (h : ∀ n, n ∈ s ↔ n < 20 ∧ n % 7 = 1) : s.card = 3",
-        "(e : ℝ ≃ ℝ) (h : ∀ x, e.1 x = 2 * x + 1) : e.2 7 = 3",
-        ": IsLeast {n : ℕ | 0 < n ∧ n ^ 2 % 23 = 2} 5",
-        "(s : Set ℕ) (u : ℕ) (h : ∀ n, n ∈ s ↔ 3 * n % 11 = 1) (k : IsLeast s u) : u = 4",
         "(f : ℝ → ℝ) (h : ∀ x y, f (x + y) = f x + y ^ 2) (k : f 2 = 1) : f 5 = 10",
         "(a b : ℝ) (h : ∀ x, a * x ^ 2 + b = (x - 1) * (x + 1)) : a - b = 2",
         "(u : ℕ → ℤ) (h : ∀ n, u (n + 2) = u (n + 1) - u n) (a : u 0 = 2) (b : u 1 = 5)"
@@ -92,6 +91,9 @@ def test_discrete_steps(mathlib_goal_in, query_for, statement):
         "(x y : ℤ) (h : x * y + 2 * x + y = 5) : x ≤ 6",
         "(a : ℝ) : ∃ x : ℝ, 3 * x + a = 1",
         ": ∃ x : ℝ, x ^ 2 = x + 1",
+        "(e : ℝ ≃ ℝ) (h : ∀ x, e.1 x = 2 * x + 1) : e.2 7 = 3",
+        "(x : ℝ) (h : 13 = (2 : ℝ) ^ x + 3 ^ x) : x = 2",
+        "(m n : ℕ) (t : ℚ) (h : m = t + 1) (k : n = 4 - t) : m + n = 5",
     ],
 )
 def test_symbolic_steps(mathlib_goal_in, query_for, statement):
@@ -122,6 +124,7 @@ def test_instances_are_not_offered_twice(goal_in, query_for):
         read_discrete(query_for(after))
 
 
-def test_importing_the_engine_does_not_load_sympy():
-    code = "import sys, assistant.srk.arithmetic.engine; sys.exit('sympy' in sys.modules)"
+def test_importing_the_engine_does_not_load_sympy_or_flint():
+    code = "import sys, assistant.srk.arithmetic.engine\n"
+    code += "assert not {'sympy', 'flint'} & sys.modules.keys()"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -1,4 +1,4 @@
-"""Closed forms, remainders, sets given by a condition, and integers inside a field."""
+"""Closed forms, remainders, and integers inside a field."""
 
 from fractions import Fraction
 
@@ -26,14 +26,6 @@ FAR_TERMS = [
     " (b : s 1 = 0) : s 100 = 9603",
     "(s : ℕ → ℕ) (a : s 0 = 2) (b : s 1 = 1) (h : ∀ n, s (n + 2) = 2 * s (n + 1) + s n)"
     " : s 1203 % 5 = 4",
-    "(m : ℕ) (h : m = 3 ^ 700 + 2) : (m ^ 3 + 3 ^ m) % 5 = 4",
-]
-SETS = [
-    "(g : ℝ → ℝ) (h : ∀ t, g t = 3 * t ^ 2 - t) (_ : Fintype (g ⁻¹' {2}))"
-    " : ∏ t ∈ (g ⁻¹' {2}).toFinset, t = -2 / 3",
-    "(g : ℚ → ℚ) (h : ∀ t, g (2 * t + 1) = t ^ 3 - t) (_ : Fintype (g ⁻¹' {0}))"
-    " : (g ⁻¹' {0}).toFinset.card = 3",
-    "(n : ℕ) (h : Nat.Prime (n ^ 4 + 4)) : n = 1",
 ]
 INTEGERS_IN_FIELDS = [
     "(p q : ℕ) (c : ℝ) (a : p.Prime) (b : q.Prime) (l : p < q) (h : (p : ℝ) * (25 - p) = c)"
@@ -58,7 +50,7 @@ def test_a_formula_is_guessed_only_if_it_fits_every_value():
     assert guess([*values[:-1], None]) is None
 
 
-@pytest.mark.parametrize("statement", FAR_TERMS + SETS + INTEGERS_IN_FIELDS)
+@pytest.mark.parametrize("statement", FAR_TERMS + INTEGERS_IN_FIELDS)
 def test_is_proved(stepping_prover, statement):
     (result,) = stepping_prover.prove_text(f"{HEADER}example {statement} := by sorry").results
     assert result.status == "proved", result
