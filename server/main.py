@@ -11,10 +11,7 @@ import typer
 from assistant.cli import options
 from assistant.cli.running import new_app, run_app
 from assistant.cli.terminal import say
-from assistant.proposer.settings import Proposer
-from assistant.prover.prover import DEFAULT_MEMORY_GIB, Prover
-from assistant.prover.tactic import serve_tactic
-from assistant.search.settings import DEFAULT_TIMEOUT
+from assistant.prover import DEFAULT_MEMORY_GIB, DEFAULT_TIMEOUT, Proposer, Prover, serve_tactic
 from lean_bridge import system
 from lean_bridge.errors import MathesisError
 

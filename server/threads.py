@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from lean_bridge.monitor import Monitor
+from assistant.prover import Monitor
 
 T = TypeVar("T")
 

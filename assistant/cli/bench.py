@@ -14,10 +14,7 @@ from assistant.batch.problems import digest, read_problems
 from assistant.brain.choice import NO_MODEL, is_url
 from assistant.cli import options, terminal
 from assistant.cli.terminal import say, say_status
-from assistant.proposer.settings import Proposer
-from assistant.prover.prover import DEFAULT_MEMORY_GIB
-from assistant.prover.results import Status
-from assistant.srk.kernel import SrkMode
+from assistant.prover import DEFAULT_MEMORY_GIB, Proposer, SrkMode, Status
 from lean_bridge.files import require_own
 from lean_bridge.projects.project import find_project
 

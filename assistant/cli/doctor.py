@@ -5,7 +5,7 @@ from pathlib import Path
 
 from assistant.cli import options
 from assistant.cli.terminal import say
-from assistant.prover.prover import Prover
+from assistant.prover import Prover
 from lean_bridge.errors import MathesisError, WorkerBuildError
 from lean_bridge.files import cache_directory
 from lean_bridge.projects.project import find_project, set_up

@@ -8,7 +8,7 @@ import typer
 from assistant.cli import options
 from assistant.cli.terminal import say
 from assistant.picture.svg import as_html, as_svg
-from assistant.prover.prover import Prover, graph_of
+from assistant.prover import Prover, graph_of
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import is_signed, require_own, signed, write_atomically
 from lean_bridge.text.source import Source

@@ -9,9 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from assistant.proposer.settings import Mode, Proposer
-from assistant.search.strategies import STRATEGIES
-from assistant.srk.kernel import SrkMode
+from assistant.prover import STRATEGIES, Mode, Proposer, SrkMode
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import read_text
 from lean_bridge.text.source import BYTE_ORDER_MARK, MAX_FILE_BYTES

@@ -13,12 +13,15 @@ import typer
 from assistant.cli import options
 from assistant.cli.running import BAD_INPUT, interrupts_deferred
 from assistant.cli.terminal import progress_bar, say, say_status
-from assistant.proposer.settings import Proposer
-from assistant.prover.prover import DEFAULT_MEMORY_GIB, Prover
-from assistant.prover.report import Report
-from assistant.prover.results import Result
-from assistant.search.settings import DEFAULT_TIMEOUT
-from assistant.srk.kernel import SrkMode
+from assistant.prover import (
+    DEFAULT_MEMORY_GIB,
+    DEFAULT_TIMEOUT,
+    Proposer,
+    Prover,
+    Report,
+    Result,
+    SrkMode,
+)
 from lean_bridge.errors import MathesisError
 from lean_bridge.projects.import_order import importers_first
 from lean_bridge.text.source import Source

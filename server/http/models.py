@@ -5,9 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from assistant.actions.action import Lemma
-from assistant.prover.advice.advice import Advice, AdviceStatus, Suggestion
-from assistant.prover.results import Part
+from assistant.prover import Advice, AdviceStatus, Lemma, Part, Suggestion
 from lean_bridge.errors import MathesisError
 from lean_bridge.text.source import Source
 

@@ -15,10 +15,8 @@ from fastapi.responses import StreamingResponse
 from assistant.batch.claims import AUDIT_SECONDS, as_files
 from assistant.batch.problems import Problem
 from assistant.picture.svg import as_svg
-from assistant.prover.prover import Prover
-from assistant.prover.results import Result
+from assistant.prover import Monitor, Prover, Result
 from lean_bridge.errors import MathesisError
-from lean_bridge.monitor import Monitor
 from lean_bridge.text.lexer import has_hole
 from lean_bridge.text.source import Source
 from server.http import models

@@ -19,7 +19,7 @@ from fastapi.staticfiles import StaticFiles
 
 from assistant.brain.remote import TOKEN_VARIABLE
 from assistant.cli.terminal import say
-from assistant.prover.prover import Prover
+from assistant.prover import Prover
 from lean_bridge.errors import MathesisError
 from server.http import models
 from server.http.guard import HEALTH_PATH, PAGE_PATH, RANK_PATH, Guard

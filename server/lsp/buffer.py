@@ -11,9 +11,7 @@ from weakref import WeakSet
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from assistant.prover.advice.advice import Advice
-from assistant.prover.advice.layout import Patch, patches_at
-from assistant.prover.results import Part
+from assistant.prover import Advice, Part, Patch, patches_at
 from lean_bridge.errors import MathesisError
 from lean_bridge.text.lexer import Span, hole_spans
 from lean_bridge.text.source import Edit, Source

@@ -8,10 +8,8 @@ from typing import Any
 from lsprotocol import types
 
 from assistant.picture.svg import as_svg
-from assistant.prover.advice.advice import Advice
-from assistant.prover.prover import Prover
+from assistant.prover import Advice, Monitor, Prover
 from lean_bridge.errors import MathesisError
-from lean_bridge.monitor import Monitor
 from server.lsp import wire
 from server.lsp.buffer import Buffer
 from server.lsp.language_server import Server, failed

@@ -17,10 +17,8 @@ from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcRequ
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
-from assistant.prover.advice.advice import Advice, HoleCheck
-from assistant.prover.prover import Prover
+from assistant.prover import Advice, HoleCheck, Monitor, Prover
 from lean_bridge.errors import ClosedError, MathesisError
-from lean_bridge.monitor import Monitor
 from server.lsp import wire
 from server.lsp.buffer import Buffer
 from server.lsp.progress import progress

@@ -9,10 +9,8 @@ from dataclasses import replace
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcRequestCancelled
 
-from assistant.prover.advice.advice import Advice, HoleCheck
-from assistant.prover.results import Result, Status
+from assistant.prover import Advice, HoleCheck, Monitor, Result, Status
 from lean_bridge.errors import MathesisError
-from lean_bridge.monitor import Monitor
 from lean_bridge.text.source import Edit
 from server.lsp import wire
 from server.lsp.buffer import Buffer

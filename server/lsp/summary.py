@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from assistant.prover.results import Result, Status
+from assistant.prover import Result, Status
 from lean_bridge.text.commands import commands
 from lean_bridge.text.lexer import Span
 from lean_bridge.text.source import Edit

@@ -6,8 +6,7 @@ from typing import Any
 import attrs
 from lsprotocol import types
 
-from assistant.prover.advice.advice import Advice, Suggestion
-from assistant.prover.results import Part
+from assistant.prover import Advice, Part, Suggestion
 from lean_bridge.text.lexer import Span
 from server.lsp.buffer import Buffer
 
