@@ -8,10 +8,12 @@ appended must compile in plain Lean.
 import argparse
 import contextlib
 import json
+import math
 import subprocess
 from pathlib import Path
 from typing import Any
 
+from assistant.budget import Budget
 from assistant.laws.environment import Environment
 from assistant.laws.logic.matching import is_variant
 from assistant.laws.logic.terms import NAT, Law, type_variables
@@ -33,7 +35,7 @@ def found_in(pool: Pool, text: str, names: list[str], statements: list[str]) -> 
     wanted = "".join(f"\naxiom wanted{at} : {statement}" for at, statement in enumerate(statements))
     with goal_of(pool, f"{text}{wanted}\nexample : True := by sorry") as state:
         assert state is not None, "the file does not compile with its lemmas"
-        theory = Theory(Environment(state, Imports().vocabulary(state), lambda: None))
+        theory = Theory(Environment(state, Imports().vocabulary(state), Budget(math.inf)))
 
         def law_of(name: str) -> Law:
             graph = theory.environment.statement(name)
@@ -60,7 +62,7 @@ def main() -> None:
             rows = rows_for(file, ["--timeout", arguments.timeout])
             if arguments.keep:
                 arguments.keep.mkdir(parents=True, exist_ok=True)
-            (arguments.keep / f"{name}.json").write_text(json.dumps(rows), encoding="utf-8")
+                (arguments.keep / f"{name}.json").write_text(json.dumps(rows), encoding="utf-8")
             proved = [row for row in rows if row["status"] == "proved"]
             text = "\n\n".join([file.read_text(encoding="utf-8"), *(r["lean"] for r in proved)])
             lean = [str(pool.toolchain().program("lean")), "--stdin", "-DwarningAsError=true"]

@@ -16,7 +16,7 @@ from assistant.prover.results import Status
 from lean_bridge.text.source import Source
 
 if TYPE_CHECKING:
-    from assistant.conjecture.findings import Row
+    from assistant.conjecture.conjectures import Row
 
 app = new_app("Propose new statements.")
 
@@ -37,9 +37,7 @@ def lemmas(
     memory: options.Memory = DEFAULT_MEMORY_GIB,
 ) -> None:
     """Conjecture lemmas about a file's definitions, and print those that it proves."""
-    prover = Prover(
-        project, search="puct", timeout=timeout, model=model, memory_gib=memory, notify=say
-    )
+    prover = Prover(project, timeout=timeout, model=model, memory_gib=memory, notify=say)
     source, counts = Source.read(file), Counter[Status]()
 
     def report(row: "Row") -> None:
@@ -51,10 +49,10 @@ def lemmas(
         elif is_proved:
             print(f"\n{row.lean}", flush=True)
 
-    from assistant.conjecture.lemmas import Job, conjecture_lemmas
+    from assistant.conjecture.lemmas import conjecture_lemmas
 
     with prover:
-        conjecture_lemmas(prover.pool, Job(source, prover.settings, limit, out), report, say)
+        conjecture_lemmas(prover, source, report, limit, out)
     say(", ".join(f"{count} {status}" for status, count in counts.items()) or "No conjecture.")
 
 

@@ -1,0 +1,1 @@
+"""The job `conjecture lemmas`: states and proves laws about a file. Start from `lemmas.py`."""

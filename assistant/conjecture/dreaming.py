@@ -2,8 +2,8 @@
 
 A dream starts from a few known laws, as hypotheses about shared variables, above the target
 `False`. Of the steps that the Brain ranks there, only those that leave the target alone are taken.
-Those facts follow from the old ones, so each is also bent, by pointing one of its edges at another
-term of the graph. A fact of zero energy, which fails at no point, is generalised into a candidate.
+Those facts follow from the old ones, so each is also mutated: one of its terms is exchanged for
+another in the graph. A fact that fails at no test point is generalised into a conjecture.
 """
 
 import contextlib
@@ -12,54 +12,43 @@ from itertools import islice
 
 from assistant.actions.goal import Goal
 from assistant.actions.proof import Step
-from assistant.actions.world import LeanWorld
-from assistant.brain.ranker import Ranker
 from assistant.errors import DeclinedError
 from assistant.laws.discovery.generalising import generalised
 from assistant.laws.logic.terms import PROP, Law, Term, variable
-from assistant.laws.printing import Printer
 from assistant.laws.theory import Theory
 from assistant.search.helpers.claims import claimed
 from assistant.search.helpers.stuck import goal_law
-from assistant.search.settings import Settings
 from assistant.sources.brain import brain_candidates
-from assistant.sources.context import Context, Imports
+from assistant.sources.context import Context
 from lean_bridge.workers.state import State
 
 _GRAPHS, _STEPS_PER_GRAPH = 4, 14  # in one dream
-_MAX_BENT = 40  # for one fact
+_MAX_MUTANTS = 40  # for one fact
 _STEP_SECONDS = 0.5
 _NO_GOAL = Term("False", (), PROP)
 
 
-def dream(theory: Theory, brain: Ranker, imports: Imports, seeds: Sequence[Law]) -> Iterator[Law]:
+def dream(theory: Theory, context: Context, seeds: Sequence[Law]) -> Iterator[Law]:
     root = theory.environment.state
-    context = Settings(brain=brain).context(root, imports)
-    world = context.world
+    facts = tuple(_shared(law).conclusion for law in seeds)
+    classes = tuple(dict.fromkeys(pair for law in seeds for pair in law.classes))
     try:
-        waiting, seen = _opening(theory, world, seeds), {law.renumbered() for law in seeds}
+        claim = claimed(context.world, root, theory, Law(_NO_GOAL, facts, classes))
+        waiting, seen = [claim.goal] if claim else [], {law.renumbered() for law in seeds}
         for state in waiting:
             for after in _extensions(theory, context, state):
-                facts = list(_facts(theory, after))
-                fresh = [law for law in facts if law.renumbered() not in seen]
+                known = list(_facts(theory, after))
+                fresh = [law for law in known if law.renumbered() not in seen]
                 seen.update(law.renumbered() for law in fresh)
                 waiting += [after] if fresh and len(waiting) < _GRAPHS else []
-                terms = dict.fromkeys(term for law in facts for term in law.subterms())
-                bent = (other for law in fresh for other in islice(_bent(law, terms), _MAX_BENT))
-                for law in (*fresh, *bent):
-                    theory.environment.poll()
+                terms = dict.fromkeys(term for law in known for term in law.subterms())
+                mutants = (m for law in fresh for m in islice(_mutants(law, terms), _MAX_MUTANTS))
+                for law in (*fresh, *mutants):
+                    theory.environment.check_budget()
                     if theory.energy(law) == 0:
                         yield generalised(theory, law)
     finally:
-        root.free(world.created)
-
-
-def _opening(theory: Theory, world: LeanWorld, seeds: Sequence[Law]) -> list[State]:
-    facts = tuple(_shared(law).conclusion for law in seeds)
-    classes = tuple(dict.fromkeys(pair for law in seeds for pair in law.classes))
-    printer = Printer(theory.environment, Law(_NO_GOAL, facts, classes))
-    claim = claimed(world, theory.environment.state, printer, "dream")
-    return [claim.goal] if claim else []
+        root.free(context.world.created)
 
 
 def _shared(law: Law) -> Law:
@@ -73,13 +62,11 @@ def _shared(law: Law) -> Law:
 
 
 def _extensions(theory: Theory, context: Context, state: State) -> Iterator[State]:
-    ideas = brain_candidates(state, Goal(state.graphs[0], theory.environment.vocabulary), context)
-    forward = [
-        idea for idea in ideas if idea.follow and idea.action.name not in ("apply", "simp_all")
-    ]
-    for idea in sorted(forward, key=lambda idea: -idea.follow)[:_STEPS_PER_GRAPH]:
-        theory.environment.poll()
-        step = context.world.step(state, idea.action, _STEP_SECONDS)
+    found = brain_candidates(state, Goal(state.graphs[0], context.vocabulary), context)
+    forward = [c for c in found if c.follow and c.action.name not in ("apply", "simp_all")]
+    for candidate in sorted(forward, key=lambda candidate: -candidate.follow)[:_STEPS_PER_GRAPH]:
+        theory.environment.check_budget()
+        step = context.world.step(state, candidate.action, _STEP_SECONDS)
         for after in step.states if isinstance(step, Step) else ():
             if after.graph and after.graph.head(after.graph.target) == _NO_GOAL.head:
                 yield after
@@ -92,7 +79,7 @@ def _facts(theory: Theory, state: State) -> Iterator[Law]:
                 yield Law(fact)
 
 
-def _bent(law: Law, terms: Collection[Term]) -> Iterator[Law]:
+def _mutants(law: Law, terms: Collection[Term]) -> Iterator[Law]:
     for old, put in law.conclusion.places():
         for new in terms if old.sort != PROP else ():
             if new.sort == old.sort and new != old and len(set(put(new).arguments)) > 1:

@@ -1,13 +1,14 @@
 """What Lean says of constants. Answers are kept, so they outlive the goal that was asked."""
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
-from assistant.actions.vocabulary import Vocabulary
+from assistant.actions.vocabulary import Vocabulary, with_each_equation
 from assistant.algebra.expression import telescope
 from assistant.algebra.sorts import Constructor, Sort, read_sort
+from assistant.budget import Budget
 from assistant.errors import DeclinedError
 from assistant.laws.logic.schemes import ELEMENT, Scheme
 from assistant.laws.logic.terms import FLEXIBLE, PROP, Term, is_type_variable
@@ -18,7 +19,6 @@ from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 from lean_bridge.protocol import Attempt, Constant
 from lean_bridge.workers.state import Progress, State
 
-MAX_EQUATIONS = 64
 _LIST = Sort("List", (ELEMENT,))
 _OVERLOADED = {  # on lists of any type
     "HAppend.hAppend": Scheme((_LIST, _LIST), _LIST),
@@ -43,11 +43,16 @@ def type_variables_in(graph: Hypergraph) -> list[EntityId]:
 
 
 class Environment:
-    def __init__(self, state: State, vocabulary: Vocabulary, poll: Callable[[], object]) -> None:
-        self.state, self.vocabulary, self.poll = state, vocabulary, poll
+    def __init__(self, state: State, vocabulary: Vocabulary, budget: Budget) -> None:
+        self.state, self.vocabulary, self.budget = state, vocabulary, budget
         self._constants: dict[str, Constant | None] = {}
         self._equations: dict[str, list[Fact]] = {}
         self.scheme, self.constructors = cache(self._scheme), cache(self._constructors)
+
+    def check_budget(self) -> None:
+        """Long work without Lean calls this. Where steps are counted, only its caps bound it."""
+        self.state.worker.check_cancelled()
+        self.budget.check()
 
     def constant(self, name: str) -> Constant | None:
         if self._constants.get(name) is None:
@@ -142,15 +147,11 @@ class Environment:
         if constant is None or constant.kind in ("inductive", "constructor"):
             return []
         found: list[Fact] = []
-        while len(found) < MAX_EQUATIONS:
-            number = len(found) + 1
-            after = self._after(state, f"have := @{constant.spelling}.eq_{number}")
-            if not after:
-                break
-            found.append(_newest(after[0]))
+        for number, goal in enumerate(with_each_equation(state, constant), 1):
+            self.check_budget()
+            found.append(_newest(goal))
             if ".match_" not in name:
-                self._ask_private_matchers(after[0], f"{name}.eq_{number}", found[-1].graph)
-            state.free(after)
+                self._ask_private_matchers(goal, f"{name}.eq_{number}", found[-1].graph)
         if not found:  # Instances and projections have no equations.
             unfold = f"have := Eq.refl @{constant.spelling}; delta {constant.spelling} at this"
             found = list(map(_newest, after := self._after(state, unfold)))
@@ -169,7 +170,7 @@ class Environment:
                 state.free([goal, *cases])
 
     def _after(self, state: State, tactic: str) -> list[State]:
-        self.poll()
+        self.check_budget()
         result = state.run(Attempt(tactic=tactic, audit=False))
         return [s for s in result.states if s.graph] if isinstance(result, Progress) else []
 

@@ -8,7 +8,7 @@ from assistant.errors import DeclinedError
 from assistant.laws.environment import Environment
 from assistant.laws.logic.rewriting import oriented
 from assistant.laws.logic.schemes import most_general
-from assistant.laws.logic.terms import Law, Term, Use, use_of
+from assistant.laws.logic.terms import Law, Use, use_of
 from assistant.laws.reading import Reader
 from assistant.laws.testing.interpreter import Interpreter
 from assistant.laws.testing.points import Tester
@@ -44,19 +44,6 @@ class Theory:
         found = [head for head in dict.fromkeys(heads) if self.is_function(head)]
         for name in found:
             found += [n for n in self.calls(name) if n not in found and len(found) < MAX_REACH]
-        return found
-
-    def patterns(self, name: str) -> list[tuple[int, ...]]:
-        """For each equation, how deep a pattern each argument has."""
-        if not self.is_function(name):
-            return [(1, 0)] if name.startswith(("List.", "HAppend.")) and "cons" not in name else []
-        lefts = (rule.sides[0] if rule.sides else rule.conclusion for rule in self.rules(name))
-        found = [tuple(map(_depth, left.arguments)) for left in lefts]
-        for graph, statement in self.environment.equations(name) if not found else ():
-            while graph[statement].form in (Form.FORALL, Form.ARROW):
-                statement = graph[statement].operands[-1]
-            left = graph.arguments(graph.arguments(statement)[0])
-            found.append(tuple(int(graph[part].form is not Form.BOUND) for part in left))
         return found
 
     def order(self, names: Iterable[str]) -> None:
@@ -98,11 +85,3 @@ class Theory:
         roots += [(graph, list(graph.facts)) for graph in self.environment.introduction_rules(name)]
         heads = (graph.head(e) for graph, tops in roots for e in graph.visible(*tops))
         return [head for head in dict.fromkeys(heads) if self.is_function(head)]
-
-
-def _depth(pattern: Term) -> int:
-    if pattern.is_variable:
-        return 0
-    if pattern.head == "HAdd.hAdd" and pattern.arguments[1].head.isdigit():
-        return int(pattern.arguments[1].head)
-    return 1 + max(map(_depth, pattern.arguments), default=0)

@@ -73,9 +73,10 @@ class Puct(Generic[S, A]):
         policy: Callable[[S, bool], Sequence[Choice[A]]],  # told if the state is the root
         values: Callable[[Sequence[S]], Sequence[float]],  # the chance of proving each state
         prior_factor: Callable[[S, S], float] = lambda _, __: 1.0,
+        max_depth: int = MAX_DEPTH,
     ) -> None:
         """`prior_factor` weighs a step again whenever deferred work may have taught something."""
-        self._prior_factor = prior_factor
+        self._prior_factor, self._max_depth = prior_factor, max_depth
         self._world = world
         self._policy = policy
         self._values = values
@@ -148,7 +149,7 @@ class Puct(Generic[S, A]):
         """Does one piece of work at `node`, and gives the value to back up."""
         if node.untried is None:
             node.untried = []
-            if depth < MAX_DEPTH:
+            if depth < self._max_depth:
                 self._offer(node, self._policy(node.state, depth == 0))
             return node.value
         choice = node.untried.pop()

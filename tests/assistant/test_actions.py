@@ -5,6 +5,7 @@ from assistant.actions.goal import Goal
 from assistant.actions.operators import OPERATORS
 from assistant.actions.render import Renderer
 from assistant.actions.vocabulary import Vocabulary, available_operators
+from assistant.sources.rules.induction import inductions, unblocking_cases
 from assistant.sources.rules.table import RULES
 from lean_bridge.protocol import Attempt, Failure
 
@@ -46,6 +47,17 @@ def test_the_rules_offer_the_everyday_step_and_lean_takes_it(goal_in, statement,
     usable = [a for a in actions if goal.vocabulary.allows(a) and is_well_typed(a, goal.graph)]
     assert tactic in map(renderer.tactic, usable)
     assert not isinstance(state.run(Attempt(tactic=tactic)), Failure)
+
+
+def test_induction_follows_the_patterns_of_the_goals_functions(goal_in):
+    text = """def pad : Nat → Nat → Nat | acc, 0 => acc | acc, n + 1 => pad (acc + 2) n
+def gap : Nat → Nat → Nat | m + 1, n + 1 => gap m n | m, _ => m
+example (a n : Nat) : pad a n ≤ gap (n + 1) 0 + gap 1 n + a + n := by sorry"""
+    goal, renderer = tools(goal_in(text))
+    tactics = [renderer.tactic(candidate.action) for candidate in inductions(goal)]
+    assert tactics[0] == "induction n generalizing a"
+    assert "fun_induction gap" in tactics and not {"induction a", "fun_induction pad"} & {*tactics}
+    assert [renderer.tactic(c.action) for c in unblocking_cases(goal)] == ["cases n"]
 
 
 def test_plain_lean_masks_mathlibs_operators(goal_in):

@@ -51,7 +51,7 @@ def test_helpers_that_use_all_their_time_do_not_starve_library_search(monkeypatc
     def use_up_every_step(root, goal, budget, *_):
         budget.clock.steps += 1000
 
-    monkeypatch.setattr("assistant.search.helpers.block.prove_with_helpers", use_up_every_step)
+    monkeypatch.setattr("assistant.search.helpers.haves.prove_with_helpers", use_up_every_step)
     goal = "example (a b : List Nat) : total a ∣ Nat.lcm (total a) (total b) := sorry"
     with Prover(steps=30, timeout=60, model="none", srk="off") as prover:
         assert "Nat.dvd_lcm_left" in prover.prove_text(TOTALS + goal).text
@@ -75,11 +75,10 @@ example (xs : List Nat) : totalFrom xs 0 = total xs := sorry
 
 def test_with_steps_an_engines_checks_use_up_its_time(monkeypatch):
     monkeypatch.setattr("time.monotonic", lambda: 0.0)
-    clock = StepClock(10, 100)
-    clock = clock.for_engine().now
+    clock = StepClock(10, 100).for_engine()
     for _ in range(100):
         clock.attempt("rfl", 0.25)
-    assert clock() > 0.3
+    assert clock.now() > 0.3
 
 
 RECORDER = """

@@ -1,0 +1,1 @@
+"""Theory exploration: finds laws about definitions by testing. Start from `exploration.py`."""

@@ -34,7 +34,7 @@ class Bank:
         """`cap` is about the most terms that one level makes."""
         self.classes: dict[tuple[Sort, Column], list[Entry]] = {}
         self._points = points
-        self._poll = points.interpreter.environment.poll
+        self._check_budget = points.interpreter.environment.check_budget
         self._own = set(signature.own)
         self._first: dict[tuple[Sort, int], list[Entry]] = defaultdict(list)
         for term in signature.variables:
@@ -67,7 +67,7 @@ class Bank:
     def _applications(self, use: Use, choices: list[list[Entry]]) -> Iterator[Entry]:
         look_up, is_foreign = self._points.interpreter.table(use).__getitem__, use not in self._own
         for parts in product(*choices):
-            self._poll()
+            self._check_budget()
             terms, columns, levels, clutters, variables = zip(*parts, strict=True)
             within = frozenset().union(*variables)
             if not within and not is_foreign:

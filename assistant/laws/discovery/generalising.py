@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import count, islice, product
 
 from assistant.laws.logic.terms import FALSE, PROP, TRUE, Law, Term, equation, variable
@@ -13,8 +14,8 @@ _MAX_GUESSES = 60  # at one step
 
 def generalised(theory: Theory, law: Law) -> Law:
     for _ in range(_MAX_STEPS):
-        for guess in islice(loosenings(law), _MAX_GUESSES):
-            theory.environment.poll()
+        for guess in islice(_guesses(law), _MAX_GUESSES):
+            theory.environment.check_budget()
             if theory.energy(guess) == 0:
                 law = guess
                 break
@@ -23,7 +24,7 @@ def generalised(theory: Theory, law: Law) -> Law:
     return law
 
 
-def loosenings(law: Law) -> Iterator[Law]:
+def _guesses(law: Law) -> Iterator[Law]:
     """Each implies the law, and may be false."""
     yield from without_a_premise(law)
     yield from _without_context(law)
@@ -50,7 +51,7 @@ def _abstractions(law: Law) -> Iterator[Law]:
     counts = Counter(t for t in law.subterms() if not t.is_variable and t.sort != PROP)
     for term in sorted(counts, key=lambda term: (counts[term] == 1, -term.size())):
         if term not in (TRUE, FALSE):
-            yield _replaced(law, term, _fresh(law, term))
+            yield law.mapped(partial(Term.replaced, changes={term: _fresh(law, term)}))
 
 
 def _variables_apart(law: Law) -> Iterator[Law]:
@@ -65,12 +66,7 @@ def _variables_apart(law: Law) -> Iterator[Law]:
             yield law._replace(conclusion=law.conclusion._replace(arguments=sides))
 
 
-def _replaced(law: Law, old: Term, new: Term) -> Law:
-    return law.mapped(lambda part: part.replaced({old: new}))
-
-
 def _fresh(law: Law, like: Term) -> Term:
     taken = {term.head for term in law.variables()}
-    return next(
-        v for number in count() if (v := variable(f"g{number}", like.sort)).head not in taken
-    )
+    names = (variable(f"g{number}", like.sort) for number in count())
+    return next(new for new in names if new.head not in taken)

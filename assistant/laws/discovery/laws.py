@@ -2,36 +2,33 @@
 
 import operator
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import combinations, compress
 
 from assistant.laws.discovery.bank import Bank, Entry
+from assistant.laws.discovery.ranking import repeats
 from assistant.laws.logic.terms import BOOL, PROP, Law, Term, assertion, equation
 from assistant.laws.testing.points import Column
 from assistant.laws.testing.procedure import UNDEFINED
 from assistant.laws.theory import Theory
 
+_LARGEST = 5
 _PARTNERS = 3  # the simplest members of a class, which each other member is equated with
 _MAX_ATOMS = 24
 _MAX_BOUNDS = 150
 _LEAST_SUPPORT = 8  # points at which the premises hold
 
-IsOwn = Callable[[str], bool]
 
-
-def equations(bank: Bank, largest: int) -> Iterator[Law]:
-    """With at most `largest` applications, or one more if no variable is repeated."""
+def equations(bank: Bank) -> Iterator[Law]:
+    """With at most `_LARGEST` applications, or one more if no variable is repeated."""
     for members in bank.classes.values():
         if members[0].term.sort == PROP and all(v is True for v in members[0].column):
             yield from (Law(member.term) for member in members if member.variables)
             continue
         for at, member in enumerate(members):
             for partner in members[: min(at, _PARTNERS if member.level < 3 or at < 12 else 1)]:
-                spare = largest - member.level - partner.level
-                is_small = partner.level == members[0].level and (
-                    spare >= 0 or _is_linear(member.term)
-                )
-                if is_small and _is_rule(member, partner):
+                is_small = member.level + partner.level <= _LARGEST or not repeats(member.term)
+                if is_small and partner.level == members[0].level and _is_rule(member, partner):
                     yield Law(equation(member.term, partner.term))
 
 
@@ -49,7 +46,7 @@ def characterised(bank: Bank, theory: Theory) -> set[str]:
     return found
 
 
-def inequalities(bank: Bank, is_own: IsOwn) -> Iterator[Law]:
+def inequalities(bank: Bank, theory: Theory) -> Iterator[Law]:
     """Between measures, variables and 1, where no third term lies in between."""
     entries = [
         entry
@@ -62,17 +59,16 @@ def inequalities(bank: Bank, is_own: IsOwn) -> Iterator[Law]:
     for low, high in ((low, high) for low in entries for high in entries):
         if high.term in above[low.term] and low.level + high.level <= 3:
             law = Law(Term("LE.le", (low.term, high.term), PROP))
-            between = (m for m in entries if m.level <= 1 and m.term in above[low.term])
-            if any(map(is_own, law.heads())) and not any(
-                high.term in above[m.term] for m in between
-            ):
+            between = (above[m.term] for m in entries if m.level <= 1 and m.term in above[low.term])
+            is_own = any(map(theory.is_function, law.heads()))
+            if is_own and not any(high.term in higher for higher in between):
                 yield law
 
 
-def conditionals(bank: Bank, is_own: IsOwn) -> Iterator[Law]:
+def conditionals(bank: Bank, theory: Theory) -> Iterator[Law]:
     """Premises are the user's predicates, applied to distinct variables."""
     entries = [entry for entry in bank.representatives() if entry.clutter <= 1]
-    tests = [e for e in entries if e.term.sort in (BOOL, PROP) and is_own(e.term.head)]
+    tests = [e for e in entries if e.term.sort in (BOOL, PROP) and theory.is_function(e.term.head)]
     atoms = [entry for entry in tests if entry.level == 1 and not entry.clutter][:_MAX_ATOMS]
     seen = set()
     for chosen in (*combinations(atoms, 1), *combinations(atoms, 2)):
@@ -92,11 +88,8 @@ def conditionals(bank: Bank, is_own: IsOwn) -> Iterator[Law]:
             continue
         yield from (Law(equation(a.term, b.term), premises) for a, b in pairs)
         for test in tests if len(chosen) == 1 else (t for t in tests if t.level == 1):
-            if (
-                test not in chosen
-                and test.variables & given
-                and set(compress(test.column, mask)) == {True}
-            ):
+            is_related = test not in chosen and test.variables & given
+            if is_related and set(compress(test.column, mask)) == {True}:
                 yield Law(assertion(test.term), premises)
 
 
@@ -116,17 +109,11 @@ def _is_below(low: Entry, high: Entry) -> bool:
         return False  # It is an instance of a smaller one, if it is more than chance.
     if UNDEFINED not in low.column and UNDEFINED not in high.column:
         return all(map(operator.le, low.column, high.column))
-    return all(
-        a <= b for a, b in zip(low.column, high.column, strict=True) if UNDEFINED not in (a, b)
-    )
+    pairs = zip(low.column, high.column, strict=True)
+    return all(a <= b for a, b in pairs if UNDEFINED not in (a, b))
 
 
 def _is_rule(one: Entry, other: Entry) -> bool:
     """Whether one side has all the variables, and there are any."""
     is_nested = one.variables <= other.variables or other.variables <= one.variables
     return is_nested and bool(one.variables or other.variables)
-
-
-def _is_linear(term: Term) -> bool:
-    variables = term.variables()
-    return len(variables) == len(set(variables))

@@ -21,13 +21,13 @@ def ranked(theory: Theory, found: Iterable[Law], minor: Collection[str] = ()) ->
     costs: dict[Law, float] = {}
     for law in dict.fromkeys(law.renumbered() for law in found):
         try:
-            theory.environment.poll()
+            theory.environment.check_budget()
         except OutOfTimeError:  # The smallest come first, so those so far are worth having.
             break
         law = oriented(law, theory.precedence).renumbered()
         if law not in costs and not _unfolds(theory, law.sides[0] if law.sides else law.conclusion):
             is_minor = not law.heads().isdisjoint(minor) and not _is_definition(theory, law)
-            # Facts of the library come early, so that the sieve knows them.
+            # Facts of the library come early, so that pruning knows them.
             is_basic = not any(map(theory.is_function, law.heads()))
             price = cost(theory, law) + 1.5 * is_minor
             is_spare = is_minor and (not law.sides or price > _DEAREST_MINOR)
@@ -45,7 +45,7 @@ def cost(theory: Theory, law: Law) -> float:
     foreign = sum(bool(term.arguments) and not theory.is_function(term.head) for term in terms)
     total = calls[0] + (1.0 if is_bound else 0.5) * calls[1] + 1.0 * len(law.premises)
     total += 0.3 * foreign + constants * (0.3 if calls[0] == 1 else 1.0) + 0.7 * is_bound
-    total += 1.4 * math.sqrt(_repeats(left)) + 0.1 * _repeats(right) - 0.8 * right.is_variable
+    total += 1.4 * math.sqrt(repeats(left)) + 0.1 * repeats(right) - 0.8 * right.is_variable
     total += 1.0 * _unfolds(theory, right) - 1.5 * _is_definition(theory, law)
     total += 2.0 * any(t.head == "HPow.hPow" and t.arguments[0].head == "0" for t in terms)
     if calls[0] > 1 and is_permutation(law):
@@ -60,7 +60,8 @@ def cost(theory: Theory, law: Law) -> float:
     return total - 0.05 * _is_stuck(theory, left)
 
 
-def _repeats(term: Term) -> int:
+def repeats(term: Term) -> int:
+    """How often a variable occurs again."""
     variables = term.variables()
     return len(variables) - len(set(variables))
 
@@ -76,13 +77,14 @@ def _is_definition(theory: Theory, law: Law) -> bool:
     if not law.sides or law.premises:
         return False
     left, right = law.sides
-    is_plain = all(argument.is_variable for argument in left.arguments) and not _repeats(left)
+    is_plain = all(argument.is_variable for argument in left.arguments) and not repeats(left)
     return is_plain and theory.is_function(left.head) and left.head not in Law(right).heads()
 
 
 def _is_stuck(theory: Theory, term: Term) -> bool:
     """Whether the term is one that unfolding leaves in a proof: a call where a pattern is due."""
-    rows = theory.patterns(term.head)
+    patterns = theory.environment.vocabulary.patterns
+    rows = patterns(term.head) if theory.is_function(term.head) else []
     pairs = (pair for row in rows for pair in zip(row, term.arguments, strict=False))
     return any(depth and argument.arguments for depth, argument in pairs)
 

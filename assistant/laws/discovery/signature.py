@@ -31,9 +31,6 @@ class Signature(NamedTuple):
     background: list[Use]
     variables: list[Term]
 
-    def without(self, heads: set[str]) -> "Signature":
-        return self._replace(own=[use for use in self.own if use[0] not in heads])
-
 
 def signature_of(theory: Theory, names: Sequence[str], more: Sequence[Use] = ()) -> Signature:
     """`more` has operations that the definitions do not use, such as those of a goal."""

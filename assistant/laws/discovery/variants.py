@@ -31,7 +31,7 @@ def analogies(theory: Theory, theorem: Law, names: Sequence[str]) -> Iterator[La
         pair for at, one in enumerate(swaps) for two in swaps[:at] for pair in product(one, two)
     )
     for chosen in (*singles, *islice(pairs, _MAX_ANALOGIES)):
-        theory.environment.poll()
+        theory.environment.check_budget()
         law = most_general(_renamed(theorem, dict(chosen)), theory.environment.scheme_at)
         if law is not None and theory.energy(law) == 0:
             yield law

@@ -1,4 +1,7 @@
-"""One plain attempt at a goal: induction, a few case splits, and `simp` or `grind` on each case."""
+"""Tree search with a narrow policy: one induction, a few case splits, and `simp` or `grind`.
+
+There are few actions and none is tried twice, so it fails soon, and shows which case is stuck.
+"""
 
 import contextlib
 from collections.abc import Hashable, Sequence
@@ -6,126 +9,139 @@ from typing import NamedTuple
 
 from assistant.actions.action import EVERYWHERE, Action, Lemma, Operand, act
 from assistant.actions.goal import Goal
-from assistant.actions.proof import Proof, Step
+from assistant.actions.proof import Miss, Proof, Step
 from assistant.actions.world import LeanWorld
-from assistant.budget import Clock
 from assistant.errors import DeclinedError
+from assistant.laws.environment import Environment
 from assistant.laws.logic.terms import Law
 from assistant.laws.theory import Theory
 from assistant.search.helpers.stuck import applicable, forms
-from assistant.search.helpers.subjects import case_splits, inductions
-from assistant.sources.rules.logic import binder_names
-from lean_bridge.hypergraph.graph import Form
+from assistant.search.puct import Puct
+from assistant.search.settings import Tree
+from assistant.sources.proposal import Proposal
+from assistant.sources.rules.induction import inductions, unblocking_cases
 from lean_bridge.workers.state import State
 
-_MAX_INDUCTIONS, _MAX_SPLITS = 3, 2
+_INDUCTIONS = ("induction", "induction_generalizing", "fun_induction")
+_MAX_INDUCTIONS, _MAX_DEPTH = 3, 4  # An induction and two case splits leave one step to close.
 _MAX_FOR_SIMP, _MAX_FOR_GRIND = 24, 6
 _SECONDS = {"simp": 0.6, "grind": 1.2}
 
 
 class Known(NamedTuple):
     law: Law
-    name: str | None  # None for a hypothesis
+    name: str | None  # None if there is no theorem to cite, as for a hypothesis
 
 
-class Inducer:
-    """`actions` keeps the action behind each step, so that a proof can be learnt from."""
+def stuck_cases(tree: Tree) -> list[State]:
+    """One for each induction that failed."""
+    edges = tree.nodes()[0].edges
+    return [case.state for edge in edges for case in [c for c in edge.children if c.dead][:1]]
 
-    def __init__(self, theory: Theory, clock: Clock, known: Sequence[Known]) -> None:
-        self.actions: dict[tuple[State, str], Action] = {}
-        self._theory, self._clock, self._known = theory, clock, known
-        self._failed: set[tuple[Hashable, Action]] = set()
-        self._unfolded: dict[State, list[State]] = {}
-        self.world = LeanWorld(clock, theory.environment.vocabulary)
 
-    def forget_states(self) -> None:
-        environment = self._theory.environment
-        environment.state.free(self.world.created)
-        self.world, self.actions = LeanWorld(self._clock, environment.vocabulary), {}
+class _FailFastWorld(LeanWorld):
+    """A step that is slow, or rests on a `sorry`, has failed, and is not run again."""
+
+    def __init__(self, environment: Environment, failed: set[tuple[Hashable, Action]]) -> None:
+        super().__init__(environment.budget.clock, environment.vocabulary)
+        self.failed, self._environment = failed, environment
+
+    def step(self, state: State, action: Action, seconds: float) -> Step[State] | Miss:
+        if (key := (self.key(state), action)) not in self.failed:
+            step = super().step(state, action, seconds)
+            if isinstance(step, Step) and _is_usable(step):
+                return step
+            self._environment.check_budget()  # If it was cut short, it may be tried again.
+            self.failed.add(key)
+        return Miss.FAILED
+
+
+class InductionSearch:
+    def __init__(self, theory: Theory, known: Sequence[Known]) -> None:
+        self._theory, self._known = theory, known
+        self._unfolded: dict[State, tuple[State, ...]] = {}
+        self.world = _FailFastWorld(theory.environment, set())
+
+    def free_states(self) -> None:
+        self._theory.environment.state.free(self.world.created)
+        self.world = _FailFastWorld(self._theory.environment, self.world.failed)
         self._unfolded.clear()
 
-    def attempt(self, state: State, stuck: list[State]) -> Proof[State] | None:
-        """On failure, `stuck` has the first case of each induction that stayed open."""
-        goal = self._goal(state)
-        if goal.graph[goal.target].form in (Form.FORALL, Form.ARROW) and binder_names(goal):
-            step = self._step(state, act("intro", binder_names(goal)))
-            inner = self.attempt(step.states[0], stuck) if step and step.states else None
-            return Proof(state, step, (inner,)) if step and inner else None
-        if proof := self.close(state):
-            return proof
-        for action in list(inductions(self._theory, goal))[:_MAX_INDUCTIONS]:
-            if proof := self._on_each_case(state, action, _MAX_SPLITS, stuck):
-                return proof
-        return None
+    def prove(self, state: State) -> tuple[Proof[State] | None, Tree]:
+        budget = self._theory.environment.budget
+        tree: Tree = Puct(self.world, self._policy, lambda s: [0.0] * len(s), max_depth=_MAX_DEPTH)
+        if (proof := tree.prove(state, budget.left())) is None:
+            budget.check()
+        return proof, tree
 
-    def close(self, state: State) -> Proof[State] | None:
-        names, known = self._names(state), self.known_about(state)
-        rewrites = [Lemma(k.name) for k in known if k.name and k.law.sides][-_MAX_FOR_SIMP:]
-        facts: list[Operand] = [EVERYWHERE] if state.graphs[0].facts else []
-        step = self._step(state, act("simp", (*self.definitions(names), *rewrites, *facts)))
-        if step is None or step.states:
-            hints = self._hints(known, [state, *self.unfolded(state)]) if known else []
-            step = self._step(state, act("grind", (*map(Lemma, names), *hints)))
-        return Proof(state, step) if step and not step.states else None
+    def closes(self, state: State) -> bool:
+        return any(self._goals_after(state, closer) == () for closer in self._closers(state))
 
-    def unfolded(self, state: State) -> list[State]:
+    def views(self, state: State) -> list[Law]:
+        """The goal as laws, with its definitions unfolded if that can be done."""
         if state not in self._unfolded:
-            step = self._step(state, act("simp", self.definitions(self._names(state))))
-            self._unfolded[state] = list(step.states[:1]) if step else []
-        return self._unfolded[state]
-
-    def definitions(self, names: list[str]) -> tuple[Lemma, ...]:
-        return tuple(Lemma(n) for n in names if self._theory.environment.kind(n) == "definition")
-
-    def known_about(self, state: State) -> list[Known]:
-        """The theorems whose left sides have only functions that the goal can come to."""
-        names, is_function = set(self._names(state)), self._theory.is_function
-        lefts = ((k, Law(k.law.sides[0]) if k.law.sides else k.law) for k in self._known if k.name)
-        return [known for known, left in lefts if set(filter(is_function, left.heads())) <= names]
-
-    def _on_each_case(
-        self, state: State, action: Action, splits: int, stuck: list[State]
-    ) -> Proof[State] | None:
-        if (step := self._step(state, action)) is None:
-            return None
-        proofs = []
-        for case in step.states:
-            proof = self.close(case)
-            for split in (
-                case_splits(self._theory, self._goal(case)) if splits and not proof else ()
-            ):
-                proof = self._on_each_case(case, split, splits - 1, [])
-            if proof is None:
-                stuck.append(case)
-                return None
-            proofs.append(proof)
-        return Proof(state, step, tuple(proofs))
-
-    def _hints(self, known: list[Known], states: list[State]) -> list[Lemma]:
-        """The lemmas that fit the goal. `grind` is slow to fail when it is handed many."""
-        goals = []
-        for state in states:
+            unfold = act("simp", self.definitions(state))
+            self._unfolded[state] = (self._goals_after(state, unfold) or ())[:1]
+        for view in (*self._unfolded[state], state):
             with contextlib.suppress(DeclinedError):
-                goals += forms(self._theory, state.graphs[0])
-        fitting = [k.name for k in known if any(applicable(self._theory, [k.law], goals))]
-        return [Lemma(name) for name in fitting[:_MAX_FOR_GRIND] if name]
+                return forms(self._theory, view.graphs[0])
+        return []
 
-    def _step(self, state: State, action: Action) -> Step[State] | None:
-        self._theory.environment.poll()
-        if (key := (self.world.key(state), action)) in self._failed:
-            return None
-        started = self._clock.now()
-        step = self.world.step(state, action, _SECONDS.get(action.name, 2.0))
-        self._clock.charge(started, action.operator.seconds)
-        if not isinstance(step, Step) or step.assumptions or not all(s.graph for s in step.states):
-            self._failed.add(key)
-            return None
-        self.actions[state, step.tactic] = action
-        return step
+    def definitions(self, state: State) -> tuple[Lemma, ...]:
+        kind = self._theory.environment.kind
+        return tuple(Lemma(name) for name in self._names(state) if kind(name) == "definition")
 
-    def _goal(self, state: State) -> Goal:
-        return Goal(state.graphs[0], self._theory.environment.vocabulary)
+    def rewrites(self, state: State) -> tuple[Lemma, ...]:
+        return tuple(lemma for lemma, law in self._lemmas(state) if law.sides)
+
+    def _policy(self, state: State, is_root: bool) -> list[Proposal[Action]]:
+        goal = Goal(state.graphs[0], self._theory.environment.vocabulary)
+        by_subject: dict[Operand, Action] = {}
+        for candidate in inductions(goal) if is_root else unblocking_cases(goal):
+            if not is_root or candidate.action.name in _INDUCTIONS:
+                by_subject.setdefault(candidate.action.operands[0], candidate.action)
+        closers, splits = self._closers(state), list(by_subject.values())[:_MAX_INDUCTIONS]
+        # The weights fall steeply, so that each action is seen through before the next.
+        return [
+            *(_proposal(action, 0.1**rank, False) for rank, action in enumerate(closers)),
+            *(_proposal(action, 0.1**rank, True) for rank, action in enumerate(splits)),
+        ]
+
+    def _closers(self, state: State) -> list[Action]:
+        """`grind` is slow to fail when it is handed many lemmas, so it gets those that fit."""
+        theory, lemmas, goals = self._theory, self._lemmas(state), list[Law]()
+        with contextlib.suppress(DeclinedError):
+            goals = [*forms(theory, state.graphs[0]), *self.views(state)] if lemmas else []
+        hints = [lemma for lemma, law in lemmas if any(applicable(theory, [law], goals))]
+        rules = (*self.definitions(state), *self.rewrites(state)[-_MAX_FOR_SIMP:])
+        return [
+            act("simp", (*rules, EVERYWHERE) if state.graphs[0].facts else rules),
+            act("grind", (*map(Lemma, self._names(state)), *hints[:_MAX_FOR_GRIND])),
+        ]
+
+    def _lemmas(self, state: State) -> list[tuple[Lemma, Law]]:
+        """The theorems whose left sides have only functions that the goal can come to."""
+        names, found = set(self._names(state)), []
+        for law, name in self._known:
+            left = Law(law.sides[0]) if law.sides else law
+            if name and set(filter(self._theory.is_function, left.heads())) <= names:
+                found.append((Lemma(name), law))
+        return found
 
     def _names(self, state: State) -> list[str]:
-        goal = self._goal(state)
-        return self._theory.reach(goal.graph.head(entity) for entity in goal.subterms)
+        graph = state.graphs[0]
+        return self._theory.reach(map(graph.head, graph.visible(graph.target, *graph.facts[::-1])))
+
+    def _goals_after(self, state: State, action: Action) -> tuple[State, ...] | None:
+        self.world.clock.steps += 1
+        step = self.world.step(state, action, _SECONDS[action.name])
+        return step.states if isinstance(step, Step) else None
+
+
+def _is_usable(step: Step[State]) -> bool:
+    return not step.assumptions and all(state.graph for state in step.states)
+
+
+def _proposal(action: Action, weight: float, splits: bool) -> Proposal[Action]:
+    cost, limit = action.operator.seconds, _SECONDS.get(action.name, 2.0)
+    return Proposal(action, weight, weight * splits, cost, limit, first=not splits)

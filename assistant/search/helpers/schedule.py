@@ -1,10 +1,13 @@
-"""When helper lemmas get a turn in a search. The rest of the package is imported only then."""
+"""When search tries helper lemmas. The rest of the package is imported only then."""
 
+from assistant.actions.action import act
 from assistant.actions.goal import Goal
-from assistant.actions.proof import Proof
+from assistant.actions.proof import Proof, Step
 from assistant.budget import Budget
 from assistant.search.settings import Tree
 from assistant.sources.context import Context
+from assistant.sources.rules.logic import binder_names
+from lean_bridge.hypergraph.graph import Form
 from lean_bridge.workers.state import State
 
 _HEAD_START, _SHARE = 0.1, 0.6  # of the budget: for tree search alone, and then for helpers
@@ -17,16 +20,22 @@ def with_helpers(tree: Tree, root: State, budget: Budget, context: Context) -> P
     if root.graph is None or not _is_about_recursion(goal := Goal(root.graph, context.vocabulary)):
         return None
     seconds = budget.left()
-    # The head start ends only when `omega`, `grind` and `exact?` have had their turns.
+    # The head start ends only when `omega`, `grind` and `exact?` have had their full time.
     tree.prove(root, seconds, pause=min(_HEAD_START * seconds, _LONGEST_HEAD_START))
     share = min(_SHARE * seconds, budget.left() - _RESERVE * seconds)
     if tree.is_settled(root) or share <= 0:
         return None
     with root.worker.warming_up():
-        from assistant.search.helpers.block import prove_with_helpers
-    block = prove_with_helpers(root, goal, budget.within(share), budget)
-    step = context.world.attempt(root, block, seconds) if block else None
-    return Proof(root, step) if step and not step.states else None
+        from assistant.search.helpers.haves import prove_with_helpers
+    has_binders = goal.graph[goal.target].form in (Form.FORALL, Form.ARROW)
+    intro = has_binders and context.world.step(root, act("intro", binder_names(goal)), seconds)
+    state = intro.states[0] if isinstance(intro, Step) else root
+    block = prove_with_helpers(state, goal, budget.within(share), budget) if state.graph else None
+    step = context.world.attempt(state, block, seconds) if block else None
+    if step is None or step.states:
+        return None
+    proof = Proof(state, step)
+    return Proof(root, intro, (proof,)) if isinstance(intro, Step) else proof
 
 
 def _is_about_recursion(goal: Goal) -> bool:

@@ -1,19 +1,9 @@
-"""Laws that might free a goal on which induction is stuck."""
+"""Reads a stuck goal as a law, and finds the laws that apply to it."""
 
 from collections.abc import Iterable, Iterator
 
-from assistant.laws.discovery.generalising import generalised
 from assistant.laws.logic.matching import matches
-from assistant.laws.logic.rewriting import oriented
-from assistant.laws.logic.terms import (
-    FLEXIBLE,
-    PROP,
-    Binding,
-    Law,
-    Term,
-    term_at,
-    type_variables,
-)
+from assistant.laws.logic.terms import FLEXIBLE, PROP, Binding, Law, Term, term_at, type_variables
 from assistant.laws.reading import entity_of
 from assistant.laws.theory import Theory
 from lean_bridge.hypergraph.graph import Form, Hypergraph
@@ -44,12 +34,6 @@ def forms(theory: Theory, graph: Hypergraph) -> list[Law]:
     return list(dict.fromkeys(found))[:_MAX_FORMS]
 
 
-def generalisations(theory: Theory, goals: Iterable[Law]) -> Iterator[Law]:
-    for goal in goals:
-        if theory.energy(goal) == 0:
-            yield oriented(generalised(theory, goal), theory.precedence)
-
-
 def applicable(theory: Theory, laws: Iterable[Law], goals: list[Law]) -> Iterator[Law]:
     """Those with a side that matches a part of a goal, at the types that it has there."""
     parts = list(dict.fromkeys(t for goal in goals for t in goal.subterms() if t.arguments))
@@ -58,7 +42,7 @@ def applicable(theory: Theory, laws: Iterable[Law], goals: list[Law]) -> Iterato
     for law in laws:
         triggers = [side for side in _triggers(theory, law) if side.head in heads]
         if any(matches(_untyped(side), shape, {}) for side in triggers for shape in shapes):
-            theory.environment.poll()
+            theory.environment.check_budget()
             if (general := theory.stated(law)) is not None:
                 yield from _at_types(theory, general, parts)
 

@@ -1,81 +1,152 @@
-"""Induction and case analysis on data and on inductive predicates."""
+"""Induction and case analysis on data and on inductive predicates.
 
-from collections.abc import Iterator
+What to induct on is read off the patterns of the goal's functions. The lemma prover uses only
+`inductions` and `unblocking_cases`, which follow those patterns.
+"""
 
-from assistant.actions.action import Operand, Pointer, act
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from assistant.actions.action import Pointer, act
 from assistant.actions.goal import INTEGERS, ORDERS, Goal
+from assistant.premises.origin import is_own
 from assistant.sources.candidate import Candidate, closer, step
 from assistant.sources.rules.closers import finishers
 from assistant.weights import WEIGHTS
-from lean_bridge.hypergraph.graph import EntityId
+from lean_bridge.hypergraph.graph import EntityId, Form
 
 W = WEIGHTS["induction"]
 _RECURSIVE_NOTIONS = {"Finset.range", "Finset.Icc", "Nat.factorial", "Nat.choose", "Nat.fib"}
 _LOGIC = {"And", "Or", "Exists", "Eq", "Iff", "True", "False"}
+_MAX_SUBJECTS = 2
 
 
 def inductions(goal: Goal) -> Iterator[Candidate]:
-    # A second induction is seldom needed, and an induction hypothesis shows that one was done.
-    nested = sum(goal.graph[fact.proof.entity].label.startswith("ih") for fact in goal.facts)
-    damping = W["nested"] ** nested
+    """Those that follow the recursion in the goal, the most promising first."""
+    damping = _damping(goal)
+    for fact in goal.facts:
+        constant = goal.constant(goal.graph.head(fact.statement))
+        if constant and constant.kind == "inductive" and constant.recursive:
+            yield step(act("induction", fact.proof), W["induction_on_proof"] * damping)
+    for variable, share in _subjects(goal).items():
+        yield from _on_data(goal, variable, W["under_recursion"] * share * damping)
+    yield from (c for c, is_structural in _on_definitions(goal) if not is_structural)
+
+
+def unblocking_cases(goal: Goal) -> Iterator[Candidate]:
+    """On a variable that keeps a function from unfolding, though another pattern may fit."""
+    graph = goal.graph
+    for term in _related_terms(goal):
+        for row in _patterns(goal, term):
+            matched = [a for depth, a in zip(row, graph.arguments(term), strict=False) if depth]
+            blocking = list(matched) if len(matched) > 1 else []
+            for part in matched if max(row, default=0) > 1 else ():
+                blocking += _alike(goal, graph.arguments(part), part)
+            for variable in filter(goal.is_variable, blocking):
+                yield step(act("cases", Pointer(variable)), W["cases"])
+                return
+
+
+def other_splits(goal: Goal) -> Iterator[Candidate]:
+    """Inductions and case analyses that the goal allows, though no pattern calls for them."""
+    subjects = _subjects(goal)
     for variable in goal.variables:
-        constant = goal.constant(goal.type_name(variable))
+        name = goal.type_name(variable)
+        constant = goal.constant(name)
         if constant is None or not constant.constructors or variable not in goal.subterms:
             continue
-        if constant.recursive:
-            yield from _on_data(goal, variable, damping * _promise(goal, variable))
-        elif goal.type_name(variable) == "Fin":
+        if constant.recursive and variable not in subjects:
+            kind = "on_nat" if name == "Nat" else "on_data"
+            weight = W[kind if variable in goal.in_target else "not_in_target"]
+            yield from _on_data(goal, variable, weight * _damping(goal))
+        elif name == "Fin":
             yield step(act("fin_cases", Pointer(variable)), W["fin_cases"])
-        elif goal.type_name(variable) not in ("Int", "Rat", "Real", "Complex", "Finset"):
+        elif not constant.recursive and name not in ("Int", "Rat", "Real", "Complex", "Finset"):
             yield step(act("cases", Pointer(variable)), W["cases"])
     for fact in goal.facts:
-        head = goal.graph.head(fact.statement)
-        constant = goal.constant(head)
+        constant = goal.constant(head := goal.graph.head(fact.statement))
         if constant and constant.kind == "inductive" and head not in _LOGIC:
             yield step(act("cases", fact.proof), W["cases_on_proof"])
-            if constant.recursive:
-                yield step(act("induction", fact.proof), W["induction_on_proof"] * damping)
+    yield from (c for c, is_structural in _on_definitions(goal) if is_structural)
+
+
+def _damping(goal: Goal) -> float:
+    """A second induction is seldom needed, and an induction hypothesis shows that one was done."""
+    labels = (goal.graph[fact.proof.entity].label for fact in goal.facts)
+    return W["nested"] ** sum(label.startswith("ih") for label in labels)
+
+
+def _subjects(goal: Goal) -> dict[EntityId, float]:
+    """The variables that are most recursed on, each with its share of the weight."""
+    scores: dict[EntityId, float] = defaultdict(float)
+    for term in _related_terms(goal):
+        for argument in _recursed_on(goal, term):
+            scores[argument] += 2 if _patterns(goal, term) else 1
+            if not _patterns(goal, argument):  # as in `f (m + n)`
+                for part in _alike(goal, goal.graph.visible(argument), argument):
+                    scores[part] += 0.1
+    types = {v: goal.constant(goal.type_name(v)) for v in scores if goal.is_variable(v)}
+    usable = (v for v, c in types.items() if c and c.recursive and c.constructors)
+    best = sorted(usable, key=lambda variable: -scores[variable])[:_MAX_SUBJECTS]
+    return {v: 1.0 if scores[v] == scores[best[0]] else W["second_choice_share"] for v in best}
+
+
+def _recursed_on(goal: Goal, term: EntityId) -> list[EntityId]:
+    """The arguments that the term's function takes apart. For the library's, it is a guess."""
+    head, arguments = goal.graph.head(term), list(goal.graph.arguments(term))
+    if rows := _patterns(goal, term):
+        return [a for a, *depths in zip(arguments, *rows, strict=False) if any(depths)]
+    if term not in goal.in_target:
+        return []
+    if head.startswith(("List.", "HAppend.", "Membership.")) and head != "List.cons":
+        return [argument for argument in arguments if goal.type_name(argument) == "List"][:1]
+    if head == "HPow.hPow":
+        return arguments[1:]
+    constant, is_sequence = goal.constant(head), goal.graph[term].form is Form.CALL
+    recurs = head in _RECURSIVE_NOTIONS or is_sequence or (constant and constant.recursive)
+    return arguments if recurs else []
+
+
+def _patterns(goal: Goal, term: EntityId) -> list[tuple[int, ...]]:
+    """Those of the user's function at the head of the term, if it matches on any argument."""
+    constant = goal.constant(head := goal.graph.head(term))
+    rows = goal.vocabulary.patterns(head) if constant and is_own(constant.origin) else []
+    return rows if any(map(any, rows)) else []
+
+
+def _related_terms(goal: Goal) -> list[EntityId]:
+    """Those in the target, and in the hypotheses that share a variable with it."""
+    graph, own = goal.graph, set(filter(goal.is_variable, goal.in_target))
+    related = (f.statement for f in goal.facts if own.intersection(graph.visible(f.statement)))
+    return list(graph.visible(goal.target, *related))
+
+
+def _alike(goal: Goal, terms: Iterable[EntityId], other: EntityId) -> list[EntityId]:
+    return [term for term in terms if goal.graph.type_of(term) == goal.graph.type_of(other)]
+
+
+def _on_definitions(goal: Goal) -> Iterator[tuple[Candidate, bool]]:
+    """Each with whether a plain `induction` or `cases` would give the same cases."""
     for definition in goal.own_definitions:
         constant = goal.constant(definition.name)
         if constant and definition.name in goal.target_heads:
             operator = "fun_induction" if constant.recursive else "fun_cases"
-            yield step(
-                act(operator, definition),
-                (W["fun_induction"] if constant.recursive else W["fun_cases"]) * damping,
-            )
-
-
-def _promise(goal: Goal, variable: EntityId) -> float:
-    """Induction pays when something recursive is applied to the variable."""
-    graph = goal.graph
-    if variable not in goal.in_target:
-        return W["not_in_target"]
-    for entity in goal.in_target:
-        head, arguments = graph.head(entity), graph.arguments(entity)
-        if head == "HPow.hPow":
-            arguments = arguments[1:]
-        constant = goal.constant(head)
-        is_sequence = not head and graph[entity].form == "call"
-        recurs = head in _RECURSIVE_NOTIONS or head == "HPow.hPow" or is_sequence
-        if (recurs or (constant and constant.recursive)) and variable in graph.visible(*arguments):
-            return W["under_recursion"]
-    return W["on_nat"] if goal.type_name(variable) == "Nat" else W["on_data"]
+            candidate = step(act(operator, definition), W[operator] * _damping(goal))
+            rows = goal.vocabulary.patterns(definition.name) if constant.recursive else [(1,)]
+            yield candidate, set(map(sum, rows)) == {1}
 
 
 def _on_data(goal: Goal, variable: EntityId, weight: float) -> Iterator[Candidate]:
-    graph = goal.graph
-    subject = Pointer(variable)
+    graph, subject = goal.graph, Pointer(variable)
+    in_types = set(graph.visible(*map(graph.type_of, goal.variables)))
+    free = set(_related_terms(goal)) - in_types - {variable}
+    is_data = (Form.APPLY, Form.CONSTANT, Form.VARIABLE)
+    others = [v for v in goal.variables if v in free and graph[graph.type_of(v)].form in is_data]
+    if others:
+        general = act("induction_generalizing", subject, tuple(map(Pointer, others)))
+        yield step(general, W["generalizing_share"] * weight)
     yield step(act("induction", subject), weight)
     yield step(act("cases", subject), W["cases_share"] * weight)
-    in_types = set(graph.visible(*map(graph.type_of, goal.variables)))
-    others: tuple[Operand, ...] = tuple(
-        Pointer(other)
-        for other in goal.variables
-        if other != variable and other in goal.in_target and other not in in_types
-        if goal.type_name(other)
-    )
-    if others:
-        yield step(act("induction_generalizing", subject, others), W["generalizing_share"] * weight)
     if goal.type_name(variable) == "Nat":
         yield step(act("induction_strong", subject), W["strong_share"] * weight)
         for fact in goal.facts:

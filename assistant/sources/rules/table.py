@@ -22,6 +22,8 @@ RULES: tuple[Callable[[Goal], Iterator[Candidate]], ...] = (
     logic.case_splits,
     logic.hypothesis_applications,
     induction.inductions,
+    induction.unblocking_cases,
+    induction.other_splits,
     induction.bounded_cases,
     quantifiers.witnesses,
     quantifiers.instances,

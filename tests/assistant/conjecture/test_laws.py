@@ -1,12 +1,14 @@
 """Evaluation, enumeration and generalisation, on definitions that real Lean has read."""
 
+import math
 from contextlib import closing
 
 import pytest
 
 from assistant.brain.choice import ranker_for
+from assistant.budget import Budget
 from assistant.conjecture.dreaming import dream
-from assistant.laws.discovery.exploration import Sieve, small_laws
+from assistant.laws.discovery.exploration import pruned, small_laws
 from assistant.laws.discovery.generalising import generalised
 from assistant.laws.discovery.ranking import ranked
 from assistant.laws.discovery.variants import analogies, generalisations
@@ -16,7 +18,7 @@ from assistant.laws.logic.rewriting import Rewriter
 from assistant.laws.naming import short_name
 from assistant.laws.printing import Printer
 from assistant.laws.theory import Theory
-from assistant.premises.retrieval import Library, Retriever
+from assistant.search.settings import Settings
 from assistant.sources.context import Imports
 from lean_bridge.text.source import Source
 from lean_bridge.workers.pool import Pool
@@ -85,7 +87,7 @@ def theory():
         command = next(c for c in document.commands() if c.holes or c.errors)
         assert not command.errors
         state = command.holes[0].states[0]
-        yield Theory(Environment(state, Imports().vocabulary(state), lambda: None))
+        yield Theory(Environment(state, Imports().vocabulary(state), Budget(math.inf)))
 
 
 def law_of(theory, statement):
@@ -128,7 +130,7 @@ def test_a_consequence_is_seen_only_once_its_lemmas_are_known(theory):
 
 
 def test_conditional_laws_are_enumerated(theory):
-    found = Sieve(theory, ["below"]).sift(ranked(theory, small_laws(theory, ["below"])[0]))
+    found = pruned(theory, ranked(theory, small_laws(theory, ["below"])[0]), ["below"])
     assert any(is_variant(law, law_of(theory, OTHERS[4])) for law in found)
 
 
@@ -140,6 +142,7 @@ def test_a_law_is_stated_at_its_most_general_type(theory):
 
 def test_dreams_give_new_facts_of_zero_energy(theory):
     seeds = [law_of(theory, TRUE[0]), law_of(theory, OTHERS[1])]
-    dreamt = list(dream(theory, ranker_for(None), Retriever(Library()), seeds))
+    context = Settings(brain=ranker_for(None)).context(theory.environment.state, Imports())
+    dreamt = list(dream(theory, context, seeds))
     assert all(theory.energy(law) == 0 for law in dreamt)
     assert any(not any(is_variant(law, seed) for seed in seeds) for law in dreamt)

@@ -1,18 +1,15 @@
 """`conjecture lemmas`, and helper lemmas inside `prove`."""
 
 import subprocess
-from contextlib import closing
 
 import pytest
 
 from assistant import Prover
-from assistant.conjecture.lemmas import Job, conjecture_lemmas
-from assistant.search.settings import Settings
+from assistant.conjecture.lemmas import conjecture_lemmas
 from assistant.training.examples import example_of
 from assistant.training.sources import sources_in
 from lean_bridge.errors import MathesisError
 from lean_bridge.text.source import Source
-from lean_bridge.workers.pool import Pool
 from tests.commands import assert_refused, rows_in
 
 AMPLE = 600.0  # Each run ends long before, when it has no conjecture left.
@@ -34,15 +31,18 @@ theorem Plant.flip_flip : True := trivial
 """
 
 
-@pytest.fixture
-def conjecture(pool):
-    def run(text, limit=3, out=None, timeout=AMPLE, pool=pool):
-        rows, notes = [], []
-        job = Job(Source(text, "Test.lean"), Settings(search="puct", timeout=timeout), limit, out)
-        conjecture_lemmas(pool, job, rows.append, notes.append)
+@pytest.fixture(scope="module")
+def conjecture():
+    notes = []
+
+    def run(text, limit=3, out=None):
+        rows = []
+        notes.clear()
+        conjecture_lemmas(prover, Source(text, "Test.lean"), rows.append, limit, out)
         return rows, notes
 
-    return run
+    with Prover(timeout=AMPLE, model="none", notify=notes.append) as prover:
+        yield run
 
 
 @pytest.fixture
@@ -110,9 +110,9 @@ def test_a_file_that_cannot_be_appended_to_is_refused(conjecture):
         conjecture(f"{TOTAL}/- never closed")
 
 
-def test_the_timeout_covers_reading_the_file(conjecture):
-    with closing(Pool()) as pool, pytest.raises(MathesisError, match="longer --timeout"):
-        conjecture("#eval IO.sleep 600000", timeout=1, pool=pool)
+def test_the_timeout_covers_reading_the_file():
+    with Prover(timeout=1) as prover, pytest.raises(MathesisError, match="longer --timeout"):
+        conjecture_lemmas(prover, Source("#eval IO.sleep 600000", "Test.lean"), print, 1, None)
 
 
 def test_a_stuck_induction_gets_a_have(assert_compiles):
@@ -125,8 +125,16 @@ def test_a_stuck_induction_gets_a_have(assert_compiles):
     assert_compiles(report.text)
 
 
+def test_a_quantified_goal_gets_a_have_too(assert_compiles):
+    text = f"{TOTAL_FROM}theorem t : ∀ xs, totalFrom xs 0 = total xs := by\n  sorry\n"
+    with Prover(steps=80, model="none", srk="off") as prover:
+        report = prover.prove_text(text)
+    assert "have totalFrom_" in report.results[0].proof
+    assert_compiles(report.text)
+
+
 def test_easy_goals_and_those_without_recursion_get_no_helper(prover, hasty_prover, monkeypatch):
-    monkeypatch.delattr("assistant.search.helpers.block.prove_with_helpers")
+    monkeypatch.delattr("assistant.search.helpers.haves.prove_with_helpers")
     assert prover.prove_text(f"{TOTAL}example : total [] = 0 := sorry").all_proved
     hard = "def f (n : Nat) := n ^ 3\nexample (a b c : Nat) : f (a + 1) + f (b + 1) ≠ f c := sorry"
     assert hasty_prover.prove_text(hard).results[0].status == "unproved"
