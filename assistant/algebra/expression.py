@@ -5,12 +5,9 @@ from enum import Enum
 from fractions import Fraction
 from typing import NamedTuple
 
-from assistant.algebra.arithmetic import MAX_BITS
 from assistant.algebra.evaluator import Evaluator
 from assistant.errors import DeclinedError
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
-
-MAX_CONSTANT_BITS = MAX_BITS
 
 
 class Op(Enum):

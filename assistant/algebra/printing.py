@@ -1,6 +1,5 @@
 """Builds Lean text from Lean text, with parentheses only where precedence needs them."""
 
-import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
@@ -44,8 +43,7 @@ NOTATIONS: dict[str, tuple[str, int, tuple[int, ...]]] = {
 _INFIXES = {
     form.split()[1]: level for form, level, _ in NOTATIONS.values() if form.count(" ") == 2
 } | dict.fromkeys(("by", "fun", "if", "let", "have", "show", "match", "do", "calc", "nomatch"), 0)
-_PREFIXES = {"-": 75, "¬": 40, "!": 40}
-_TIGHT = re.compile(r"^√|^congr(?=\()|⁻¹$")
+_PREFIXES = {"√": APPLICATION, "-": 75, "¬": 40, "!": 40}
 
 
 def precedence(text: str) -> int:
@@ -61,7 +59,7 @@ def _word_precedence(word: str) -> int:
         return _INFIXES[word]
     if word[:1] in _PREFIXES:
         return min(_PREFIXES[word[0]], _word_precedence(word[1:]))
-    return ATOM if is_atomic(_TIGHT.sub("", word)) else 0
+    return ATOM if is_atomic(word.removesuffix("⁻¹")) else 0
 
 
 def operand(text: str, least: int = ATOM) -> str:

@@ -37,3 +37,4 @@ def test_only_needed_parentheses_are_written():
     terms = [product(["f x", power("a + b", 2)], Fraction(-3, 2)), product(["y"], -1), product([])]
     assert total(terms) == "-3 / 2 * f x * (a + b) ^ 2 - y + 1"
     assert applied("f", "(a, b)", "by simp", "∑ i, g i") == "f (a, b) (by simp) (∑ i, g i)"
+    assert notation("Inv.inv", "√x") == "(√x)⁻¹"
