@@ -15,8 +15,8 @@ from assistant.brain.ranker import DEFINITION, Ranking
 from assistant.datasets.folder import DatasetFolder
 from assistant.datasets.splits import HELD_OUT, TRAIN
 from assistant.sources.brain import BEAM_WIDTH
-from assistant.training.examples import example_of
 from assistant.training.samples import Sample, module_samples
+from assistant.training.shards import example_of
 from assistant.training.sources import open_dataset
 
 _MODULES_FOR_FREQUENCIES = 15
@@ -30,8 +30,8 @@ def samples_in(folder: DatasetFolder, split: str, modules: int | None = None) ->
 
 
 def spelling(sample: Sample) -> Spelling:
-    answer = example_of(sample).answer
-    return OPERATOR_NAMES[answer.operator[0]], tuple(answer.tokens[:, 1].tolist())
+    labels = example_of(sample).labels
+    return OPERATOR_NAMES[labels.operator[0]], tuple(labels.tokens[:, 1].tolist())
 
 
 def report_actions(pairs: list[tuple[Sample, Ranking]], seen: list[Spelling]) -> None:
@@ -41,8 +41,8 @@ def report_actions(pairs: list[tuple[Sample, Ranking]], seen: list[Spelling]) ->
     operators = [name for name, _ in Counter(name for name, _ in seen).most_common(5)]
     rows = []
     for sample, ranking in pairs:
-        menu = observe(sample.shown)[1]
-        spelt = (menu.spell(action) for action, _ in ranking.actions)
+        table = observe(sample.shown)[1]
+        spelt = (table.spell(action) for action, _ in ranking.actions)
         rows.append((spelling(sample), [(o, tuple(c for _, c in tokens)) for o, tokens in spelt]))
     for k in (1, 5):
         ours = fmean(right in guesses[:k] for right, guesses in rows)

@@ -14,13 +14,15 @@ from statistics import fmean
 import torch
 
 from assistant.brain.weights import Weights, shipped_weights
-from assistant.training.curves import chart
-from assistant.training.reinforcement.curriculum import examination
+from assistant.cli import terminal
+from assistant.jobs.chart import chart
+from assistant.training.layouts import PPO
+from assistant.training.reinforcement.curriculum import evaluation_problems
 from assistant.training.reinforcement.families import HELD_OUT
-from assistant.training.reinforcement.plan import Plan, Reward
 from assistant.training.reinforcement.policy import Agent
 from assistant.training.reinforcement.ppo import Ppo
-from assistant.training.reinforcement.rollouts import Chooser, examine, likeliest
+from assistant.training.reinforcement.rollouts import Chooser, evaluate, likeliest
+from assistant.training.reinforcement.settings import PpoSettings, Reward
 
 
 def main() -> None:
@@ -39,26 +41,28 @@ def main() -> None:
     }
     panels: dict[str, dict[str, list[tuple[float, float]]]] = defaultdict(dict)
     for seed, reward in product(range(arguments.seeds), Reward):
-        (folder := arguments.out / f"{reward}-{seed}").mkdir(parents=True, exist_ok=True)
-        training, name = Ppo(folder, Plan(reward, seed), start), f"{reward}, seed {seed}"
-        for point in training.run(arguments.steps):
-            print(name, point.step, f"{point.training['success']:.0%}", flush=True)
-        if (step := training.progress.step) != arguments.steps:
-            parser.error(f"{folder} has taken {step} steps already")
+        name = f"{reward}, seed {seed}"
+        with PPO.open(arguments.out / f"{reward}-{seed}") as folder:
+            training = Ppo(folder, PpoSettings(reward, seed), start, terminal)
+            training.run(arguments.steps)
+        if (step := training.trainer.state.step) != arguments.steps:
+            parser.error(f"{folder.path} has taken {step} steps already")
         choosers[name] = likeliest(training.agent)
         for figure in ("success", "level", "entropy"):
-            panels[figure][name] = [(p.step, p.training[figure]) for p in training.progress.history]
+            panels[figure][name] = [
+                (p.step, p.training[figure]) for p in training.trainer.state.history
+            ]
     (arguments.out / "curves.svg").write_text(chart(panels), encoding="utf-8")
     if arguments.checks:
-        table = _examined(choosers, arguments.checks)
+        table = _evaluated(choosers, arguments.checks)
         results = json.dumps({"held_out": table, "training": panels})
         (arguments.out / "results.json").write_text(results, encoding="utf-8")
 
 
-def _examined(choosers: dict[str, Chooser], count: int) -> dict[str, dict[str, float]]:
-    problems, table = examination(HELD_OUT, count), {}
+def _evaluated(choosers: dict[str, Chooser], count: int) -> dict[str, dict[str, float]]:
+    problems, table = evaluation_problems(HELD_OUT, count), {}
     print("| policy |", " | ".join(["all", *HELD_OUT]), "|\n" + "|---" * (2 + len(HELD_OUT)) + "|")
-    for name, proved in zip(choosers, examine(list(choosers.values()), problems), strict=True):
+    for name, proved in zip(choosers, evaluate(list(choosers.values()), problems), strict=True):
         pairs = list(zip(problems, proved, strict=True))
         families = {f: fmean(won for p, won in pairs if p.family == f) for f in HELD_OUT}
         table[name] = {"all": fmean(proved)} | families

@@ -4,7 +4,7 @@ import argparse
 from collections import Counter
 
 from assistant import Prover
-from assistant.training.reinforcement.curriculum import examination
+from assistant.training.reinforcement.curriculum import evaluation_problems
 from assistant.training.reinforcement.families import HELD_OUT
 
 
@@ -14,7 +14,7 @@ def main() -> None:
     parser.add_argument("--checks", type=int, default=10, help="for each family and level")
     parser.add_argument("--steps", type=int, default=40, help="of search")
     arguments = parser.parse_args()
-    problems = examination(HELD_OUT, arguments.checks)
+    problems = evaluation_problems(HELD_OUT, arguments.checks)
     for model in arguments.models:
         with Prover(model=model, steps=arguments.steps, search="puct") as prover:
             proved = Counter(

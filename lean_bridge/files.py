@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 import platformdirs
-from filelock import FileLock, Timeout
 
 from lean_bridge.errors import MathesisError
 
@@ -35,23 +34,6 @@ def make_folder(path: Path) -> None:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise MathesisError(f"cannot use {path} as a run's folder: {error.strerror}") from error
-
-
-@contextlib.contextmanager
-def exclusive_folder(path: Path) -> Iterator[None]:
-    """Makes the folder if need be, and keeps any other run out of it."""
-    make_folder(path)
-    lock = FileLock(path / ".mathesis.lock")
-    try:
-        lock.acquire(timeout=0)
-    except Timeout as error:
-        raise MathesisError(f"another run is using {path}") from error
-    except OSError as error:
-        raise MathesisError(f"cannot lock {path}: {error.strerror}") from error
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def read_text(path: Path, max_bytes: int) -> str:

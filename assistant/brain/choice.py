@@ -34,8 +34,7 @@ class LocalBrain:
     def load(self) -> None:
         with self._loading:
             if self._brain is None:
-                from assistant.brain.brain import Brain
-                from assistant.brain.devices import find_backend
+                from assistant.brain.brain import Brain, find_backend
 
                 weights = self._weights or Weights.read(self._path)
                 backend = find_backend(self._device)

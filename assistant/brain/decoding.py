@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assistant.brain.grammar import OPERATOR_NAMES, SYMBOLS, UNKNOWN, Need, following, needs_of
-from assistant.brain.inference import Choices, Encoding, Floats, Inference, log_softmax
-from assistant.brain.parameters import MASKED
+from assistant.brain.network import MASKED, Choices, Encoding, Network
 
 MAX_CHOICES = 6
 _FLOOR = log(3e-3)  # Nothing less likely is worth Lean's time.
 _NEEDS = [needs_of(name) for name in OPERATOR_NAMES]
+
+Floats = NDArray[np.float32]
 
 
 class Beam(NamedTuple):
@@ -25,33 +26,41 @@ class Beam(NamedTuple):
 
 
 def decode(
-    network: Inference, encoding: Encoding, choices: Choices, allowed: NDArray[np.bool_], width: int
+    network: Network, encoding: Encoding, choices: Choices, allowed: NDArray[np.bool_], width: int
 ) -> list[list[Beam]]:
     """Each goal's likeliest whole actions. `allowed` is [goals, operators]."""
-    scores = log_softmax(np.where(allowed, network.operator_logits(encoding), MASKED))
+    put, get = network.backend.put, network.backend.get
+    scores = log_softmax(np.where(allowed, get(network.operator_logits(encoding)), MASKED))
     done: list[list[Beam]] = [[] for _ in allowed]
     beams = [
         [Beam(score, operator, (), _NEEDS[operator]) for score, operator in _best(row, width)]
         for row in np.where(allowed, scores, MASKED)
     ]
-    memories = None
+    memories = encoding.goals[:, None]
     for step in range(MAX_CHOICES + 1):
         beams = [_still_open(some, ended, width) for some, ended in zip(beams, done, strict=True)]
         if step == MAX_CHOICES or not (rows := max(map(len, beams))):
             break
         table = np.array([_columns(some, rows) for some in beams], np.float32)
-        origins, last, needs = table[..., 1:].astype(np.int64).transpose(2, 0, 1)
-        if memories is None:
-            memories = network.begin(encoding, last, needs)
+        origins, last, needs = put(table[..., 1:].astype(np.int64).transpose(2, 0, 1))
+        if step:
+            memories, previous = network.pick(memories, origins), network.pick(choices.keys, last)
         else:
-            memories = network.extend(memories, origins, choices, last, needs)
-        chances = log_softmax(network.pointer_logits(encoding, memories, needs, choices))
+            previous = network.embedding("operators", last)
+        memories = network.advance(memories, previous, needs)
+        chances = log_softmax(get(network.pointer_logits(encoding, memories, needs, choices)))
         chances[..., UNKNOWN] = MASKED
         beams = [
             _extended(some, totals, width)
             for some, totals in zip(beams, chances + table[..., :1], strict=True)
         ]
     return [sorted(ended, reverse=True)[:width] for ended in done]
+
+
+def log_softmax(logits: Floats) -> Floats:
+    shifted: Floats = logits - logits.max(-1, keepdims=True)
+    shifted -= np.log(np.exp(shifted).sum(-1, keepdims=True))
+    return shifted
 
 
 def _best(scores: Floats, count: int) -> list[tuple[float, int]]:

@@ -3,7 +3,7 @@
 After the operator, each slot is spelt in prefix order. A choice is one of `SYMBOLS` or something
 in the goal, and a symbol with parts brings needs of its own. What the goal and the table lack is
 spelt `UNKNOWN`, which is learnt and never decoded, so that it does not lend its chance to the rest.
-Weights refer to symbols by name.
+Weights refer to operators and symbols by name, so adding one does not break them.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -80,7 +80,9 @@ SYMBOLS = (
     _construction("← {}", mask(N.FACTS), N.FACT),
     _construction("{} ⊢", mask(N.LOCATION), N.HYPOTHESIS),
 )
+SYMBOL_NAMES = tuple(symbol.name for symbol in SYMBOLS)
 UNKNOWN, END = 0, 1
+MAX_TOKENS = 12  # of one action, in training
 
 # These differ only in how they name things, and names are not decoded.
 _SAME_AS = dict.fromkeys(("intros", "rintro", "function"), "intro") | {
@@ -111,7 +113,7 @@ def following(needs: tuple[Need, ...], choice: int) -> tuple[Need, ...]:
     return (SYMBOLS[choice].parts if choice < len(SYMBOLS) else ()) + rest
 
 
-class Menu:
+class ChoiceTable:
     """The choices for one goal: the symbols, and then `operands`, with what each may fill."""
 
     def __init__(self, operands: Sequence[Operand], admits: Sequence[int]) -> None:

@@ -6,7 +6,7 @@ from math import log1p
 from typing import NamedTuple
 
 from assistant.brain.ranker import DEFINITION, PremiseMatch
-from assistant.brain.view import View, symbol
+from assistant.brain.view import GoalView, symbol
 from assistant.brain.words import lemma_word, parts, words
 from assistant.srk.engine import Witness
 from lean_bridge.projects.modules import user_name
@@ -18,7 +18,7 @@ TRAITS = 37
 _REGION_WORDS = (("head", 1), ("left", 4), ("right", 4), ("given", 3), ("over", 3))
 
 
-class _Reading(NamedTuple):
+class _LemmaSymbols(NamedTuple):
     words: tuple[int, ...]
     firsts: tuple[str, ...]  # of each region
     regions: tuple[frozenset[str], ...]
@@ -27,13 +27,13 @@ class _Reading(NamedTuple):
 
 
 @lru_cache(2**14)
-def _read(signature: Signature) -> _Reading:
+def _read(signature: Signature) -> _LemmaSymbols:
     regions = (*signature.regions, *[()] * len(_REGION_WORDS))[: len(_REGION_WORDS)]
     found = [lemma_word(signature.name), *words("lemma part", parts(signature.name), 6)]
     found += words("lemma", (f"{signature.kind} {signature.simp}", f"{signature.arity}"), 2)
     for (role, width), region in zip(_REGION_WORDS, regions, strict=True):
         found += words(role, map(user_name, region), width)
-    return _Reading(
+    return _LemmaSymbols(
         tuple(found),
         tuple(region[0] if region else "<variable>" for region in regions),
         tuple(map(frozenset, regions)),
@@ -47,10 +47,10 @@ def witness_traits(witness: Witness) -> list[float]:
     return [0.0] * (TRAITS - len(own)) + own
 
 
-class Fit:
+class LemmaFeatures:
     """The goal's side of the comparison."""
 
-    def __init__(self, view: View, matches: Sequence[PremiseMatch]) -> None:
+    def __init__(self, view: GoalView, matches: Sequence[PremiseMatch]) -> None:
         graph = view.graph
         named = {entity: symbol(graph, entity) for entity in view.entities}
         self._target = {named[e] for e in view.in_target & named.keys() if named[e][:1] != "<"}

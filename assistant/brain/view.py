@@ -5,6 +5,7 @@ gathers the whole goal there and its second phase hands that back.
 """
 
 import heapq
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import count
 
@@ -22,7 +23,7 @@ _FACT_DISTANCE, _VARIABLE_DISTANCE = 2, 5  # from the target, for the newest of 
 _DEEPEST = 6
 
 
-class View:
+class GoalView:
     def __init__(self, graph: Hypergraph) -> None:
         self.graph = graph
         self._distances: dict[EntityId, int] = {}
@@ -45,11 +46,11 @@ class View:
                     links.append((edge, self.nodes[operand], min(position, _LAST_ARGUMENT)))
         return links
 
-    def node_words(self) -> list[tuple[int, ...]]:
+    def node_words(self, goal_words: Sequence[str] = ()) -> list[tuple[int, ...]]:
         graph = self.graph
         unfolded = {local.entity: local.unfolded for local in graph.context}
         unfolded[graph.target] = graph.unfolded
-        rows = [words("goal", [f"{min(len(graph.facts), 4)}"], NODE_WORDS)]
+        rows = [words("goal", [f"{min(len(graph.facts), 4)}", *goal_words], NODE_WORDS)]
         for entity in self.entities:
             form, behind = graph[entity], unfolded.get(entity)
             traits = _trait_words(

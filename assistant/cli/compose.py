@@ -6,13 +6,13 @@ from typing import Annotated, Any
 import typer
 from pydantic import ValidationError
 
+from assistant.cli import terminal
 from assistant.cli.options import Devices
-from assistant.cli.terminal import progress_bar, say
-from assistant.compose.settings import Settings, Variant
+from assistant.compose.settings import ComposeSettings, Variant
 from assistant.extras import require_extra
 from lean_bridge.errors import MathesisError
 
-_USUAL = Settings()
+_USUAL = ComposeSettings()
 _CLAIMS_AT_ONCE = 16
 _COLDEST, _HOTTEST = 0.01, 10.0
 
@@ -21,6 +21,7 @@ def _option(metavar: str, text: str) -> Any:
     return typer.Option(metavar=metavar, help=text)
 
 
+Out = Annotated[Path, _option("DIR", "The run's folder.")]
 Formal = Annotated[Path | None, _option("DIR", "An export, for its declarations.")]
 Order = Annotated[Path | None, _option("FILE", "LaTeX labels, one a line, oldest first.")]
 Device = Annotated[Devices, typer.Option(help="Where the models run.")]
@@ -31,7 +32,7 @@ def compose(
     corpus: Annotated[
         Path, typer.Argument(metavar="CORPUS", help="Papers as JSON lines, or a folder of LaTeX.")
     ],
-    out: Annotated[Path, _option("DIR", "The run's folder.")],
+    out: Out,
     formal: Formal = None,
     order: Order = None,
     encoder: Annotated[str, _option("MODEL", "Embeds the texts.")] = _USUAL.encoder,
@@ -55,18 +56,21 @@ def compose(
     device: Device = Devices.AUTO,
 ) -> None:
     """Learn to write the results that follow from papers. Run it again to resume."""
-    given = {name: value for name, value in locals().items() if name in Settings.model_fields}
+    given = {
+        name: value for name, value in locals().items() if name in ComposeSettings.model_fields
+    }
     from assistant.compose.job import train_compose
-    from assistant.compose.sources import Sources
+    from assistant.compose.sources import DataPaths
 
     given |= {"encoder": _model_name(encoder), "decoder": _model_name(decoder)}
     try:
-        settings = Settings(**given)
+        settings = ComposeSettings(**given)
     except ValidationError as error:
         first = error.errors()[0]
         option = str(first["loc"][0]).replace("_", "-")
         raise MathesisError(f"--{option}: {first['msg']}") from error
-    print(train_compose(Sources(corpus=corpus, order=order, formal=formal), settings, out, device))
+    paths = DataPaths(corpus=corpus, order=order, formal=formal)
+    print(train_compose(paths, settings, out, device, terminal))
 
 
 def claims(
@@ -83,32 +87,37 @@ def claims(
     device: Device = Devices.AUTO,
 ) -> None:
     """Write informal claims that could follow from a paper or a result. They are not verified."""
-    from assistant.compose.examples import View
-    from assistant.compose.sources import Sources
+    from assistant.compose.examples import CorpusView
+    from assistant.compose.sources import DataPaths
     from assistant.compose.stored import read_run
 
     if temperature and not _COLDEST <= temperature <= _HOTTEST:
         raise MathesisError(f"--temperature must be 0, or from {_COLDEST} to {_HOTTEST:g}")
     require_extra("compose", "COMPOSE")
     header, arrays = read_run(run)
-    sources = Sources(
+    sources = DataPaths(
         corpus=corpus or header.sources.corpus, formal=formal or header.sources.formal
     )
     for option, path in (("corpus", sources.corpus), ("formal", sources.formal)):
         if path and not path.exists():
             raise MathesisError(f"{path} does not exist; say where it is with --{option}")
-    view, library = View(sources.read_corpus(say)), sources.read_library(header.settings.variant)
+    view, library = (
+        CorpusView(sources.read_corpus(terminal.say)),
+        sources.read_library(header.settings.variant),
+    )
     named = [(view.corpus.find(anchor), view) for anchor in anchors]
-    from assistant.brain.devices import find_device
-    from assistant.compose.composer import Composer
+    from assistant.brain.backends import find_device
+    from assistant.compose.composer import load_run, write_claims
+    from assistant.compose.model import Model
 
-    composer = Composer(header, arrays, view.corpus, library, find_device(device))
-    pending = [context for context in composer.contexts.around(named) for _ in range(count)]
+    model = Model(header.settings, view.corpus, library, find_device(device), terminal)
+    load_run(model, header, arrays)
+    pending = [graphs for graphs in model.index.around(named) for _ in range(count)]
     for start in range(0, len(pending), _CLAIMS_AT_ONCE):
-        with progress_bar("Writing", len(pending)) as bar:
+        with terminal.progress_bar("Writing", len(pending)) as bar:
             bar.move_to(start)
             chosen = pending[start : start + _CLAIMS_AT_ONCE]
-            written = composer.claims(chosen, temperature, seed + start)
+            written = write_claims(model, chosen, temperature, seed + start)
         for claim in written:
             print(claim.model_dump_json() if as_json else claim.render() + "\n", flush=True)
 

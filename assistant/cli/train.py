@@ -1,34 +1,35 @@
-"""`mathesis train`."""
+"""`mathesis train`. torch is imported last, so that bad input is refused quickly."""
 
+import contextlib
+import math
+from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assistant.brain.weights import Shape, Weights, shipped_weights
-from assistant.cli import options
-from assistant.cli.compose import compose
-from assistant.cli.reinforcement import ppo, q_table
+from assistant.brain.weights import WEIGHTS, Shape, Weights, shipped_weights
+from assistant.cli import options, terminal
+from assistant.cli.compose import Out, Seed, compose
 from assistant.cli.running import new_app
-from assistant.cli.terminal import say
 from assistant.extras import require_extra
 from assistant.prover.prover import check_timeout
-from assistant.training.recipe import Recipe
+from assistant.training.layouts import CLONING, PPO
+from assistant.training.reinforcement.settings import PpoSettings, Reward
 from lean_bridge.errors import MathesisError
 from lean_bridge.projects.project import find_project
 from lean_bridge.text.source import Source
 
 if TYPE_CHECKING:
-    from assistant.training.run import Run
+    from assistant.training.cloning import Cloning
 
 app = new_app("Train the Brain.")
 app.command()(compose)
-app.command()(ppo)
-app.command()(q_table)
 
 _SHIPPED = "shipped"
 _NEW_RATE, _TUNING_RATE, _BATCH_SIZE = 0.003, 0.001, 64
+_PPO = PpoSettings()
 
 
 class Size(StrEnum):
@@ -43,11 +44,17 @@ _SHAPES = {
     Size.LARGE: Shape(width=192, layers=6),
 }
 
-Out = Annotated[Path, typer.Option(metavar="DIR", help="The run's folder.")]
-Init = Annotated[str | None, typer.Option(metavar="FILE|shipped", help="Start from these weights.")]
-Rate = Annotated[float | None, typer.Option(metavar="X", help="0.003, or 0.001 from weights.")]
-Seed = Annotated[int, typer.Option(metavar="N", min=0, max=2**31 - 1)]
+
+def _positive(rate: float | None) -> float | None:
+    if rate is not None and not 0 < rate < math.inf:
+        raise MathesisError("--learning-rate must be a positive number")
+    return rate
+
+
+_INIT = typer.Option(metavar="FILE|shipped", help="Start from these weights.")
+Rate = Annotated[float, typer.Option(metavar="X", callback=_positive)]
 Workers = Annotated[int, typer.Option(metavar="N", min=1, help="Processes that read or search.")]
+EachRound = Annotated[int, typer.Option(metavar="N", min=0, help="For each round.")]
 
 
 @app.command()
@@ -56,11 +63,14 @@ def clone(
         list[Path], typer.Argument(metavar="DATA...", help="Exports, or `train expert`'s runs.")
     ],
     out: Out,
-    init: Init = None,
+    init: Annotated[str | None, _INIT] = None,
     size: Annotated[Size | None, typer.Option(help="Of a new network (small).")] = None,
     epochs: Annotated[int, typer.Option(metavar="N", min=1, max=10_000)] = 3,
     batch_size: Annotated[int, typer.Option(metavar="N", min=1, max=4096)] = _BATCH_SIZE,
-    learning_rate: Rate = None,
+    learning_rate: Annotated[
+        float | None,
+        typer.Option(metavar="X", callback=_positive, help="0.003, or 0.001 from weights."),
+    ] = None,
     seed: Seed = 0,
     workers: Workers = 2,
     device: options.Device = options.Devices.AUTO,
@@ -72,12 +82,10 @@ def clone(
     if init and size:
         raise MathesisError("--init brings its own size; give no --size")
     start = Weights.read(_path_of(init)) if init else _SHAPES[size or Size.SMALL]
-    usual = _TUNING_RATE if init else _NEW_RATE
-    recipe = Recipe(epochs, batch_size, usual if learning_rate is None else learning_rate, seed)
+    rate = learning_rate or (_TUNING_RATE if init else _NEW_RATE)
     training, validation = sources_in(data)
-    run = _run(out, recipe, device, workers)
-    with run.claimed():
-        print(run.clone(training, validation, start))
+    with _cloning(out, epochs, batch_size, rate, seed, device, workers) as cloning:
+        print(cloning.train(training, validation, start))
 
 
 @app.command()
@@ -88,50 +96,105 @@ def expert(
     imports: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The exercises' import lines.")
     ] = None,
-    init: Init = _SHIPPED,
+    init: Annotated[str, _INIT] = _SHIPPED,
     rounds: Annotated[int, typer.Option(metavar="N", min=1, max=1000)] = 1,
-    theorems: Annotated[int, typer.Option(metavar="N", min=0, help="For each round.")] = 200,
-    exercises: Annotated[int, typer.Option(metavar="N", min=0, help="For each round.")] = 200,
+    theorems: EachRound = 200,
+    exercises: EachRound = 200,
     timeout: options.Timeout = 3.0,
     replay: Annotated[
         int, typer.Option(metavar="N", min=0, help="Modules of the dataset to learn again.")
     ] = 100,
-    learning_rate: Rate = None,
+    learning_rate: Rate = _TUNING_RATE,
     seed: Seed = 0,
     workers: Workers = 2,
     device: options.Device = options.Devices.AUTO,
 ) -> None:
     """Search for proofs, and learn from what is found. Run it again to resume."""
-    from assistant.training.expert import Round
+    from assistant.training.expert import ExpertIteration
     from assistant.training.sources import open_dataset
 
     require_extra("train", "training")
     check_timeout(timeout)
-    folder, project = open_dataset(dataset), find_project(Path(), project)
-    weights = _path_of(init or _SHIPPED).absolute()
-    first = Weights.read(weights).digest
+    open_dataset(dataset)
+    Weights.read(weights := _path_of(init).absolute())
+    project = find_project(Path(), project)
     header = Source.read(imports).header.text if imports else ""
-    recipe = Recipe(1, _BATCH_SIZE, _TUNING_RATE if learning_rate is None else learning_rate, seed)
-    run = _run(out, recipe, device, workers)
-    names = [f"{seed}.{number}" for number in range(rounds)]
-    with run.claimed():
-        sizes = {"timeout": timeout, "theorems": theorems, "exercises": exercises}
-        run.keep_to({"init": first, "seed": seed, "imports": header, **sizes})
-        for done, name in enumerate(names, 1):
-            searches = Round(run.folder, name, project, str(weights), timeout)
-            tasks = searches.theorem_tasks(folder, theorems, say)
-            run.search(searches, done, searches.exercise_tasks(header, exercises) + tasks)
-            weights = run.learn(names[:done], dataset, replay, Weights.read(weights))
-    print(weights)
+    iteration = ExpertIteration(dataset, project, header, timeout, theorems, exercises, replay)
+    with _cloning(out, 1, _BATCH_SIZE, learning_rate, seed, device, workers) as cloning:
+        print(iteration.train(cloning, weights, rounds))
+
+
+@app.command()
+def ppo(
+    out: Out,
+    init: Annotated[str, _INIT] = _SHIPPED,
+    steps: Annotated[int, typer.Option(metavar="N", min=1, help="Moves in Lean, in all.")] = 4096,
+    reward: Annotated[
+        Reward, typer.Option(help="With the fall in energy, or for proofs alone.")
+    ] = _PPO.reward,
+    rollout: Annotated[
+        int, typer.Option(metavar="N", min=8, max=4096, help="Steps between updates.")
+    ] = _PPO.rollout,
+    learning_rate: Rate = _PPO.learning_rate,
+    entropy: Annotated[
+        float, typer.Option(metavar="X", help="The weight of the entropy bonus.")
+    ] = _PPO.entropy,
+    pull: Annotated[
+        float, typer.Option(metavar="X", help="The weight of the pull towards the cloned policy.")
+    ] = _PPO.pull,
+    checks: Annotated[
+        int, typer.Option(metavar="N", min=0, max=1000, help="Held-out problems of each kind.")
+    ] = 5,
+    seed: Seed = _PPO.seed,
+    workers: Annotated[
+        int, typer.Option(metavar="N", min=1, max=64, help="Lean workers that play.")
+    ] = 2,
+) -> None:
+    """Learn from the SRK's energy which facts to derive. Run it again to resume."""
+    require_extra("gym", "this")
+    settings = PpoSettings(reward, seed, workers, rollout, learning_rate, entropy, pull)
+    start = Weights.read(_path_of(init))
+    with PPO.open(out.absolute()) as folder:
+        import torch
+
+        from assistant.training.reinforcement.ppo import Ppo
+
+        torch.set_num_threads(1)  # Lean needs the other cores.
+        training = Ppo(folder, settings, start, terminal)
+        training.run(steps)
+        if checks:
+            before, after = training.held_out_success(checks)
+            terminal.say(f"held-out families: {after:.0%} proved, and {before:.0%} before")
+        print(folder.path / WEIGHTS)
+
+
+@app.command()
+def q_table(
+    out: Out,
+    episodes: Annotated[int, typer.Option(metavar="N", min=1, max=10_000)] = 30,
+    agents: Annotated[
+        int, typer.Option(metavar="N", min=1, max=1000, help="Of each kind; figures are means.")
+    ] = 10,
+    seed: Seed = 0,
+) -> None:
+    """Learn the cancellation law of groups by Q-learning, and plot the attempts."""
+    require_extra("gym", "this")
+    from assistant.training.reinforcement.cancellation import experiment, summary
+
+    print(summary(experiment(out, episodes, range(seed, seed + agents), terminal)))
 
 
 def _path_of(init: str) -> Path:
     return shipped_weights() if init == _SHIPPED else Path(init)
 
 
-def _run(out: Path, recipe: Recipe, device: str, workers: int) -> "Run":
-    """torch is imported only now, so that bad input is refused quickly."""
-    from assistant.brain.devices import find_device
-    from assistant.training.run import Run
+@contextlib.contextmanager
+def _cloning(
+    out: Path, epochs: int, batch_size: int, rate: float, seed: int, device: str, workers: int
+) -> Iterator["Cloning"]:
+    from assistant.brain.backends import find_device
+    from assistant.training.cloning import Cloning
 
-    return Run(out.absolute(), recipe, find_device(device), workers)
+    device = find_device(device)
+    with CLONING.open(out.absolute()) as run:
+        yield Cloning(run, epochs, batch_size, rate, seed, device, workers, terminal)

@@ -7,23 +7,25 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from assistant.compose.anchors import AnchorGraphs, AnchorIndex
 from assistant.compose.cache import Vectors
-from assistant.compose.contexts import Context, Contexts
 from assistant.compose.graphs import FormalEdge, Graph, ScientificEdge
 
 
 @dataclass(frozen=True)
-class Graphs:
+class GraphBatch:
     text: Tensor  # [batch, nodes, text width]
     kinds: Tensor  # [batch, nodes]
     present: Tensor  # [batch, nodes], false for padding
     edges: Tensor  # [batch, edge kinds, source, destination]
 
 
-def batch_of(chosen: Sequence[Context], contexts: Contexts, device: str) -> tuple[Graphs, Graphs]:
-    def padded(graphs: list[Graph], vectors: Mapping[str, Vectors], edge_kinds: int) -> Graphs:
+def batch_of(
+    chosen: Sequence[AnchorGraphs], index: AnchorIndex, device: str
+) -> tuple[GraphBatch, GraphBatch]:
+    def padded(graphs: list[Graph], vectors: Mapping[str, Vectors], edge_kinds: int) -> GraphBatch:
         shape = len(graphs), max(1, *(len(graph.nodes) for graph in graphs))
-        text = np.zeros((*shape, contexts.embedder.width), np.float32)
+        text = np.zeros((*shape, index.embedder.width), np.float32)
         kinds, present = np.zeros(shape, np.int64), np.zeros(shape, bool)
         edges = np.zeros((shape[0], edge_kinds, shape[1], shape[1]), np.float32)
         for row, graph in enumerate(graphs):
@@ -31,9 +33,9 @@ def batch_of(chosen: Sequence[Context], contexts: Contexts, device: str) -> tupl
                 text[row, at], kinds[row, at], present[row, at] = vectors[name], kind, True
             for kind, source, destination in graph.edges:
                 edges[row, kind, source, destination] = 1
-        return Graphs(*(torch.from_numpy(a).to(device) for a in (text, kinds, present, edges)))
+        return GraphBatch(*(torch.from_numpy(a).to(device) for a in (text, kinds, present, edges)))
 
     return (
-        padded([each.scientific for each in chosen], contexts.informal, len(ScientificEdge)),
-        padded([each.formal for each in chosen], contexts.formal, len(FormalEdge)),
+        padded([each.scientific for each in chosen], index.informal, len(ScientificEdge)),
+        padded([each.formal for each in chosen], index.formal, len(FormalEdge)),
     )

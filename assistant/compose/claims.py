@@ -8,13 +8,13 @@ from pydantic import BaseModel
 _SHOWN, _EXCERPT = 5, 70
 
 
-class Source(BaseModel):
+class Attribution(BaseModel):
     name: str
     text: str
     attention: float | None  # its share of the decoder's cross-attention
 
 
-class FormalSource(Source):
+class FormalAttribution(Attribution):
     module: str
     aligned_with: list[str]  # empty for a dependency of an aligned declaration
 
@@ -24,16 +24,16 @@ class Claim(BaseModel):
     anchor: str
     claim: str
     truncated: bool
-    results: list[Source]
-    papers: list[Source]
-    declarations: list[FormalSource]
+    results: list[Attribution]
+    papers: list[Attribution]
+    declarations: list[FormalAttribution]
 
     def render(self) -> str:
         lines = [
             f"UNVERIFIED CLAIM from {self.anchor} (not checked by Lean; it may be false)",
             "  " + _printable(self.claim or "(empty)") + (" […]" if self.truncated else ""),
         ]
-        lists: dict[str, Sequence[Source]] = {
+        lists: dict[str, Sequence[Attribution]] = {
             "results": self.results,
             "papers": self.papers,
             "declarations": self.declarations,

@@ -40,12 +40,12 @@ def attending(
     layers: Sequence[tuple[nn.Module, CrossAttention]], fused: Fused | None
 ) -> Iterator[list[Tensor]]:
     """Gathers the last token's attention, [batch, nodes], at each call of each layer."""
-    looks: list[Tensor] = []
+    attention: list[Tensor] = []
 
     def after(block: CrossAttention, memory: Any, _layer: Any, _inputs: Any, output: Any) -> Any:
         is_tuple = isinstance(output, tuple)  # It depends on the architecture.
         states, weights = block(output[0] if is_tuple else output, *memory)
-        looks.append(weights[:, :, -1].mean(1).detach())
+        attention.append(weights[:, :, -1].mean(1).detach())
         return (states, *output[1:]) if is_tuple else states
 
     with contextlib.ExitStack() as hooks:
@@ -54,7 +54,7 @@ def attending(
             keys, values = _by_head(block.key(fused.nodes)), _by_head(block.value(fused.nodes))
             hook = partial(after, block, (keys, values, fused.present))
             hooks.callback(layer.register_forward_hook(hook).remove)
-        yield looks
+        yield attention
 
 
 def _by_head(vectors: Tensor) -> Tensor:

@@ -12,7 +12,7 @@ from assistant.compose.cross_attention import CrossAttention, attending
 from assistant.compose.frozen_layers import FrozenLayers
 from assistant.compose.fusion import Fused
 from assistant.compose.pretrained import load
-from assistant.compose.settings import Settings, Variant
+from assistant.compose.settings import ComposeSettings, Variant
 from lean_bridge.errors import MathesisError
 
 Tokens = list[int]
@@ -22,14 +22,14 @@ _REPETITION_PENALTY = 1.1
 
 
 @dataclass(frozen=True)
-class Written:
+class Generated:
     text: str
     is_whole: bool
     attention: list[float]  # for each fused node, padding included
 
 
 class Decoder:
-    def __init__(self, settings: Settings, device: str) -> None:
+    def __init__(self, settings: ComposeSettings, device: str) -> None:
         loaded = load(settings.decoder, "AutoModelForCausalLM", device)
         self._model, self._tokenizer = loaded.model, loaded.tokenizer
         self.fingerprint, self._tokens = loaded.fingerprint, settings.tokens
@@ -82,7 +82,9 @@ class Decoder:
         encoded = self._tokenizer(text, add_special_tokens=False, split_special_tokens=True)
         return list(encoded["input_ids"])
 
-    def surprise(self, texts: Sequence[tuple[Tokens, Tokens]], fused: Fused | None) -> Tensor:
+    def generation_loss(
+        self, texts: Sequence[tuple[Tokens, Tokens]], fused: Fused | None
+    ) -> Tensor:
         """[batch]: the cross-entropy of each target after its prompt, for each token."""
         rows = [prompt + target[:-1] for prompt, target in texts]
         with self._frozen.skipped(rows), attending(self._attending, fused):
@@ -96,7 +98,7 @@ class Decoder:
 
     def write(
         self, prompts: Sequence[Tokens], fused: Fused | None, temperature: float
-    ) -> list[Written]:
+    ) -> list[Generated]:
         from transformers import RepetitionPenaltyLogitsProcessor
 
         given = self._tokenizer.pad(
@@ -106,7 +108,7 @@ class Decoder:
         # A claim is about its anchor, so the prompt's words do not count as repeats.
         penalty = RepetitionPenaltyLogitsProcessor(_REPETITION_PENALTY, prompt_ignore_length=start)
         sampling = {"do_sample": True, "temperature": temperature} if temperature else {}
-        with attending(self._attending, fused) as looks:
+        with attending(self._attending, fused) as attention:
             rows = self._model.generate(
                 **given,
                 **{"do_sample": False} | sampling,
@@ -120,9 +122,9 @@ class Decoder:
         found = []
         for at, row in enumerate(rows):
             steps = row.index(end) + 1 if end in row else len(row)
-            own = [look[at] for look in looks[: steps * len(self._attending)]]
+            own = [step[at] for step in attention[: steps * len(self._attending)]]
             text = self._tokenizer.decode(row[:steps], skip_special_tokens=True).strip()
             found.append(
-                Written(text, end in row, torch.stack(own).mean(0).tolist() if own else [])
+                Generated(text, end in row, torch.stack(own).mean(0).tolist() if own else [])
             )
         return found

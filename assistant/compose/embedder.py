@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from assistant.cli.terminal import progress_bar
 from assistant.compose.cache import Cache, Vectors
 from assistant.compose.pretrained import load
+from assistant.jobs.progress import SILENT, Progress
 
 _BATCH_SIZE = 16
 _TYPOGRAPHY = re.compile(
@@ -18,8 +18,8 @@ _TYPOGRAPHY = re.compile(
 
 
 class Embedder:
-    def __init__(self, name: str, tokens: int, device: str) -> None:
-        self._loaded = load(name, "AutoModel", device)
+    def __init__(self, name: str, tokens: int, device: str, progress: Progress = SILENT) -> None:
+        self._loaded, self._progress = load(name, "AutoModel", device), progress
         self._tokens = min(tokens, self._loaded.tokenizer.model_max_length)
         self._has_prefixes = bool(re.search(r"\be5\b", name, re.I))  # E5 was trained with them.
         self.fingerprint = self._loaded.fingerprint
@@ -40,7 +40,7 @@ class Embedder:
         if missing := sorted(set(texts) - found.keys()):
             ids = self._loaded.tokenizer(missing, truncation=True, max_length=self._tokens)
             pending = sorted(zip(missing, ids["input_ids"], strict=True), key=lambda p: len(p[1]))
-            with progress_bar("Embedding", len(pending)) as bar:
+            with self._progress.progress_bar("Embedding", len(pending)) as bar:
                 for start in range(0, len(pending), _BATCH_SIZE):
                     names, rows = zip(*pending[start : start + _BATCH_SIZE], strict=True)
                     self._cache.keep(new := dict(zip(names, self._pooled(rows), strict=True)))

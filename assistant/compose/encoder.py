@@ -1,9 +1,11 @@
 """The graph encoder: directed, edge-typed message passing with a gated residual."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from assistant.compose.batch import Graphs
+from assistant.compose.batch import GraphBatch
+from assistant.compose.cache import Vectors
 
 STRUCTURE = 128
 _LAYERS, _DROPOUT = 2, 0.1
@@ -32,11 +34,15 @@ class GraphEncoder(nn.Module):  # type: ignore[misc]
         self.layers = nn.ModuleList(_Layer(width, 2 * edge_kinds) for _ in range(_LAYERS))
         self.exit = nn.Linear(width, STRUCTURE)
 
+    def centre_on(self, vectors: list[Vectors]) -> None:
+        if vectors:
+            self.centre.copy_(torch.from_numpy(np.mean(vectors, 0)))
+
     def spread(self, text: Tensor) -> Tensor:
         """The embeddings of mathematics crowd round their mean, so that is taken away."""
         return nn.functional.normalize(text - self.centre, dim=-1) * text.shape[-1] ** 0.5
 
-    def forward(self, graphs: Graphs) -> Tensor:
+    def forward(self, graphs: GraphBatch) -> Tensor:
         """[batch, nodes, STRUCTURE + text width]"""
         channels = torch.cat([graphs.edges, graphs.edges.transpose(2, 3)], 1)  # out, and then in
         means = channels / channels.sum(-1, keepdim=True).clamp(min=1)

@@ -9,7 +9,7 @@ from assistant.compose.corpus import DEFINITION, KINDS, Corpus, Paper, Result
 
 
 @dataclass(frozen=True)
-class View:
+class CorpusView:
     """The corpus before a time, without a target and whatever would give it away."""
 
     corpus: Corpus
@@ -34,7 +34,7 @@ class View:
 class Example:
     anchor: str  # a paper or a result that the target cites
     target: Result
-    view: View
+    view: CorpusView
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def split(corpus: Corpus, future: float, seed: int) -> Split:
     random.Random(seed).shuffle(claims)
     found = Split([], [], [claim for claim in claims if claim.time >= cutoff])
     for claim in claims:
-        view = View(corpus, min(claim.time, cutoff), claim)
+        view = CorpusView(corpus, min(claim.time, cutoff), claim)
         if anchor := _anchor(claim, view):
             (found.past if claim.time < cutoff else found.future).append(
                 Example(anchor, claim, view)
@@ -68,7 +68,7 @@ def importance(result: Result) -> tuple[bool, int]:
     return not result.is_main, KINDS.index(result.kind)
 
 
-def _anchor(claim: Result, view: View) -> str | None:
+def _anchor(claim: Result, view: CorpusView) -> str | None:
     """The latest result of another paper that it uses, or else the paper that it cites most."""
     corpus, cites = view.corpus, claim.cites
     if claim.is_main or claim is min(corpus.results_of[claim.paper], key=importance):

@@ -5,14 +5,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from assistant.compose.batch import Graphs
+from assistant.compose.batch import GraphBatch
 from assistant.compose.encoder import STRUCTURE, GraphEncoder
-from assistant.compose.graphs import (
-    FormalEdge,
-    FormalNode,
-    ScientificEdge,
-    ScientificNode,
-)
+from assistant.compose.graphs import FormalEdge, FormalNode, ScientificEdge, ScientificNode
 from assistant.compose.settings import HEADS
 
 
@@ -53,7 +48,7 @@ class Fusion(nn.Module):  # type: ignore[misc]
         self.scientific_key = nn.Linear(encoded, STRUCTURE)
         self.formal_key = nn.Linear(encoded, STRUCTURE)
 
-    def forward(self, scientific: Graphs, formal: Graphs) -> Fused:
+    def forward(self, scientific: GraphBatch, formal: GraphBatch) -> Fused:
         encoded = self.scientific(scientific), self.formal(formal)
         papers, declarations = (self.bridge(x) + self.sides[at] for at, x in enumerate(encoded))
         nodes = [

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from assistant.compose.corpus import Paper, Result
-from assistant.compose.examples import View, importance
+from assistant.compose.examples import CorpusView, importance
 from assistant.compose.library import Library
 
 _CITED_PAPERS = (5, 3)  # for each paper, at each hop
@@ -33,7 +33,7 @@ class Graph:
         return cls(tuple(kinds), tuple(kinds.values()), tuple(sorted(kept)))
 
 
-def scientific_graph(anchor: str, view: View) -> Graph:
+def scientific_graph(anchor: str, view: CorpusView) -> Graph:
     """The nearest nodes come first."""
     corpus = view.corpus
     kinds: dict[str, int] = {}
@@ -70,7 +70,7 @@ def _chosen(results: list[Result], anchor: str, wanted: Counter[str], quota: int
     )[:quota]
 
 
-def _cited(paper: Paper, anchor: str, view: View, wanted: Counter[str]) -> list[str]:
+def _cited(paper: Paper, anchor: str, view: CorpusView, wanted: Counter[str]) -> list[str]:
     """By relevance, but those of the anchor itself first. Their results become `wanted`."""
     weights, direct = Counter[str](), set()
     items: list[Paper | Result] = [paper, *view.results_of(paper)]

@@ -2,22 +2,24 @@
 
 from pathlib import Path
 
-from assistant.cli.terminal import say
+from assistant.brain.backends import find_device
 from assistant.compose.examples import split
-from assistant.compose.settings import Settings
-from assistant.compose.sources import Sources
-from assistant.compose.stored import STAGES
+from assistant.compose.settings import ComposeSettings
+from assistant.compose.sources import DataPaths
+from assistant.compose.stored import LAYOUT, WEIGHTS, RunHeader
 from assistant.extras import require_extra
-from assistant.training.folder import claimed, require_usable
+from assistant.jobs.progress import SILENT, Progress
 from lean_bridge.errors import MathesisError
 
 
-def train_compose(sources: Sources, settings: Settings, out: Path, device: str) -> Path:
+def train_compose(
+    paths: DataPaths, settings: ComposeSettings, out: Path, device: str, progress: Progress = SILENT
+) -> Path:
     require_extra("compose", "COMPOSE")
-    require_usable(out, STAGES[1])
-    library, corpus = sources.read_library(settings.variant), sources.read_corpus(say)
+    LAYOUT.require_usable(out)
+    library, corpus = paths.read_library(settings.variant), paths.read_corpus(progress.say)
     examples = split(corpus, settings.future, settings.seed)
-    say(
+    progress.say(
         f"{len(corpus.papers)} papers, {len(corpus.results)} results and {len(library)} "
         f"declarations; the latest {len(examples.pool)} results are held out"
     )
@@ -26,9 +28,16 @@ def train_compose(sources: Sources, settings: Settings, out: Path, device: str) 
             "there is too little to learn from: fewer than two of the results that are not "
             "held out cite an earlier paper or section"
         )
-    from assistant.brain.devices import find_device
+    from assistant.compose.model import Model
     from assistant.compose.training import train
 
     device = find_device(device)
-    with claimed(out, STAGES[1]):
-        return train(out, sources, corpus, library, examples, settings, device)
+    with LAYOUT.open(out) as folder:
+        folder.require_writable(WEIGHTS)
+        model = Model(settings, corpus, library, device, progress)
+        train(folder, model, examples, progress)
+        arrays = {name: tensor.cpu().numpy() for name, tensor in model.trained.state_dict().items()}
+        header = RunHeader(
+            settings=settings, sources=paths.absolute(), fingerprints=model.fingerprints
+        )
+        return folder.write(WEIGHTS, header.pack(arrays))

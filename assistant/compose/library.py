@@ -4,7 +4,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+import pyarrow as pa
+
 from assistant.datasets.splits import HELD_OUT
+from assistant.training.sources import open_dataset
 from lean_bridge.errors import MathesisError
 
 _COLUMNS = ["name", "kind", "private", "written", "statement", "docstring", "dependencies"]
@@ -32,10 +35,6 @@ Library = dict[str, Declaration]
 
 def read_library(path: Path) -> Library:
     """Without held-out modules, private names, and definitions that were made on the side."""
-    import pyarrow as pa
-
-    from assistant.training.sources import open_dataset
-
     folder, library = open_dataset(path), {}
     for module, record in folder.records().items():
         if record.split == HELD_OUT:

@@ -6,14 +6,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, normalize, softplus
 
-from assistant.compose.batch import Graphs
+from assistant.compose.batch import GraphBatch
 from assistant.compose.encoder import STRUCTURE
 
-WEIGHTS = {"link": 0.4, "align": 1.0, "cross": 0.2, "generation": 1.0, "margin": 0.5}
+LOSS_WEIGHTS = {"link": 0.4, "align": 1.0, "cross": 0.2, "generation": 1.0, "margin": 0.5}
 _TEMPERATURE, _MARGIN = 0.07, 0.2
 
 
-def link(encoded: Tensor, graphs: Graphs) -> Tensor:
+def link(encoded: Tensor, graphs: GraphBatch) -> Tensor:
     """Edges weigh as much in all as non-edges. A dot product has no direction, so nor do they."""
     structure = encoded[..., :STRUCTURE]
     scores = structure @ structure.transpose(1, 2) / STRUCTURE**0.5

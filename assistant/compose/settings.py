@@ -13,7 +13,7 @@ class Variant(StrEnum):
     TEXT_ONLY = "text-only"
 
 
-class Settings(BaseModel, frozen=True, allow_inf_nan=False):
+class ComposeSettings(BaseModel, frozen=True, allow_inf_nan=False):
     encoder: str = "intfloat/e5-small-v2"
     decoder: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
     variant: Variant = Variant.FULL

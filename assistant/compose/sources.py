@@ -13,13 +13,13 @@ from lean_bridge.errors import MathesisError
 from lean_bridge.projects.toolchain import Notify
 
 
-class Sources(BaseModel, frozen=True):
+class DataPaths(BaseModel, frozen=True):
     corpus: Path
     order: Path | None = None
     formal: Path | None = None
 
-    def absolute(self) -> "Sources":
-        return Sources(**{name: path and path.absolute() for name, path in self})
+    def absolute(self) -> "DataPaths":
+        return DataPaths(**{name: path and path.absolute() for name, path in self})
 
     def read_corpus(self, notify: Notify) -> Corpus:
         said = set()

@@ -1,113 +1,95 @@
-"""Both stages, from a corpus to a stored run."""
+"""The two stages of training: the graphs' network alone, and then the decoder with it."""
 
 import hashlib
-from collections.abc import Sequence
-from pathlib import Path
+import math
+import random
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import torch
 
-from assistant.brain.weights import MAX_BYTES
-from assistant.cli.terminal import say
-from assistant.compose.contexts import Contexts
-from assistant.compose.corpus import Corpus
-from assistant.compose.embedder import Embedder
-from assistant.compose.examples import Example, Split
-from assistant.compose.library import Library
+from assistant.brain.tensor_files import FORMAT_VERSION, MAX_BYTES
+from assistant.compose.anchors import AnchorGraphs, AnchorIndex
+from assistant.compose.examples import Split
+from assistant.compose.losses import LOSS_WEIGHTS
 from assistant.compose.model import Model
-from assistant.compose.objectives import Lesson, Objectives
-from assistant.compose.settings import Settings
-from assistant.compose.sources import Sources
-from assistant.compose.stage import Stage
-from assistant.compose.stored import FORMAT_VERSION, STAGES, Header, write_run
+from assistant.compose.objectives import Objectives, PreparedExample, prepare
+from assistant.compose.settings import ComposeSettings
+from assistant.compose.stored import STAGES
+from assistant.jobs.folder import Folder
+from assistant.jobs.progress import Progress
+from assistant.training.loop import POINTS, Losses, Trainer
+from assistant.training.stream import batched
 from lean_bridge.errors import MathesisError
+
+Batch = Sequence[PreparedExample]
 
 _VALIDATION_SHARE, _VALIDATION_LIMITS = 0.01, (8, 256)
 _CHECKPOINT_BYTES_EACH = 12  # a weight, and AdamW's two moments
+_STEPS_FOR_A_POINT, _WARM_UP, _BATCHES_SORTED_TOGETHER = 10, 0.05, 8
 
 
-def train(
-    folder: Path,
-    sources: Sources,
-    corpus: Corpus,
-    library: Library,
-    split: Split,
-    settings: Settings,
-    device: str,
-) -> Path:
-    embedder = Embedder(settings.encoder, settings.tokens, device)
-    model = Model(settings, embedder.width, device)
+def train(folder: Folder, model: Model, split: Split, progress: Progress) -> None:
+    """A stage that is already over only loads its weights."""
     if _CHECKPOINT_BYTES_EACH * sum(p.numel() for p in model.trained.parameters()) > MAX_BYTES:
         raise MathesisError("a checkpoint would be over 1 GiB; lower --rank, --layers or --width")
-    contexts = Contexts(corpus, library, embedder, settings.threshold)
-    training = lessons_of(split.past[: settings.examples], contexts, model)
-    _centre(model, contexts)  # before any of the future is embedded
+    settings, index, fusion = model.settings, model.index, model.fusion
+    training = prepare(split.past[: settings.examples], model)
+    if fusion:  # before any of the future is embedded
+        fusion.scientific.centre_on(list(index.informal.values()))
+        fusion.formal.centre_on(list(index.formal.values()))
     shown = int(np.clip(_VALIDATION_SHARE * len(training), *_VALIDATION_LIMITS))
-    validation = lessons_of(split.future[:shown], contexts, model)
-    aligned = sum(bool(lesson.context.pairs) for lesson in training)
-    say(f"{len(training)} examples on {device}, {aligned} of them with a formal graph")
-    if library and not aligned:
-        say("warning: no result is aligned; give a nearer --formal or a lower --threshold")
-    fingerprints = embedder.fingerprint, model.decoder.fingerprint
-    identity = settings.model_dump(mode="json") | {
-        "format": FORMAT_VERSION,
-        "models": list(fingerprints),
-        "data": _digest(training, contexts),
-    }
-    for stage in _stages(folder, model, Objectives(model, contexts, training)):
-        stage.run(training, validation, identity)
-    header = Header(settings=settings, sources=sources.absolute(), fingerprints=fingerprints)
-    arrays = {name: tensor.cpu().numpy() for name, tensor in model.trained.state_dict().items()}
-    return write_run(folder, header, arrays)
+    validation = batched(prepare(split.future[:shown], model), settings.batch_size)
+    aligned = sum(bool(example.graphs.pairs) for example in training)
+    progress.say(f"{len(training)} examples on {model.device}, {aligned} with a formal graph")
+    if index.library and not aligned:
+        progress.say("warning: no result is aligned; give a nearer --formal or a lower --threshold")
+    kept = settings.model_dump(mode="json") | {"format": FORMAT_VERSION}
+    kept |= {"models": list(model.fingerprints), "data": _digest(training, index)}
 
-
-def lessons_of(examples: Sequence[Example], contexts: Contexts, model: Model) -> list[Lesson]:
-    around = contexts.around([(example.anchor, example.view) for example in examples])
-    contexts.embed(example.target.paper for example in examples)
-    return [
-        Lesson(
-            context,
-            target,
-            (model.prompt(context, contexts), model.decoder.target(target.text)),
-            frozenset({target.paper, *contexts.corpus.cited_papers(target)}),
-        )
-        for context, target in zip(around, (each.target for each in examples), strict=True)
-    ]
-
-
-def _centre(model: Model, contexts: Contexts) -> None:
-    if fusion := model.fusion:
-        sides = (fusion.scientific, contexts.informal), (fusion.formal, contexts.formal)
-        for encoder, vectors in sides:
-            if vectors:
-                encoder.centre.copy_(torch.from_numpy(np.mean(list(vectors.values()), 0)))
-
-
-def _digest(lessons: Sequence[Lesson], contexts: Contexts) -> str:
-    digest = hashlib.sha256()
-    for lesson in lessons:
-        texts = [contexts.corpus[name].text for name in lesson.context.scientific.nodes]
-        texts += [contexts.library[name].text for name in lesson.context.formal.nodes]
-        digest.update(repr((lesson.context, lesson.text, texts)).encode())
-    return digest.hexdigest()
-
-
-def _stages(folder: Path, model: Model, objectives: Objectives) -> list[Stage]:
     def group(parameters: Any, share: float, decay: float) -> dict[str, Any]:
-        return {"params": list(parameters), "share": share, "weight_decay": decay}
+        return {"params": parameters, "lr": share * settings.learning_rate, "weight_decay": decay}
 
-    settings, decoder, stages = model.settings, model.decoder, []
-    groups = [group(decoder.lora.parameters(), 1, 0.05)]
-    if fusion := model.fusion:
-        own = [group(fusion.parameters(), 1, 0.01)]
-        epochs = settings.graph_epochs
-        stages.append(Stage(folder / STAGES[0], fusion, own, objectives.graphs, epochs, settings))
-        named = list(decoder.cross_attention.named_parameters())
+    def stage(
+        name: str, module: Any, groups: Any, objective: Callable[[Batch], Losses], epochs: int
+    ) -> None:
+        optimiser, tensors = torch.optim.AdamW(groups, foreach=True), module.state_dict()
+        trainer = Trainer(folder.within(name), kept, tensors, optimiser, progress, LOSS_WEIGHTS)
+        steps = epochs * math.ceil(len(training) / settings.batch_size)
+        batches = islice(_batches(training, settings), trainer.state.step, None)
+        points = min(POINTS, math.ceil(steps / _STEPS_FOR_A_POINT))
+        trainer.fit(objective, module.train, batches, validation, steps, _WARM_UP, points)
+
+    objectives, groups = Objectives(model, training), [group(model.decoder.lora.values(), 1, 0.05)]
+    if fusion:
+        alone = [group(fusion.parameters(), 1, 0.01)]
+        stage(STAGES[0], fusion, alone, objectives.graphs, settings.graph_epochs)
+        named = list(model.decoder.cross_attention.named_parameters())
         groups += [
             group(fusion.parameters(), 0.2, 0.01),  # It has had a stage of its own.
-            group((each for name, each in named if not name.endswith("gate")), 2, 0.01),
-            group((each for name, each in named if name.endswith("gate")), 2, 0),
+            group([each for name, each in named if not name.endswith("gate")], 2, 0.01),
+            group([each for name, each in named if name.endswith("gate")], 2, 0),
         ]
-    objective, epochs = objectives.generation, settings.epochs
-    return [*stages, Stage(folder / STAGES[1], model.trained, groups, objective, epochs, settings)]
+    stage(STAGES[1], model.trained, groups, objectives.generation, settings.epochs)
+
+
+def _batches(examples: Batch, settings: ComposeSettings) -> Iterator[Batch]:
+    """Without end, and of like lengths, so that little is spent on padding."""
+    size, rng = settings.batch_size, random.Random(settings.seed)
+    while True:
+        for pool in batched(rng.sample(examples, len(examples)), size * _BATCHES_SORTED_TOGETHER):
+            batches = batched(sorted(pool, key=lambda each: sum(map(len, each.text))), size)
+            yield from rng.sample(batches, len(batches))
+
+
+def _digest(examples: Batch, index: AnchorIndex) -> str:
+    """Checkpoints store it, so the text that is hashed must not change, even in a name."""
+    digest = hashlib.sha256()
+    for example in examples:
+        texts = [index.corpus[name].text for name in example.graphs.scientific.nodes]
+        texts += [index.library[name].text for name in example.graphs.formal.nodes]
+        text = repr((example.graphs, example.text, texts))
+        digest.update(text.replace(AnchorGraphs.__name__, "Context", 1).encode())
+    return digest.hexdigest()

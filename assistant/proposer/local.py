@@ -3,7 +3,7 @@
 import threading
 from typing import Any
 
-from assistant.brain.devices import find_device
+from assistant.brain.backends import find_device
 from assistant.extras import require_extra
 from assistant.proposer.settings import TEMPERATURE, ProposerError
 

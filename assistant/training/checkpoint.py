@@ -1,67 +1,61 @@
 """All that a run needs to go on exactly as it would have: one file, replaced whole."""
 
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
 import torch
-from pydantic import BaseModel, ValidationError
-from safetensors.numpy import save
+from pydantic import BaseModel
+from torch import Tensor
 
-from assistant.brain.network import Network
-from assistant.brain.weights import read_arrays
+from assistant.brain.tensor_files import TensorHeader
+from assistant.jobs.folder import Folder
+from assistant.training.layouts import CHECKPOINT
 from lean_bridge.errors import MathesisError
-from lean_bridge.files import write_atomically
 
-FORMAT_VERSION = 1
-_KEY = "mathesis_checkpoint"
+Figures = dict[str, float]
 
 
 class Point(BaseModel):
+    """Of the curves."""
+
     step: int
-    training: dict[str, float]
-    validation: dict[str, float]
+    training: Figures
+    validation: Figures
 
 
-class Progress(BaseModel):
-    version: int = FORMAT_VERSION
+class TrainingState(TensorHeader):
+    key, description = "mathesis_checkpoint", "a checkpoint"
     settings: dict[str, Any]
     step: int = 0
     seconds: float = 0.0
-    history: list[Point] = []
-    unreported: list[dict[str, float]] = []  # the losses since the last point
+    history: list[Point] = []  # noqa: RUF012
+    unreported: list[Figures] = []  # noqa: RUF012  # of the steps since the last point
 
 
-def write_checkpoint(path: Path, progress: Progress, network: Network, optimiser: Any) -> None:
-    tensors = {f"network {name}": tensor for name, tensor in network.state_dict().items()}
-    for index, state in optimiser.state_dict()["state"].items():
-        tensors |= {f"{index} {name}": tensor for name, tensor in state.items()}
-    arrays = {name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}
-    write_atomically(path, save(arrays, {_KEY: progress.model_dump_json()}))
+def save(folder: Folder, state: TrainingState, model: Mapping[str, Tensor], optimiser: Any) -> None:
+    tensors = {f"network {name}": tensor for name, tensor in model.items()}
+    for index, moments in optimiser.state_dict()["state"].items():
+        tensors |= {f"{index} {name}": tensor for name, tensor in moments.items()}
+    folder.write(CHECKPOINT, state.pack({n: t.detach().cpu().numpy() for n, t in tensors.items()}))
 
 
-def restore(path: Path, settings: dict[str, Any], network: Network, optimiser: Any) -> Progress:
-    if not path.exists():
-        return Progress(settings=settings)
-    arrays, text = read_arrays(path, _KEY, "a checkpoint")
-    try:
-        progress = Progress.model_validate_json(text)
-    except ValidationError as error:
-        raise MathesisError(f"{path} is in a format that this release does not know") from error
-    if progress.version != FORMAT_VERSION:
-        raise MathesisError(f"{path} is in a format that this release does not know")
-    require_same(settings, progress.settings, path.parent)
-    groups: dict[str, dict[str, Any]] = {}
+def restore(
+    folder: Folder, settings: dict[str, Any], model: Mapping[str, Tensor], optimiser: Any
+) -> TrainingState:
+    """Fills `model` and `optimiser` from the folder's checkpoint, if it has one."""
+    if not (path := folder.path / CHECKPOINT).exists():
+        return TrainingState(settings=settings)
+    state, arrays = TrainingState.read(path)
+    folder.require_same(settings, state.settings)
+    groups: dict[str, dict[str, Tensor]] = {}
     for key, array in arrays.items():
-        owner, name = key.split(" ")
+        owner, _, name = key.partition(" ")
         groups.setdefault(owner, {})[name] = torch.from_numpy(array)
-    network.load_state_dict(groups.pop("network"))
-    state = {int(index): tensors for index, tensors in groups.items()}
-    optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
-    return progress
-
-
-def require_same(settings: dict[str, Any], stored: dict[str, Any], folder: Path) -> None:
-    if changed := ", ".join(name for name, value in settings.items() if stored.get(name) != value):
-        raise MathesisError(
-            f"{folder} holds a run with other settings ({changed}); give another --out"
-        )
+    stored = groups.pop("network", {})
+    for name, tensor in model.items():
+        if name not in stored or stored[name].shape != tensor.shape:
+            raise MathesisError(f"{path} does not fit this release's network; give another --out")
+        tensor.detach().copy_(stored[name])
+    moments = {int(index): tensors for index, tensors in groups.items()}
+    optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+    return state

@@ -2,6 +2,8 @@
 
 import gzip
 import hashlib
+import json
+import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -16,10 +18,9 @@ from assistant.actions.operators import OPERATORS
 from assistant.brain.ranker import BrainInput
 from assistant.search.settings import Tree
 from assistant.sources.context import Context
-from assistant.training.examples import Source
-from assistant.training.samples import Sample, lemmas_in
+from assistant.training.samples import Sample, SampleSource, lemmas_in
 from lean_bridge.errors import MathesisError
-from lean_bridge.files import write_atomically
+from lean_bridge.files import require_own, write_atomically
 
 EXPERIENCE = "experience"
 FORMAT_VERSION = 1
@@ -28,6 +29,8 @@ _FAILURES_PER_SEARCH = 6
 
 
 class _Entry(BaseModel):
+    """These fields, and those of `_File`, are the format's keys."""
+
     scene: BrainInput
     operator: str | None
     operands: list[Any]
@@ -53,10 +56,8 @@ def search_samples(tree: Tree, context: Context) -> list[Sample]:
     for node in nodes:
         if node.proof:
             shown = replace(context.brain_input(node.state), operators=None)
-            samples += [
-                Sample(shown, node.proof.action),
-                Sample(BrainInput(shown.graph), value=1.0),
-            ]
+            samples.append(Sample(shown, node.proof.action))
+            samples.append(Sample(BrainInput(shown.graph), value=1.0))
     failed = [n for n in nodes if not n.proof and (n.dead or n.effort > _FAILED_AFTER_SECONDS)]
     failed.sort(key=lambda node: -node.effort)
     graphs = (node.state.graphs[0] for node in failed[:_FAILURES_PER_SEARCH])
@@ -74,12 +75,20 @@ def write_experience(path: Path, samples: Iterable[Sample], searches: int, proof
         for sample in samples
     ]
     text = _File(searches=searches, proofs=proofs, lessons=entries).model_dump_json(by_alias=True)
+    require_own(path, is_experience)
     write_atomically(path, gzip.compress(text.encode(), 3, mtime=0))
 
 
-def experience_sources(run: Path) -> list[Source]:
+def is_experience(data: bytes) -> bool:
+    try:
+        return {"version", "searches", "lessons"} <= set(json.loads(gzip.decompress(data)))
+    except (OSError, EOFError, zlib.error, ValueError, TypeError):
+        return False
+
+
+def experience_sources(run: Path) -> list[SampleSource]:
     return [
-        Source(str(path.name), hashlib.sha256(path.read_bytes()).hexdigest(), partial(_read, path))
+        SampleSource(path.name, hashlib.sha256(path.read_bytes()).hexdigest(), partial(_read, path))
         for path in sorted((run / EXPERIENCE).glob("*.json.gz"))
     ]
 

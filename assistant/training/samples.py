@@ -1,7 +1,7 @@
 """What the Brain learns from: a goal, and what was right there. A dataset's steps give these."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -25,6 +25,15 @@ class Sample:
     action: Action | None = None
     premises: tuple[str, ...] = ()
     value: float | None = None
+
+
+@dataclass(frozen=True)
+class SampleSource:
+    """`stamp` changes when the samples do."""
+
+    name: str
+    stamp: str
+    samples: Callable[[], Iterable[Sample]]
 
 
 def lemmas_in(operand: Operand) -> tuple[str, ...]:

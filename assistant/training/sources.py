@@ -6,9 +6,8 @@ from pathlib import Path
 
 from assistant.datasets.folder import MANIFEST, DatasetFolder
 from assistant.datasets.splits import TRAIN, VALIDATION
-from assistant.training.examples import Source
 from assistant.training.experience import EXPERIENCE, experience_sources
-from assistant.training.samples import module_samples
+from assistant.training.samples import SampleSource, module_samples
 from lean_bridge.errors import MathesisError
 
 
@@ -20,9 +19,9 @@ def open_dataset(path: Path) -> DatasetFolder:
     raise MathesisError(f"{path} is not a folder that `mathesis export` has written")
 
 
-def sources_in(paths: Sequence[Path]) -> tuple[list[Source], list[Source]]:
+def sources_in(paths: Sequence[Path]) -> tuple[list[SampleSource], list[SampleSource]]:
     """For training and for validation. Test modules and held-out ones are in neither."""
-    found: dict[str, list[Source]] = {TRAIN: [], VALIDATION: []}
+    found: dict[str, list[SampleSource]] = {TRAIN: [], VALIDATION: []}
     for path in paths:
         if (path / EXPERIENCE).is_dir():
             found[TRAIN] += experience_sources(path)
@@ -31,5 +30,5 @@ def sources_in(paths: Sequence[Path]) -> tuple[list[Source], list[Source]]:
         for name, record in folder.records().items():
             if record.split in found and record.steps:
                 samples = partial(module_samples, folder, record)
-                found[record.split].append(Source(name, record.fingerprint, samples))
+                found[record.split].append(SampleSource(name, record.fingerprint, samples))
     return found[TRAIN], found[VALIDATION]

@@ -6,8 +6,11 @@ Shards are read a window at a time, so memory does not grow with the data.
 import random
 from collections.abc import Iterator, Sequence
 from math import ceil
+from typing import TypeVar
 
-from assistant.training.examples import Example, Shard
+from assistant.training.shards import Example, Shard
+
+T = TypeVar("T")
 
 _WINDOW_EXAMPLES = 30_000
 _BATCHES_SORTED_TOGETHER = 4
@@ -37,14 +40,14 @@ class Stream:
         examples = [example for shard in window for example in shard.read()]
         rng.shuffle(examples)
         batches = []
-        for pool in cut(examples, self._batch_size * _BATCHES_SORTED_TOGETHER):
+        for pool in batched(examples, self._batch_size * _BATCHES_SORTED_TOGETHER):
             pool.sort(key=lambda example: len(example.observation.admits))
-            batches += cut(pool, self._batch_size)
+            batches += batched(pool, self._batch_size)
         return rng.sample(batches, len(batches))
 
 
-def cut(examples: list[Example], size: int) -> list[list[Example]]:
-    return [examples[start : start + size] for start in range(0, len(examples), size)]
+def batched(items: Sequence[T], size: int) -> list[list[T]]:
+    return [list(items[start : start + size]) for start in range(0, len(items), size)]
 
 
 def _windows(shards: list[Shard]) -> list[list[Shard]]:

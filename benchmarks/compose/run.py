@@ -10,16 +10,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from assistant.brain.devices import find_device
+from assistant.brain.backends import find_device
+from assistant.cli import terminal
 from assistant.cli.terminal import progress_bar, say
 from assistant.compose.alignment import Aligner
-from assistant.compose.composer import Composer
+from assistant.compose.composer import load_run, write_claims
 from assistant.compose.corpus import DEFINITION
 from assistant.compose.embedder import Embedder
 from assistant.compose.examples import split
 from assistant.compose.job import train_compose
-from assistant.compose.settings import Settings, Variant
-from assistant.compose.sources import Sources
+from assistant.compose.model import Model
+from assistant.compose.settings import ComposeSettings, Variant
+from assistant.compose.sources import DataPaths
 from assistant.compose.stored import WEIGHTS, read_run
 from assistant.datasets.splits import read_hold_out
 from benchmarks.compose import scores
@@ -39,17 +41,17 @@ class Study:
         hidden = read_hold_out(arguments.hold_out) if arguments.hold_out else []
         self.tags = tagged_library(arguments.mathlib, hidden, formal := arguments.out / "library")
         self.order: Path = arguments.stacks / "tags" / "tags"
-        self.sources = Sources(corpus=arguments.stacks, order=self.order, formal=formal)
+        self.sources = DataPaths(corpus=arguments.stacks, order=self.order, formal=formal)
         self.corpus = self.sources.read_corpus(say)
         claims = sum(result.kind != DEFINITION for result in self.corpus.results.values())
         size = {"future": arguments.pool / claims, "examples": arguments.examples}
-        self.settings = Settings.model_validate(_CHEAP | size)
+        self.settings = ComposeSettings.model_validate(_CHEAP | size)
         self.split = split(self.corpus, self.settings.future, self.settings.seed)
         self.held_out = self.split.future[: arguments.held_out]
 
     @cached_property
     def embedder(self) -> Embedder:
-        return Embedder(self.settings.encoder, self.settings.tokens, self.device)
+        return Embedder(self.settings.encoder, self.settings.tokens, self.device, terminal)
 
     def alignment(self) -> dict[str, Any]:
         library = self.sources.read_library(Variant.FULL)
@@ -77,7 +79,7 @@ class Study:
     def generated(self, variant: Variant) -> dict[str, Any]:
         run, settings = self.folder / variant, self.settings.model_copy(update={"variant": variant})
         if not (run / WEIGHTS).exists():
-            train_compose(self.sources, settings, run, self.device)
+            train_compose(self.sources, settings, run, self.device, terminal)
         header, arrays = read_run(run)
         if header.settings != settings:
             raise SystemExit(f"{run} was trained with other settings; give another --out")
@@ -85,16 +87,17 @@ class Study:
         written = json.loads(file.read_bytes()) if file.exists() else {}
         if pending := [each for each in self.held_out if each.target.id not in written]:
             library = self.sources.read_library(variant)
-            composer = Composer(header, arrays, self.corpus, library, self.device)
-            contexts = composer.contexts.around([(each.anchor, each.view) for each in pending])
+            model = Model(settings, self.corpus, library, self.device, terminal)
+            load_run(model, header, arrays)
+            around = model.index.around([(each.anchor, each.view) for each in pending])
             pairs = sorted(
-                zip((each.target.id for each in pending), contexts, strict=True),
-                key=lambda pair: len(composer.model.prompt(pair[1], composer.contexts)),
+                zip((each.target.id for each in pending), around, strict=True),
+                key=lambda pair: len(model.prompt(pair[1])),
             )
             with progress_bar("Writing", len(pairs)) as bar:
                 for start in range(0, len(pairs), _CLAIMS_AT_ONCE):
                     names, chosen = zip(*pairs[start : start + _CLAIMS_AT_ONCE], strict=True)
-                    claims = (each.claim for each in composer.claims(chosen, 0, 0))
+                    claims = (each.claim for each in write_claims(model, chosen, 0, 0))
                     written.update(zip(names, claims, strict=True))
                     write_atomically(file, json.dumps(written, indent=0).encode())
                     bar.move_to(start + len(names))

@@ -2,21 +2,23 @@
 
 import contextlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from statistics import fmean
-from textwrap import indent
+from textwrap import dedent, indent
 from typing import NamedTuple
 
-from assistant.training.curves import chart
+from assistant.jobs.chart import chart, is_chart
+from assistant.jobs.folder import Folder, Layout, starts_with
+from assistant.jobs.progress import SILENT, Progress
 from assistant.training.reinforcement.environment import ProofEnv, Rewards
 from assistant.training.reinforcement.families import Problem
 from assistant.training.reinforcement.games import Tactics
-from assistant.training.reinforcement.q_learning import QLearner, Tally
-from lean_bridge.files import write_atomically
+from assistant.training.reinforcement.q_learning import EpisodeStats, QLearner
 
 FORMAT_VERSION = 1
 MAX_ATTEMPTS = 100
+_CHART, _EPISODES, _PROOF = "attempts.svg", "episodes.json", "Cancellation.lean"
 _STATEMENT = """\
 theorem cancellation {G : Type} [Mul G] [One G] [Inv G]
     (assoc : ∀ x y z : G, x * (y * z) = x * y * z)
@@ -32,8 +34,8 @@ GAME = Tactics(
 )
 
 
-class Kind(NamedTuple):
-    """Of agent. Without `random_ties` it takes the first of its best actions, and undo is first."""
+class AgentKind(NamedTuple):
+    """Without `random_ties` it takes the first of its best actions, and undo is first."""
 
     undo_cost: int
     random_ties: bool
@@ -50,38 +52,60 @@ class Kind(NamedTuple):
 
 
 KINDS = [
-    Kind(*rules, by_history)
+    AgentKind(*rules, by_history)
     for rules in ((0, False), (1000, False), (0, True))
     for by_history in (True, False)
 ]
 
-Results = Mapping[Kind, list[list[Tally]]]  # for each agent, its episodes
+Results = Mapping[AgentKind, list[list[EpisodeStats]]]  # for each agent, its episodes
 
 
-def train(kind: Kind, episodes: int, seeds: Iterable[int]) -> list[list[Tally]]:
+def _is_learnt_proof(file: Path) -> bool:
+    """Whether it is, unedited, one of the proofs in the episodes beside it."""
+    proof = dedent(file.read_text("utf-8", "replace").removeprefix(_STATEMENT)).removesuffix("\n")
+    entry, episodes = f'"proof": {json.dumps(proof, ensure_ascii=False)}', file.with_name(_EPISODES)
+    return episodes.is_file() and entry.encode() in episodes.read_bytes()
+
+
+_IS_EPISODES = starts_with(rb'\{"version": 1, "kinds": ')
+_LAYOUT = Layout(
+    "q-table", ".q-table", {_CHART: is_chart, _EPISODES: _IS_EPISODES, _PROOF: _is_learnt_proof}
+)
+
+
+def experiment(out: Path, episodes: int, seeds: range, progress: Progress = SILENT) -> Results:
+    with _LAYOUT.open(out) as folder, progress.progress_bar("Learning", len(KINDS)) as bar:
+        folder.require_writable(*_LAYOUT.files)
+        results = {}
+        for done, kind in enumerate(KINDS, 1):
+            results[kind] = _train(kind, episodes, seeds)
+            bar.move_to(done)
+        _write(folder, results)
+    return results
+
+
+def _train(kind: AgentKind, episodes: int, seeds: range) -> list[list[EpisodeStats]]:
     rewards = Rewards(1.0, energy=0.0, step_cost=0.0, error_cost=10.0, undo_cost=kind.undo_cost)
     with contextlib.closing(ProofEnv(GAME, rewards, undo=True)) as env:
         agents = (QLearner(env, kind.by_history, kind.random_ties, seed) for seed in seeds)
         return [[agent.episode() for _ in range(episodes)] for agent in agents]
 
 
-def write_results(folder: Path, results: Results) -> None:
+def _write(folder: Folder, results: Results) -> None:
     panels: dict[str, dict[str, list[tuple[float, float]]]] = {}
     for kind, agents in results.items():
-        means = (fmean(tally.attempts for tally in same) for same in zip(*agents, strict=True))
+        means = (fmean(stats.attempts for stats in same) for same in zip(*agents, strict=True))
         panels.setdefault(f"Attempts: {kind.rules}", {})[kind.states] = list(enumerate(means, 1))
-    write_atomically(folder / "attempts.svg", chart(panels, "episode").encode())
+    folder.write(_CHART, chart(panels, "episode").encode())
     rows = [
-        kind._asdict() | {"agents": [[tally._asdict() for tally in agent] for agent in agents]}
+        kind._asdict() | {"agents": [[stats._asdict() for stats in agent] for agent in agents]}
         for kind, agents in results.items()
     ]
     text = json.dumps({"version": FORMAT_VERSION, "kinds": rows}, ensure_ascii=False)
-    write_atomically(folder / "episodes.json", text.encode())
-    tallies = (tally for agents in results.values() for agent in agents for tally in agent)
-    if proof := min((tally.proof for tally in tallies if tally.proof), key=len, default=None):
-        write_atomically(
-            folder / "Cancellation.lean", f"{_STATEMENT}{indent(proof, '  ')}\n".encode()
-        )
+    folder.write(_EPISODES, text.encode())
+    episodes = (stats for agents in results.values() for agent in agents for stats in agent)
+    if proof := min((stats.proof for stats in episodes if stats.proof), key=len, default=None):
+        folder.write(_PROOF, f"{_STATEMENT}{indent(proof, '  ')}\n".encode())
 
 
 def summary(results: Results) -> str:
@@ -90,16 +114,16 @@ def summary(results: Results) -> str:
         "|---" * 9 + "|",
     ]
     for kind, agents in results.items():
-        tallies = [tally for agent in agents for tally in agent]
-        attempts = sum(tally.attempts for tally in tallies)
+        episodes = [stats for agent in agents for stats in agent]
+        attempts = sum(stats.attempts for stats in episodes)
         cells = (
             kind.rules,
             kind.states,
             *(f"{fmean(agent[at].attempts for agent in agents):.1f}" for at in (0, -1)),
             f"{attempts / len(agents):.0f}",
-            f"{sum(tally.errors for tally in tallies) / len(agents):.0f}",
-            f"{sum(tally.undos for tally in tallies) / attempts:.0%}",
-            f"{fmean(tally.proof is not None for tally in tallies):.0%}",
+            f"{sum(stats.errors for stats in episodes) / len(agents):.0f}",
+            f"{sum(stats.undos for stats in episodes) / attempts:.0%}",
+            f"{fmean(stats.proof is not None for stats in episodes):.0%}",
             f"{fmean(agent[-1].rows for agent in agents):.1f}",
         )
         lines.append(f"| {' | '.join(cells)} |")

@@ -15,7 +15,7 @@ def level_after(level: int, success: float) -> int:
     return min(level + (success >= _PASS_MARK), LEVELS[-1])
 
 
-def lessons(level: int, seed: str) -> Iterator[Problem]:
+def training_problems(level: int, seed: str) -> Iterator[Problem]:
     """The training families in turn, at that level or below."""
     rng = random.Random(f"lessons {seed}")
     while True:
@@ -23,7 +23,7 @@ def lessons(level: int, seed: str) -> Iterator[Problem]:
             yield from repeat(generate(family, rng.randint(1, level), rng), _TRIES)
 
 
-def examination(families: Iterable[str], count: int) -> list[Problem]:
+def evaluation_problems(families: Iterable[str], count: int) -> list[Problem]:
     """`count` of each family at each checked level, the same for every run."""
     return [
         generate(family, level, random.Random(f"examination {family} {level} {number}"))

@@ -9,9 +9,9 @@ from typing import Any
 import gymnasium
 from gymnasium.vector import AsyncVectorEnv, AutoresetMode, SyncVectorEnv, VectorEnv
 
-from assistant.training.reinforcement.board import Board, Frame
 from assistant.training.reinforcement.games import Derivations, Game
 from assistant.training.reinforcement.spaces import NO_GOAL, Arrays, arrays_of, observation_space
+from assistant.training.reinforcement.state_tree import ProofState, StateTree
 from lean_bridge.errors import WorkerLostError
 
 UNDO = 0
@@ -49,11 +49,11 @@ class ProofEnv(gymnasium.Env[Arrays, Any]):
         render_mode: str | None = None,
     ) -> None:
         self._game, self._rewards, self._undo = game or Derivations(), rewards, undo
-        self.board = Board(self._game, project)
+        self.tree = StateTree(self._game, project)
         self.render_mode = render_mode
         self.action_space = gymnasium.spaces.Discrete(self._game.size + undo)
         self.observation_space = observation_space(self._game.size + undo)
-        self._trail: list[Frame] = []
+        self._path: list[ProofState] = []
         self._steps_left = 0
 
     def reset(
@@ -62,23 +62,23 @@ class ProofEnv(gymnasium.Env[Arrays, Any]):
         super().reset(seed=seed)
         rng = random.Random(int(self.np_random.integers(2**62)))
         problem = (options or {}).get("problem") or self._game.draw(rng)
-        self._trail, self._steps_left = [self.board.open(problem.text)], problem.steps
+        self._path, self._steps_left = [self.tree.open(problem.text)], problem.steps
         return self._observation(), self._info()
 
     def step(self, action: Any) -> tuple[Arrays, float, bool, bool, dict[str, Any]]:
         if not self._steps_left:
             raise gymnasium.error.ResetNeeded("no episode is under way; call reset")
-        rewards, before = self._rewards, self._trail[-1]
+        rewards, before = self._rewards, self._path[-1]
         try:
             is_error = not self._take(int(action))
         except WorkerLostError:
             self._steps_left = 0
             return self._observation(), 0.0, False, True, self._info(crashed=True)
-        after = self._trail[-1]
+        after = self._path[-1]
         reward = rewards.energy * (before.energy - after.energy) - rewards.step_cost
         reward += rewards.success * after.is_proved - rewards.error_cost * is_error
         reward -= rewards.undo_cost * (self._undo and action == UNDO)
-        has_ended = not (after.goals and (self._undo or self.board.moves(after)))
+        has_ended = not (after.goals and (self._undo or self.tree.moves(after)))
         self._steps_left = 0 if has_ended else self._steps_left - 1
         is_cut = not (has_ended or self._steps_left)
         return self._observation(), float(reward), has_ended, is_cut, self._info(is_error)
@@ -88,40 +88,40 @@ class ProofEnv(gymnasium.Env[Arrays, Any]):
         return self._observation()["action_mask"].astype(bool)
 
     def render(self) -> Any:
-        if self.render_mode is None or not self._trail:
+        if self.render_mode is None or not self._path:
             return None
-        return "\n\n".join(state.printed() for state, _ in self._trail[-1].goals) or "no goals"
+        return "\n\n".join(state.printed() for state, _ in self._path[-1].goals) or "no goals"
 
     def close(self) -> None:
-        self.board.close()
+        self.tree.close()
 
     def _take(self, action: int) -> bool:
-        frame = self._trail[-1]
+        node = self._path[-1]
         if self._undo and action == UNDO:
-            self._trail = self._trail[:-1] or self._trail
+            self._path = self._path[:-1] or self._path
             return True
         index = action - self._undo
-        following = 0 <= index < len(self.board.moves(frame)) and self.board.play(frame, index)
+        following = 0 <= index < len(self.tree.moves(node)) and self.tree.play(node, index)
         if following:
-            self._trail.append(following)
+            self._path.append(following)
         return bool(following)
 
     def _observation(self) -> Arrays:
-        frame = self._trail[-1]
-        if frame.arrays is None:
-            shown = frame.goals[0][1].shown if frame.goals else NO_GOAL
-            actions = [move.action for move in self.board.moves(frame)]
-            frame.arrays = arrays_of(shown, actions, self._game.size, self._undo)
-        return {name: array.copy() for name, array in frame.arrays.items()}
+        node = self._path[-1]
+        if node.arrays is None:
+            shown = node.goals[0][1].shown if node.goals else NO_GOAL
+            actions = [move.action for move in self.tree.moves(node)]
+            node.arrays = arrays_of(shown, actions, self._game.size, self._undo)
+        return {name: array.copy() for name, array in node.arrays.items()}
 
     def _info(self, is_error: bool = False, crashed: bool = False) -> dict[str, Any]:
-        frame = self._trail[-1]
+        node = self._path[-1]
         return {
-            "key": frame.key,
-            "script": "\n".join(frame.script),
-            "energy": float(frame.energy),
+            "key": node.key,
+            "script": "\n".join(node.script),
+            "energy": float(node.energy),
             "steps_left": self._steps_left,
-            "is_success": frame.is_proved,
+            "is_success": node.is_proved,
             "error": is_error,
             "crashed": crashed,
         }

@@ -3,10 +3,11 @@
 import contextlib
 import math
 import random
+from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from assistant.actions.action import Text, act
 from assistant.actions.goal import Goal
@@ -30,7 +31,7 @@ from assistant.training.reinforcement.families import (
 from lean_bridge.workers.state import State
 
 
-class Position(NamedTuple):
+class GoalReading(NamedTuple):
     """One goal. If it has a `closing`, it counts as done until Lean checks the whole proof."""
 
     shown: BrainInput
@@ -39,14 +40,15 @@ class Position(NamedTuple):
     closing: str | None = None
 
 
-class Game(Protocol):
-    @property
-    def size(self) -> int:
-        """The most moves that a goal offers."""
+class Game(ABC):
+    problems: Sequence[Problem]
+    size: int  # the most moves that a goal offers
 
-    def draw(self, rng: random.Random) -> Problem: ...
+    def draw(self, rng: random.Random) -> Problem:
+        return rng.choice(self.problems)
 
-    def read(self, state: State, vocabulary: Vocabulary, played: Sequence[Hashable]) -> Position:
+    @abstractmethod
+    def read(self, state: State, vocabulary: Vocabulary, played: Sequence[Hashable]) -> GoalReading:
         """`played` has the keys of the moves that led here."""
 
 
@@ -61,8 +63,8 @@ def _energy(state: State, vocabulary: Vocabulary) -> float:
     return 1.0
 
 
-@dataclass(frozen=True)
-class Derivations:
+@dataclass
+class Derivations(Game):
     """Algorithm 2: a move adds a fact, and the SRK closes the goal. Problems may be generated."""
 
     problems: Sequence[Problem] = ()
@@ -73,58 +75,53 @@ class Derivations:
             return rng.choice(self.problems)
         return generate(rng.choice(list(TRAINING)), rng.choice(LEVELS), rng)
 
-    def read(self, state: State, vocabulary: Vocabulary, played: Sequence[Hashable]) -> Position:
+    def read(self, state: State, vocabulary: Vocabulary, played: Sequence[Hashable]) -> GoalReading:
         shown = derivation_input(state.graphs[0])
         try:
             span = _span(state, vocabulary)
-            moves = [m._replace(tactic=partial(_quickly, m)) for m in derivations(span, played)]
-            return Position(shown, moves, span.energy, span.closing())
+            moves = [
+                m._replace(tactic=partial(_typed_tactic, m)) for m in derivations(span, played)
+            ]
+            return GoalReading(shown, moves, span.energy, span.closing())
         except DeclinedError:
-            return Position(shown, (), 1.0)
+            return GoalReading(shown, (), 1.0)
 
 
-def _quickly(move: Move) -> str:
+def _typed_tactic(move: Move) -> str:
     return with_typed_exponents(move.tactic())
 
 
-@dataclass(frozen=True)
-class Tactics:
+@dataclass
+class Tactics(Game):
     """The same tactics at each goal. A goal that is a hypothesis closes by itself."""
 
     problems: Sequence[Problem]
     tactics: Sequence[str]
 
-    @property
-    def size(self) -> int:
-        return len(self.tactics)
+    def __post_init__(self) -> None:
+        self.size = len(self.tactics)
 
-    def draw(self, rng: random.Random) -> Problem:
-        return rng.choice(self.problems)
-
-    def read(self, state: State, vocabulary: Vocabulary, played: Sequence[Hashable]) -> Position:
+    def read(self, state: State, vocabulary: Vocabulary, played: Sequence[Hashable]) -> GoalReading:
         graph = state.graphs[0]
         moves = [Move(act("proposed", Text(t)), partial(str, t)) for t in self.tactics]
         closing = "assumption" if graph.target in graph.facts else None
-        return Position(BrainInput(graph), moves, _energy(state, vocabulary), closing)
+        return GoalReading(BrainInput(graph), moves, _energy(state, vocabulary), closing)
 
 
-@dataclass(frozen=True)
-class Rules:
+@dataclass
+class Rules(Game):
     """The actions that search's rules propose, the likeliest first. It suits any theorem."""
 
     problems: Sequence[Problem]
     size: int = 64
 
-    def draw(self, rng: random.Random) -> Problem:
-        return rng.choice(self.problems)
-
-    def read(self, state: State, vocabulary: Vocabulary, played: Sequence[Hashable]) -> Position:
+    def read(self, state: State, vocabulary: Vocabulary, played: Sequence[Hashable]) -> GoalReading:
         goal, renderer = Goal(state.graphs[0], vocabulary), Renderer(state, vocabulary)
-        ideas = sorted(rule_candidates(goal), key=lambda i: -i.weight)
+        candidates = sorted(rule_candidates(goal), key=lambda each: -each.weight)
         moves = [
             Move(action, partial(renderer.tactic, action))
-            for action in dict.fromkeys(idea.action for idea in ideas)
+            for action in dict.fromkeys(candidate.action for candidate in candidates)
             if vocabulary.allows(action)
             and action.name != "library_search"  # It is no part of a finished proof.
         ]
-        return Position(BrainInput(goal.graph), moves, _energy(state, vocabulary))
+        return GoalReading(BrainInput(goal.graph), moves, _energy(state, vocabulary))

@@ -1,7 +1,7 @@
-"""The Brain as a policy over the moves of a position, with a critic beside it.
+"""The Brain as a policy over the moves at a goal, with a critic beside it.
 
 Moves are spelt in the Brain's grammar. Their spellings form a tree, and each choice is normalised
-among those that lead on to a move. All of a position's moves must have one operator.
+among those that lead on to a move. All of a goal's moves must have one operator.
 """
 
 from collections.abc import Sequence
@@ -12,33 +12,32 @@ import torch
 from torch import Tensor, nn
 
 from assistant.brain.batch import collate, padded
-from assistant.brain.grammar import UNKNOWN
-from assistant.brain.loading import network_from, weights_of
-from assistant.brain.network import Choices, Encoding, rows_of, tensors
+from assistant.brain.grammar import MAX_TOKENS, OPERATOR_NAMES, UNKNOWN
+from assistant.brain.network import MASKED, Choices, Encoding, Network
 from assistant.brain.observation import Observation
-from assistant.brain.parameters import MASKED
+from assistant.brain.torch_backend import TorchBackend
 from assistant.brain.weights import Weights
-from assistant.training.reinforcement.spaces import ABSENT, MAX_TOKENS, Arrays, observation_in
+from assistant.training.reinforcement.spaces import ABSENT, Arrays, observation_in
 
 _HORIZONS = 8  # The critic tells apart this many counts of steps left.
 
 
-class Sight(NamedTuple):
+class PolicyInput(NamedTuple):
     observation: Observation
-    operator: int
+    operator: str
     forks: Any  # [forks, 4]: the parent, the choice that led here, the need and the depth
     paths: Any  # [moves, MAX_TOKENS, 2]: a fork and the choice there
     steps_left: int
 
 
-class Judgement(NamedTuple):
+class PolicyOutput(NamedTuple):
     moves: Tensor  # [goals, moves]: logarithms of chances, `MASKED` where there is no move
     values: Tensor  # [goals]
     strays: Tensor  # [goals]: minus the logarithm of the chance that free decoding gives a move
     operators: Tensor  # [goals, operators]: logarithms of chances, as in any other goal
 
 
-def sight_of(arrays: Arrays, steps_left: int) -> Sight:
+def policy_input(arrays: Arrays, steps_left: int) -> PolicyInput:
     """A move is left out if it points beyond the Brain's view, unless none other is left."""
     forks: dict[tuple[int, int], tuple[int, int, int]] = {}  # its place, need and depth
     paths = np.full(arrays["tokens"].shape, ABSENT, np.int64)
@@ -51,32 +50,35 @@ def sight_of(arrays: Arrays, steps_left: int) -> Sight:
             way = (forks.setdefault(way, (len(forks), need, depth))[0], choice)
             paths[move, depth] = way
     table = np.array([(*way, need, depth) for way, (_, need, depth) in forks.items()])
-    return Sight(observation_in(arrays), int(arrays["operators"][0, 0]), table, paths, steps_left)
+    operator = OPERATOR_NAMES[arrays["operators"][0, 0]]
+    return PolicyInput(observation_in(arrays), operator, table, paths, steps_left)
 
 
-class Agent(nn.Module):  # type: ignore[misc]
+class Agent:
     """The Brain's own value is a chance of proof, which search needs, so the critic is apart."""
 
     def __init__(self, weights: Weights) -> None:
-        super().__init__()
-        self.brain = network_from(weights)
-        self.brain.words.requires_grad_(False)  # These goals have few of the words that it knows.
+        # It has no dropout, or the ratio of an unchanged policy would not be 1.
+        self.brain = Network(weights, weights.operators, TorchBackend("cpu"))
+        for name, parameter in self.brain.parameters.items():
+            parameter.requires_grad_(name != "words.weight")  # These goals have few of its words.
         self.critic = nn.Linear(weights.shape.width + _HORIZONS, 1)
         for parameter in self.critic.parameters():
             nn.init.zeros_(parameter)
-        self.eval()  # With dropout, the ratio of an unchanged policy would not be 1.
 
-    def weights(self) -> Weights:
-        return weights_of(self.brain)
+    def tensors(self) -> dict[str, Tensor]:
+        brain = {f"brain.{name}": tensor for name, tensor in self.brain.parameters.items()}
+        return brain | dict(self.critic.named_parameters("critic"))
 
-    def forward(self, sights: Sequence[Sight]) -> Judgement:
-        brain, batch = self.brain, tensors(collate([sight.observation for sight in sights]), "cpu")
+    def __call__(self, inputs: Sequence[PolicyInput]) -> PolicyOutput:
+        brain = self.brain
+        batch = collate([each.observation for each in inputs], brain.backend.put)
         encoding = brain.encode(batch)
         choices = brain.choices(batch, encoding, brain.embed_lemmas(batch.lemma_words))
-        free = self._at_forks(sights, encoding, choices).log_softmax(2)
+        free = self._at_forks(inputs, encoding, choices).log_softmax(2)
 
-        forks, chosen = torch.from_numpy(padded([s.paths for s in sights], ABSENT)).unbind(3)
-        is_token, shape = forks != ABSENT, (len(sights), -1, MAX_TOKENS)
+        forks, chosen = torch.from_numpy(padded([s.paths for s in inputs], ABSENT)).unbind(3)
+        is_token, shape = forks != ABSENT, (len(inputs), -1, MAX_TOKENS)
         places = (forks * free.shape[2] + chosen).clamp(min=0).flatten(1)
         uses = torch.zeros_like(free).flatten(1).scatter_add(1, places, is_token.flatten(1).float())
         shares = free.masked_fill(uses.view_as(free) == 0, MASKED).logsumexp(2)
@@ -84,30 +86,29 @@ class Agent(nn.Module):  # type: ignore[misc]
         legal = (shares.gather(1, forks.clamp(min=0).flatten(1)).view(shape) * is_token).sum(2)
         moves = (whole - legal).masked_fill(~is_token[..., 0], MASKED)
 
-        horizons = torch.tensor([min(sight.steps_left, _HORIZONS) - 1 for sight in sights])
+        horizons = torch.tensor([min(each.steps_left, _HORIZONS) - 1 for each in inputs])
         seen = [encoding.goals.detach() / 4, nn.functional.one_hot(horizons, _HORIZONS)]
-        return Judgement(
+        return PolicyOutput(
             moves,
             self.critic(torch.cat(seen, 1)).squeeze(1),
             -(moves.exp().detach() * legal).sum(1),
             brain.operator_logits(encoding).log_softmax(1),
         )
 
-    def _at_forks(self, sights: Sequence[Sight], encoding: Encoding, choices: Choices) -> Tensor:
+    def _at_forks(
+        self, inputs: Sequence[PolicyInput], encoding: Encoding, choices: Choices
+    ) -> Tensor:
         """[goals, forks, choices]. The decoder visits each fork once, a depth at a time."""
-        table = torch.from_numpy(padded([sight.forks for sight in sights], ABSENT))
+        brain, table = self.brain, torch.from_numpy(padded([each.forks for each in inputs], ABSENT))
         parents, led, needs = table[..., :3].clamp(min=0).unbind(2)
         (goals, count), depths = parents.shape, table[..., 3].flatten()
-        first = self.brain.operators(torch.tensor([[sight.operator] for sight in sights]))
-        inputs = torch.cat([first, rows_of(choices.keys, led[:, 1:])], 1).flatten(0, 1)
+        operators = torch.tensor([[brain.operators.index(each.operator)] for each in inputs])
+        first = brain.embedding("operators", operators)
+        previous = torch.cat([first, brain.pick(choices.keys, led[:, 1:])], 1).flatten(0, 1)
         parents = (parents + count * torch.arange(goals).unsqueeze(1)).flatten()
         memory = encoding.goals.repeat_interleave(count, 0)
         for depth in range(int(depths.max()) + 1):
             at = (depths == depth).nonzero().squeeze(1)
-            new = self.brain.advance(
-                memory[parents[at]], inputs[at, None], needs.flatten()[at, None]
-            )
-            memory = memory.index_copy(0, at, new.squeeze(1))
-        return self.brain.pointer_logits(
-            encoding.goals, memory.view(goals, count, -1), needs, choices
-        )
+            new = brain.advance(memory[parents[at]], previous[at], needs.flatten()[at])
+            memory = memory.index_copy(0, at, new)
+        return brain.pointer_logits(encoding, memory.view(goals, count, -1), needs, choices)

@@ -1,90 +1,92 @@
-"""The loop of PPO. It leaves weights, curves and a checkpoint in the run's folder."""
+"""Proximal policy optimisation: rollouts in Lean, each followed by a few epochs of updates."""
 
 import contextlib
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
-from math import isfinite
-from pathlib import Path
 from statistics import fmean
 
 import torch
 from gymnasium.vector import AutoresetMode
 
-from assistant.brain.weights import Weights
-from assistant.training.checkpoint import Point, restore, write_checkpoint
-from assistant.training.curves import chart
-from assistant.training.fitting import CHECKPOINT, CURVES, WEIGHTS, means
-from assistant.training.reinforcement.curriculum import examination, lessons, level_after
+from assistant.brain.weights import WEIGHTS, Weights
+from assistant.jobs.folder import Folder
+from assistant.jobs.progress import SILENT, Progress
+from assistant.training.checkpoint import Figures
+from assistant.training.loop import Trainer, means
+from assistant.training.reinforcement.curriculum import (
+    evaluation_problems,
+    level_after,
+    training_problems,
+)
 from assistant.training.reinforcement.environment import DENSE, SPARSE, vectorised
 from assistant.training.reinforcement.families import HELD_OUT
-from assistant.training.reinforcement.objective import Targets, losses
-from assistant.training.reinforcement.plan import Plan, Reward
+from assistant.training.reinforcement.losses import Targets, losses
 from assistant.training.reinforcement.policy import Agent
-from assistant.training.reinforcement.rollouts import Episode, collect, examine, likeliest
+from assistant.training.reinforcement.rollouts import Episode, collect, evaluate, likeliest
+from assistant.training.reinforcement.settings import PpoSettings, Reward
 from lean_bridge.errors import MathesisError
-from lean_bridge.files import write_atomically
 
 _DISCOUNT, _TRACE = 0.95, 0.5
 _EPOCHS, _MINIBATCH = 3, 32
-_CRITIC_RATE, _LARGEST_GRADIENT = 0.01, 1.0
-_STRAY_WEIGHT = 0.1  # Search decodes with no mask, so the Brain must learn to spell only moves.
-_DRIFT_WEIGHT = 0.1
-_PLOTTED = ("success", "level", "return", "entropy", "divergence", "critic")
+_CRITIC_RATE = 0.01
+# Search decodes with no mask, so `strays` teaches the Brain to spell only moves.
+_LOSS_WEIGHTS = {"strays": 0.1, "drift": 0.1}
 
 
 class Ppo:
-    def __init__(self, folder: Path, plan: Plan, start: Weights) -> None:
-        """Takes up the checkpoint in `folder`, if there is one."""
-        self._folder, self._plan = folder, plan
-        self.agent, self.cloned = Agent(start), Agent(start)
+    def __init__(
+        self, folder: Folder, settings: PpoSettings, start: Weights, progress: Progress = SILENT
+    ) -> None:
+        self._settings, self.agent, self.cloned = settings, Agent(start), Agent(start)
         groups = [
-            {"params": [p for p in self.agent.brain.parameters() if p.requires_grad]},
-            {"params": self.agent.critic.parameters(), "lr": _CRITIC_RATE},
+            {"params": [p for p in self.agent.brain.parameters.values() if p.requires_grad]},
+            {"params": self.agent.critic.parameters(), "lr": _CRITIC_RATE, "clipped": False},
         ]
-        self._optimiser = torch.optim.Adam(groups, plan.learning_rate, foreach=True)
-        settings = asdict(plan) | {"init": start.digest}
-        self.progress = restore(folder / CHECKPOINT, settings, self.agent, self._optimiser)
+        self.trainer = Trainer(
+            folder,
+            asdict(settings) | {"init": start.digest},
+            self.agent.tensors(),
+            torch.optim.Adam(groups, settings.learning_rate, foreach=True),
+            progress,
+            loss_weights=_LOSS_WEIGHTS
+            | {"entropy": -settings.entropy, "divergence": settings.pull},
+            outputs={WEIGHTS: lambda: self.agent.brain.weights().pack()},
+            shown=("success", "level", "return", "entropy", "divergence", "critic"),
+        )
 
-    def run(self, steps: int) -> Iterator[Point]:
-        """Once for each rollout, until `steps` are taken in all. A later call may ask for more."""
-        plan, progress = self._plan, self.progress
-        rewards = DENSE if plan.reward is Reward.DENSE else SPARSE
-        envs = vectorised(plan.workers, AutoresetMode.DISABLED, rewards=rewards)
+    def run(self, steps: int) -> None:
+        """Until `steps` moves are taken in all. A later call may ask for more."""
+        settings, state = self._settings, self.trainer.state
+        rewards = DENSE if settings.reward is Reward.DENSE else SPARSE
+
+        def update() -> tuple[int, Figures]:
+            last = state.history[-1].training if state.history else None
+            level = level_after(int(last["level"]), last["success"]) if last else 1
+            seeds = (f"{settings.seed} {state.step} {at}" for at in range(settings.workers))
+            problems = [training_problems(level, seed) for seed in seeds]
+            rounds = -(-min(settings.rollout, steps - state.step) // settings.workers)
+            episodes = collect(envs, self.agent, problems, rounds)
+            figures = _outcomes(episodes) | {"level": level} | self._learn(episodes)
+            return rounds * settings.workers, figures
+
+        envs = vectorised(settings.workers, AutoresetMode.DISABLED, rewards=rewards)
         with contextlib.closing(envs):
             envs.reset(seed=0)  # One can be reset alone only once all have an observation.
-            while progress.step < steps:
-                started, level = time.monotonic(), self._level()
-                torch.manual_seed(plan.seed << 32 | progress.step)  # A resumed run draws the same.
-                seeds = (f"{plan.seed} {progress.step} {at}" for at in range(plan.workers))
-                rounds = -(-min(plan.rollout, steps - progress.step) // plan.workers)
-                episodes = collect(envs, self.agent, [lessons(level, s) for s in seeds], rounds)
-                found = _outcomes(episodes) | {"level": level} | self._learn(episodes)
-                progress.step += rounds * plan.workers
-                progress.seconds += time.monotonic() - started
-                progress.history.append(Point(step=progress.step, training=found, validation={}))
-                self._save()
-                yield progress.history[-1]
-        self._save()
+            self.trainer.run(update, steps, points=steps)
 
     def held_out_success(self, count: int) -> tuple[float, float]:
         """The cloned policy's, and then the agent's."""
         choosers = [likeliest(self.cloned), likeliest(self.agent)]
-        before, after = map(fmean, examine(choosers, examination(HELD_OUT, count)))
+        before, after = map(fmean, evaluate(choosers, evaluation_problems(HELD_OUT, count)))
         return before, after
 
-    def _level(self) -> int:
-        if not (history := self.progress.history):
-            return 1
-        return level_after(int(history[-1].training["level"]), history[-1].training["success"])
-
-    def _learn(self, episodes: Sequence[Episode]) -> dict[str, float]:
-        if not (turns := [turn for episode in episodes for turn in episode.turns]):
+    def _learn(self, episodes: Sequence[Episode]) -> Figures:
+        if not (transitions := [each for episode in episodes for each in episode.transitions]):
             raise MathesisError("the Lean worker crashed at every step")
-        sights, moves, log_chances, values, _ = zip(*turns, strict=True)
+        inputs, moves, log_chances, values, _ = zip(*transitions, strict=True)
         gains = torch.tensor([a for e in episodes for a in e.advantages(_DISCOUNT, _TRACE)])
         with torch.no_grad():
-            cloned = self.cloned(sights)
+            cloned = self.cloned(inputs)
         targets = Targets(
             torch.tensor(moves),
             torch.tensor(log_chances),
@@ -93,36 +95,18 @@ class Ppo:
             cloned.moves,
             cloned.operators,
         )
-        weights = {"entropy": -self._plan.entropy, "divergence": self._plan.pull}
-        weights |= {"drift": _DRIFT_WEIGHT, "strays": _STRAY_WEIGHT}
         reports = []
         for _ in range(_EPOCHS):
-            for rows in torch.randperm(len(turns)).split(_MINIBATCH):
-                judged = self.agent([sights[row] for row in rows.tolist()])
-                found = losses(judged, Targets(*(column[rows] for column in targets)))
-                self._descend(sum(weights.get(name, 1.0) * loss for name, loss in found.items()))
-                reports.append({name: loss.item() for name, loss in found.items()})
+            for rows in torch.randperm(len(transitions)).split(_MINIBATCH):
+                output = self.agent([inputs[row] for row in rows.tolist()])
+                found = losses(output, Targets(*(column[rows] for column in targets)))
+                reports.append(self.trainer.descend(found))
         return means(reports)
 
-    def _descend(self, loss: torch.Tensor) -> None:
-        self._optimiser.zero_grad()
-        loss.backward()
-        size = torch.nn.utils.clip_grad_norm_(self.agent.brain.parameters(), _LARGEST_GRADIENT)
-        if not isfinite(size):
-            raise MathesisError("training diverged; give a lower --learning-rate")
-        self._optimiser.step()
 
-    def _save(self) -> None:
-        folder, history = self._folder, self.progress.history
-        write_checkpoint(folder / CHECKPOINT, self.progress, self.agent, self._optimiser)
-        self.agent.weights().write(folder / WEIGHTS)
-        panels = {n: {"training": [(p.step, p.training[n]) for p in history]} for n in _PLOTTED}
-        write_atomically(folder / CURVES, chart(panels).encode())
-
-
-def _outcomes(episodes: Sequence[Episode]) -> dict[str, float]:
+def _outcomes(episodes: Sequence[Episode]) -> Figures:
     whole = [episode for episode in episodes if episode.is_proved is not None] or episodes
     return {
         "success": fmean(bool(episode.is_proved) for episode in whole),
-        "return": fmean(sum(turn.reward for turn in episode.turns) for episode in whole),
+        "return": fmean(sum(step.reward for step in episode.transitions) for episode in whole),
     }

@@ -10,9 +10,7 @@ _RATE, _DISCOUNT = 0.5, 0.9
 _EXPLORATION, _DECAY = 0.1, 0.9  # The chance of a random action shrinks with each episode.
 
 
-class Tally(NamedTuple):
-    """Of one episode."""
-
+class EpisodeStats(NamedTuple):
     attempts: int
     errors: int
     undos: int
@@ -30,7 +28,7 @@ class QLearner:
         self._random_ties = random_ties
         self._exploration = _EXPLORATION
 
-    def episode(self) -> Tally:
+    def episode(self) -> EpisodeStats:
         _, info = self._env.reset()
         row, actions, errors = self._row(info), [], 0
         while info["steps_left"]:
@@ -42,7 +40,7 @@ class QLearner:
                 row, errors = following, errors + info["error"]
         self._exploration *= _DECAY
         proof = info["script"] if info["is_success"] else None
-        return Tally(len(actions), errors, actions.count(UNDO), len(self.table), proof)
+        return EpisodeStats(len(actions), errors, actions.count(UNDO), len(self.table), proof)
 
     def _row(self, info: dict[str, Any]) -> list[float]:
         return self.table.setdefault(info[self._key], [0.0] * len(self._env.action_masks()))

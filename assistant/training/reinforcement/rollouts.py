@@ -11,14 +11,14 @@ from gymnasium.vector import VectorEnv
 
 from assistant.training.reinforcement.environment import ProofEnv
 from assistant.training.reinforcement.families import Problem
-from assistant.training.reinforcement.policy import Agent, Sight, sight_of
+from assistant.training.reinforcement.policy import Agent, PolicyInput, policy_input
 from assistant.training.reinforcement.spaces import Arrays
 
 Chooser = Callable[[Arrays, int], int]  # from an observation and the steps left to an action
 
 
-class Turn(NamedTuple):
-    sight: Sight
+class Transition(NamedTuple):
+    seen: PolicyInput
     move: int
     log_chance: float
     value: float
@@ -28,16 +28,16 @@ class Turn(NamedTuple):
 @dataclass
 class Episode:
     problem: Problem
-    turns: list[Turn] = field(default_factory=list)
+    transitions: list[Transition] = field(default_factory=list)
     is_proved: bool | None = None  # None if it was cut short, by a crash or the rollout's end
     rest: float = 0.0  # and then the critic's value for what would have followed
 
     def advantages(self, discount: float, trace: float) -> list[float]:
         """Generalised advantage estimation."""
         found, advantage, following = [], 0.0, self.rest
-        for turn in reversed(self.turns):
-            surprise = turn.reward + discount * following - turn.value
-            advantage, following = surprise + discount * trace * advantage, turn.value
+        for step in reversed(self.transitions):
+            error = step.reward + discount * following - step.value
+            advantage, following = error + discount * trace * advantage, step.value
             found.append(advantage)
         return found[::-1]
 
@@ -48,11 +48,11 @@ def collect(
     """Each environment takes `rounds` steps, on its own `problems`. They must not reset alone."""
     count, episodes = envs.num_envs, list[Episode]()
     under_way: dict[int, Episode] = {}
-    sights: dict[int, Sight] = {}
+    inputs: dict[int, PolicyInput] = {}
 
     def look(at: int, arrays: Arrays, infos: dict[str, Any]) -> None:
         own = {name: rows[at] for name, rows in arrays.items()}
-        sights[at] = sight_of(own, int(infos["steps_left"][at]))
+        inputs[at] = policy_input(own, int(infos["steps_left"][at]))
 
     for _ in range(rounds):
         for at in sorted(set(range(count)) - set(under_way)):
@@ -61,35 +61,37 @@ def collect(
             options = {"problem": under_way[at].problem, "reset_mask": np.arange(count) == at}
             look(at, *envs.reset(options=options))
         with torch.no_grad():
-            judged = agent([sights[at] for at in range(count)])
-        moves = torch.multinomial(judged.moves.exp(), 1).squeeze(1)
+            output = agent([inputs[at] for at in range(count)])
+        moves = torch.multinomial(output.moves.exp(), 1).squeeze(1)
         arrays, rewards, ended, cut, infos = envs.step(moves.numpy())
         for at, move in enumerate(moves.tolist()):
-            episode, value = under_way[at], float(judged.values[at])
+            episode, value = under_way[at], float(output.values[at])
             if infos["crashed"][at]:  # The move is not to blame.
                 under_way.pop(at).rest = value
                 continue
-            chance = float(judged.moves[at, move])
-            episode.turns.append(Turn(sights[at], move, chance, value, float(rewards[at])))
+            chance = float(output.moves[at, move])
+            episode.transitions.append(
+                Transition(inputs[at], move, chance, value, float(rewards[at]))
+            )
             if ended[at] or cut[at]:  # The critic sees the steps left, so the limit is a true end.
                 under_way.pop(at).is_proved = bool(infos["is_success"][at])
             else:
                 look(at, arrays, infos)
     with torch.no_grad():
         for at, episode in under_way.items():
-            episode.rest = float(agent([sights[at]]).values)
+            episode.rest = float(agent([inputs[at]]).values)
     return episodes
 
 
 def likeliest(agent: Agent) -> Chooser:
     def choose(arrays: Arrays, steps_left: int) -> int:
         with torch.no_grad():
-            return int(agent([sight_of(arrays, steps_left)]).moves.argmax())
+            return int(agent([policy_input(arrays, steps_left)]).moves.argmax())
 
     return choose
 
 
-def examine(choosers: Sequence[Chooser], problems: Sequence[Problem]) -> list[list[bool]]:
+def evaluate(choosers: Sequence[Chooser], problems: Sequence[Problem]) -> list[list[bool]]:
     """For each chooser, which problems it proves in one episode."""
     with contextlib.closing(ProofEnv()) as env:
         rows = [[_proves(env, choose, problem) for choose in choosers] for problem in problems]

@@ -1,4 +1,4 @@
-"""A position as arrays: the Brain's observation of its hypergraph, its moves and their mask."""
+"""A goal as arrays: the Brain's observation of its hypergraph, its moves and their mask."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,12 +7,11 @@ import numpy as np
 from gymnasium import spaces
 
 from assistant.actions.action import Action
-from assistant.brain.grammar import OPERATOR_NAMES
+from assistant.brain.grammar import MAX_TOKENS, OPERATOR_NAMES
 from assistant.brain.observation import Observation, observe
 from assistant.brain.ranker import BrainInput
 from lean_bridge.hypergraph.graph import Entity, Form, Hypergraph
 
-MAX_TOKENS = 12
 ABSENT = -1
 
 Arrays = dict[str, Any]
@@ -25,11 +24,11 @@ _BLANK, _ = observe(NO_GOAL)
 
 def arrays_of(shown: BrainInput, actions: Sequence[Action], size: int, undo: bool) -> Arrays:
     """Move `i` is the environment's action `i`, or `i + 1` if action 0 is undo."""
-    observation, menu = observe(shown)
+    observation, table = observe(shown)
     operators = np.zeros(len(actions), np.int16)
     tokens = np.full((len(actions), MAX_TOKENS, 2), ABSENT, np.int16)
     for at, action in enumerate(actions):
-        operator, spelt = menu.spell(action)
+        operator, spelt = table.spell(action)
         operators[at] = OPERATOR_NAMES.index(operator)
         if spelt:
             tokens[at, : len(spelt)] = spelt[:MAX_TOKENS]

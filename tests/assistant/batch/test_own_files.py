@@ -15,12 +15,14 @@ from assistant.batch.file_names import file_stems, names_by_stem
 from assistant.batch.folder import StoredRun
 from assistant.batch.page import write_page
 from assistant.batch.problems import Problem
+from assistant.brain.weights import shipped_weights
+from assistant.compose import stored
 from assistant.datasets.card import write_card
 from assistant.datasets.export import LAYOUT
 from assistant.datasets.folder import DatasetFolder, Manifest, shard
 from assistant.datasets.leandojo import open_benchmark
 from assistant.datasets.schema import SCHEMAS
-from assistant.training.folder import claimed
+from assistant.training.layouts import CLONING
 from lean_bridge.errors import MathesisError
 from tests.commands import assert_refused, problem, rows_in, write_problems
 
@@ -103,15 +105,22 @@ def test_verify_finds_the_files_of_derived_names(mathesis, tmp_path, toolchain):
         assert rows_in(run.stdout) == [verdict] and f"Lean {verdict['lean']}" in run.stderr
 
 
-@pytest.mark.parametrize("mark", ["examples", "stage-2"])
-def test_training_does_not_take_a_folder_for_its_own_by_a_name(tmp_path, mark):
-    put(tmp_path / mark / "Mine.lean")
+@pytest.mark.parametrize(
+    ("layout", "file", "key"),
+    [
+        (CLONING, "examples/0.safetensors", "size"),
+        (stored.LAYOUT, "stage-2/checkpoint.safetensors", "mathesis_checkpoint"),
+    ],
+)
+def test_training_does_not_take_a_folder_for_its_own_by_a_name(tmp_path, layout, file, key):
+    mine = put(tmp_path / layout.mark / "Mine.lean")
     put(tmp_path / "curves.svg")
-    with pytest.raises(MathesisError, match="holds something else"), claimed(tmp_path, mark):
+    shutil.copy(shipped_weights(), tmp_path)
+    with pytest.raises(MathesisError, match="holds something else"), layout.open(tmp_path):
         pass
-    save_file({"a": np.zeros(1)}, tmp_path / mark / "0.safetensors", {"size": "1"})
-    with claimed(tmp_path, mark):
-        assert (tmp_path / mark / "Mine.lean").exists()
+    save_file({"a": np.zeros(1)}, tmp_path / file, {key: "1"})
+    with layout.open(tmp_path) as folder:
+        assert mine.exists() and not any(map(folder.may_write, ["curves.svg", "brain.safetensors"]))
 
 
 def test_export_keeps_the_users_tables_and_card(tmp_path):

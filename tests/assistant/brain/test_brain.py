@@ -5,22 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import torch
 from safetensors.numpy import load_file, save_file
 
 from assistant import Prover
 from assistant.actions.action import Lemma, Pointer, act, applied, backwards, is_well_typed
 from assistant.actions.goal import Goal
+from assistant.brain.backends import NUMPY
 from assistant.brain.batch import collate
 from assistant.brain.brain import Brain
-from assistant.brain.devices import NUMPY, torch_backend
-from assistant.brain.grammar import SYMBOLS, UNKNOWN, Need
-from assistant.brain.inference import Inference
-from assistant.brain.loading import network_from, weights_of
-from assistant.brain.network import Network, rows_of, tensors
+from assistant.brain.grammar import OPERATOR_NAMES, SYMBOLS, UNKNOWN, Need
+from assistant.brain.network import Network
 from assistant.brain.observation import observe
-from assistant.brain.view import MAX_NODES, View
-from assistant.brain.weights import Shape, Weights, read_arrays, shipped_weights
+from assistant.brain.parameters import fresh_weights
+from assistant.brain.torch_backend import TorchBackend
+from assistant.brain.view import MAX_NODES, GoalView
+from assistant.brain.weights import Shape, Weights, WeightsHeader, shipped_weights
 from assistant.search.settings import Settings
 from assistant.sources.context import Imports
 from assistant.sources.naming import named
@@ -104,23 +103,29 @@ def test_energies_and_witnesses_are_seen(brain, look):
     assert [action.operands[0].text for action, _ in after.actions] == ["one\ntwo"]
 
 
+def test_a_new_engine_is_seen_by_the_same_network(brain, look):
+    shown = look("(a b : Int) : 2 * a * b ≤ a ^ 2 + b ^ 2")[0]
+    inputs = [replace(shown, energies=energies) for energies in ({}, {"toy": 0.0}, {"toy": 0.9})]
+    assert len({ranking.value for ranking in brain.rank(inputs, 0)}) == 3
+
+
 def test_an_action_is_read_back_as_it_was_spelt(look):
     shown, goal = look(OWN)
-    menu, fact, lemma = observe(shown)[1], goal.facts[0].proof, Lemma("grow_le")
+    table, fact, lemma = observe(shown)[1], goal.facts[0].proof, Lemma("grow_le")
     for action in (
         act("exact", applied(lemma, *map(Pointer, goal.variables), fact)),
         act("simp", (Lemma("grow"), backwards(fact)), fact),
         act("omega"),
     ):
-        operator, tokens = menu.spell(action)
-        assert menu.read(operator, [choice for _, choice in tokens]) == action
-    assert menu.spell(act("apply", Lemma("absent")))[1][0][1] == UNKNOWN
+        operator, tokens = table.spell(action)
+        assert table.read(operator, [choice for _, choice in tokens]) == action
+    assert table.spell(act("apply", Lemma("absent")))[1][0][1] == UNKNOWN
 
 
 def test_a_large_goal_is_cut_and_keeps_its_target(look):
     facts = " ".join(f"(h{i} : x + {i} < y * {i + 500})" for i in range(100))
     graph = look(f"(x y : Nat) {facts} : x * y = y + 7")[0].graph
-    view = View(graph)
+    view = GoalView(graph)
     assert len(view.node_words()) == MAX_NODES
     assert {*graph.visible(graph.target), graph.context[-1].entity} <= view.nodes.keys()
     assert graph.context[2].entity not in view.nodes
@@ -137,7 +142,7 @@ def test_weights_find_operators_by_name_and_never_propose_one_that_they_lack(wei
 
 
 def rewritten(path, **changes):
-    header = json.loads(read_arrays(shipped_weights(), "mathesis_brain", "")[1]) | changes
+    header = WeightsHeader.read(shipped_weights())[0].model_dump() | changes
     save_file(load_file(shipped_weights()), path, {"mathesis_brain": json.dumps(header)})
 
 
@@ -158,7 +163,7 @@ def test_bad_weights_are_refused_at_once(tmp_path, spoil, cause):
 
 
 def test_weights_of_another_shape_are_refused(weights, mathesis, tmp_path):
-    replace(weights, shape=Shape(width=32)).write(tmp_path / "w")
+    (tmp_path / "w").write_bytes(replace(weights, shape=Shape(width=32)).pack())
     (tmp_path / "T.lean").write_text("example (a b : Nat) : a ^ 7 ≠ b ^ 5 * 2 + 1021 := sorry")
     assert_refused(mathesis("prove", "T.lean", "--model", "w"), "do not fit")
 
@@ -173,44 +178,35 @@ def test_a_cheap_closer_answers_before_the_brain_is_loaded():
         assert not prover._settings.brain.is_loaded
 
 
-@pytest.mark.parametrize("backend", [NUMPY, torch_backend("cpu")], ids=["numpy", "torch"])
-def test_inference_computes_what_was_trained(weights, look, backend):
+def test_numpy_computes_what_torch_trains(weights, look):
     own, bare = look(OWN)[0], replace(look(": True")[0], premises=())
-    batch = collate([observe(shown)[0] for shown in (replace(own, energies={"cone": 0.5}), bare)])
-    operators, chosen = np.array([[3], [5]]), np.array([[len(SYMBOLS) + 2], [1]])
-    needs = np.array([[Need.PREMISE, Need.VARIABLE], [Need.PROPOSITION, Need.PREMISE]])
-    torch.manual_seed(0)
-    untrained = Network(Shape(width=24, layers=2))
-    torch.nn.init.normal_(untrained.energies.weight)
-    for stored in (weights, weights_of(untrained)):
-        ours = Inference(stored, backend)
-        encoding = ours.encode(batch)
-        choices = ours.choices(batch, encoding, ours.embed_lemmas(batch.lemma_words))
-        first = ours.begin(encoding, operators, needs[:, :1])
-        second = ours.extend(first, 0 * chosen, choices, chosen, needs[:, 1:])
-        steps = [
-            ours.pointer_logits(encoding, memory, needs[:, [step]], choices)
-            for step, memory in enumerate([first, second])
-        ]
-        found = ours.value_logits(encoding), ours.operator_logits(encoding), choices.biases
-        expected = trained_outputs(network_from(stored).eval(), batch, operators, chosen, needs)
-        for array, tensor in zip([*found, np.hstack(steps)], expected, strict=True):
-            np.testing.assert_allclose(array, tensor.detach().numpy(), atol=1e-3, rtol=1e-4)
+    observations = [observe(shown)[0] for shown in (replace(own, energies={"cone": 0.5}), bare)]
+    untrained = fresh_weights(Shape(width=24, layers=2), OPERATOR_NAMES, 0)
+    untrained.arrays["energies.weight"] += np.random.default_rng(0).normal(size=(24, 8))
+    for stored in (weights, untrained):
+        networks = (Network(stored, OPERATOR_NAMES, each) for each in (NUMPY, TorchBackend("cpu")))
+        for ours, theirs in zip(*(outputs(each, observations) for each in networks), strict=True):
+            np.testing.assert_allclose(ours, theirs, atol=1e-3, rtol=1e-4)
 
 
-def trained_outputs(network, batch, *spelling):
-    batch, (operators, chosen, needs) = tensors(batch, "cpu"), map(torch.from_numpy, spelling)
+def outputs(network, observations):
+    put = network.backend.put
+    batch = collate(observations, put)
+    needs = put(np.array([[Need.PREMISE, Need.VARIABLE], [Need.PROPOSITION, Need.PREMISE]]))
     encoding = network.encode(batch)
     choices = network.choices(batch, encoding, network.embed_lemmas(batch.lemma_words))
-    previous = torch.cat([network.operators(operators), rows_of(choices.keys, chosen)], 1)
-    memories = network.advance(encoding.goals, previous, needs)
-    pointers = network.pointer_logits(encoding.goals, memories, needs, choices)
-    values = network.value_logits(encoding)
-    return values, network.operator_logits(encoding), choices.biases, pointers
+    operators = network.embedding("operators", put(np.array([[3], [5]])))
+    chosen = network.pick(choices.keys, put(np.array([[len(SYMBOLS) + 2], [1]])))
+    found = [network.value_logits(encoding), network.operator_logits(encoding), choices.biases]
+    memory = encoding.goals[:, None]
+    for step, previous in enumerate([operators, chosen]):
+        memory = network.advance(memory, previous, needs[:, [step]])
+        found.append(network.pointer_logits(encoding, memory, needs[:, [step]], choices))
+    return map(network.backend.get, found)
 
 
 def test_torch_ranks_as_numpy_does(weights, brain, look):
     inputs = [look(OWN)[0], replace(look(": True")[0], premises=())]
-    in_torch = Brain(weights, torch_backend("cpu")).rank(inputs, 8)
+    in_torch = Brain(weights, TorchBackend("cpu")).rank(inputs, 8)
     for ours, theirs in zip(brain.rank(inputs, 8), in_torch, strict=True):
         assert chances(ours) == pytest.approx(chances(theirs), abs=1e-4)

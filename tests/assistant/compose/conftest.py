@@ -81,8 +81,8 @@ def models(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def settings(models):
-    from assistant.compose.settings import Settings
+    from assistant.compose.settings import ComposeSettings
 
     sizes = {"tokens": 40, "width": 16, "rank": 4, "layers": 2, "batch_size": 3, "graph_epochs": 1}
     names = {"encoder": models["encoder"], "decoder": models["decoder"]}
-    return Settings(**names, **sizes, threshold=-1, future=0.2)
+    return ComposeSettings(**names, **sizes, threshold=-1, future=0.2)

@@ -7,9 +7,9 @@ import pytest
 from assistant import MathesisError
 from assistant.cli.main import app
 from assistant.compose.job import train_compose
-from assistant.compose.sources import Sources
-from assistant.compose.stage import Stage
-from assistant.compose.stored import read_run, write_run
+from assistant.compose.sources import DataPaths
+from assistant.compose.stored import read_run
+from assistant.training.loop import Trainer
 from tests.commands import rows_in
 
 
@@ -25,7 +25,7 @@ def command(capsys):
 @pytest.fixture
 def train(papers, export, settings):
     def run(out, **changes):
-        sources = Sources(corpus=papers, formal=export)
+        sources = DataPaths(corpus=papers, formal=export)
         return train_compose(sources, settings.model_copy(update=changes), out, "cpu")
 
     return run
@@ -62,7 +62,7 @@ def test_it_learns_its_corpus_and_lists_what_a_claim_drew_on(
 def test_a_killed_run_ends_with_the_same_weights(train, tmp_path, monkeypatch):
     lengths = {"graph_epochs": 10, "epochs": 10}  # 20 steps each
     whole = train(tmp_path / "whole", **lengths).read_bytes()
-    step, taken = Stage._step, []
+    step, taken = Trainer.descend, []
 
     def dying(*arguments):
         taken.append(None)
@@ -70,7 +70,7 @@ def test_a_killed_run_ends_with_the_same_weights(train, tmp_path, monkeypatch):
             raise KeyboardInterrupt
         return step(*arguments)
 
-    monkeypatch.setattr(Stage, "_step", dying)
+    monkeypatch.setattr(Trainer, "descend", dying)
     for _ in range(2):
         with pytest.raises(KeyboardInterrupt):
             train(tmp_path / "killed", **lengths)
@@ -105,11 +105,11 @@ def test_a_run_is_refused_if_it_or_its_models_have_changed(command, train, model
         with pytest.raises(MathesisError, match=cause):
             command("conjecture", "claims", run, "sylow")
 
-    write_run(run, header, dict(list(arrays.items())[1:]))
+    file.write_bytes(header.pack(dict(list(arrays.items())[1:])))
     assert_refused("do not fit")
     shutil.copytree(models["gpt2"], decoder, dirs_exist_ok=True)
     assert_refused("other weights")
-    write_run(run, header.model_copy(update={"version": 2}), arrays)
+    file.write_bytes(header.model_copy(update={"version": 2}).pack(arrays))
     assert_refused("does not know")
     file.write_bytes(file.read_bytes()[:-9])
     assert_refused("not a whole safetensors file")

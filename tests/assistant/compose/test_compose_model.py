@@ -7,25 +7,24 @@ import torch
 
 from assistant.compose import decoder as decoding
 from assistant.compose import losses, pretrained
-from assistant.compose.batch import Graphs, batch_of
-from assistant.compose.contexts import Contexts
+from assistant.compose.anchors import AnchorIndex
+from assistant.compose.batch import GraphBatch, batch_of
 from assistant.compose.embedder import Embedder
-from assistant.compose.examples import View, split
+from assistant.compose.examples import CorpusView, split
 from assistant.compose.library import read_library
 from assistant.compose.model import Model
-from assistant.compose.objectives import Objectives
+from assistant.compose.objectives import Objectives, prepare
 from assistant.compose.settings import Variant
-from assistant.compose.training import lessons_of
 
 
 @pytest.fixture
-def contexts(corpus, export, settings):
-    return Contexts(corpus, read_library(export), Embedder(settings.encoder, 40, "cpu"), -1)
+def index(corpus, export, settings):
+    return AnchorIndex(corpus, read_library(export), Embedder(settings.encoder, 40, "cpu"), -1)
 
 
-def stirred(settings, **changes):
+def stirred(settings, index, **changes):
     """With no weight at zero, as after training."""
-    model = Model(settings.model_copy(update=changes), 32, "cpu")
+    model = Model(settings.model_copy(update=changes), index.corpus, index.library, "cpu")
     for parameter in model.trained.parameters():
         parameter.data += 0.2 * torch.randn_like(parameter)
     model.trained.eval()
@@ -39,46 +38,48 @@ def test_a_text_is_embedded_once(settings, monkeypatch):
     assert (again[::-1] == first).all() and first[0] @ first[0] == pytest.approx(1)
 
 
-def test_the_targets_own_declaration_is_kept_out_of_its_input(corpus, contexts):
+def test_the_targets_own_declaration_is_kept_out_of_its_input(corpus, index):
     examples = split(corpus, 0, 0).past
-    hidden = contexts.around([(each.anchor, each.view) for each in examples])
-    shown = contexts.around([(each.anchor, View(corpus)) for each in examples])
-    answers = [contexts.matches[each.target.id].name for each in examples]
+    hidden = index.around([(each.anchor, each.view) for each in examples])
+    shown = index.around([(each.anchor, CorpusView(corpus)) for each in examples])
+    answers = [index.matches[each.target.id].name for each in examples]
     assert any(name in c.formal.nodes for name, c in zip(answers, shown, strict=True))
     assert not any(name in c.formal.nodes for name, c in zip(answers, hidden, strict=True))
 
 
-def test_an_encoder_tells_edges_apart_by_kind_and_direction(corpus, contexts, settings):
-    encoder = stirred(settings).fusion.scientific
-    graphs, _ = batch_of(contexts.around([("powers", View(corpus))]), contexts, "cpu")
+def test_an_encoder_tells_edges_apart_by_kind_and_direction(corpus, index, settings):
+    encoder = stirred(settings, index).fusion.scientific
+    graphs, _ = batch_of(index.around([("powers", CorpusView(corpus))]), index, "cpu")
     for edges in (graphs.edges.transpose(2, 3), graphs.edges.roll(1, 1)):
         assert not torch.allclose(encoder(graphs), encoder(replace(graphs, edges=edges)), atol=1e-3)
 
 
 @pytest.mark.parametrize("decoder", ["decoder", "gpt2"])
 def test_neither_padding_nor_cached_layers_change_a_loss(
-    corpus, contexts, settings, models, decoder, monkeypatch
+    corpus, index, settings, models, decoder, monkeypatch
 ):
     monkeypatch.setattr(pretrained, "_precision", lambda _: torch.float32)
-    model = stirred(settings, decoder=models[decoder])
-    lessons = lessons_of(split(corpus, 0, 0).past, contexts, model)
+    model = stirred(settings, index, decoder=models[decoder])
+    examples = prepare(split(corpus, 0, 0).past, model)
 
-    def surprise(texts, graphs):
-        fused = model.fuse([each.context for each in graphs], contexts)
-        return model.decoder.surprise([each.text for each in texts], fused)
+    def generation_loss(texts, graphs):
+        fused = model.fuse([each.graphs for each in graphs])
+        return model.decoder.generation_loss([each.text for each in texts], fused)
 
-    together = surprise(lessons, lessons)
-    assert not torch.allclose(together, surprise(lessons, lessons[::-1]), atol=1e-3)
+    together = generation_loss(examples, examples)
+    assert not torch.allclose(together, generation_loss(examples, examples[::-1]), atol=1e-3)
     monkeypatch.setattr(model.decoder._frozen, "_frozen", [])
-    assert torch.allclose(together, torch.cat([surprise([x], [x]) for x in lessons]), atol=1e-4)
+    assert torch.allclose(
+        together, torch.cat([generation_loss([x], [x]) for x in examples]), atol=1e-4
+    )
 
 
-def test_the_five_losses_reach_every_trained_weight(corpus, contexts, settings):
-    model = stirred(settings)
-    lessons = lessons_of(split(corpus, 0, 0).past, contexts, model)
-    objectives, chance = Objectives(model, contexts, lessons), random.Random(0)
-    found = objectives.graphs(lessons, chance) | objectives.generation(lessons, chance)
-    assert found.keys() == losses.WEIGHTS.keys() and all(loss > 0 for loss in found.values())
+def test_the_five_losses_reach_every_trained_weight(corpus, index, settings):
+    model = stirred(settings, index)
+    examples = prepare(split(corpus, 0, 0).past, model)
+    objectives = Objectives(model, examples)
+    found = objectives.graphs(examples) | objectives.generation(examples)
+    assert found.keys() == losses.LOSS_WEIGHTS.keys() and all(loss > 0 for loss in found.values())
     sum(found.values()).backward()
     assert [name for name, p in model.trained.named_parameters() if p.grad is None] == []
 
@@ -94,7 +95,7 @@ def test_the_losses_are_the_papers():
     assert losses.margin(torch.tensor([1.0, 1]), torch.tensor([2.0, 1])) == pytest.approx(0.1)
     edges = torch.zeros(1, 1, 3, 3)
     edges[0, 0, 1, 0] = 1
-    graphs, apart = Graphs(None, None, yes, edges), torch.tensor([[[20.0], [20], [-20]]])
+    graphs, apart = GraphBatch(None, None, yes, edges), torch.tensor([[[20.0], [20], [-20]]])
     assert losses.link(apart, graphs) < 1e-5 < 10 < losses.link(apart.roll(1, 1), graphs)
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from assistant import MathesisError
 from assistant.compose.library import read_library
-from assistant.compose.sources import Sources
+from assistant.compose.sources import DataPaths
 
 PREAMBLE = r"""\newtheorem{satz}{Theorem}\newtheorem{rem}{Remark}\newtheorem{lemma}{Hilfssatz}
 \newenvironment{slogan}{\comment}{\endcomment}
@@ -53,7 +53,7 @@ def write_book(folder, save=str.encode):
 
 def read(path, order=None):
     warnings = []
-    return Sources(corpus=path, order=order).read_corpus(warnings.append), warnings
+    return DataPaths(corpus=path, order=order).read_corpus(warnings.append), warnings
 
 
 def targets(item):

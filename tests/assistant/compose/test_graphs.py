@@ -4,7 +4,7 @@ import numpy as np
 
 from assistant.compose.alignment import Aligner
 from assistant.compose.corpus import Citation, Corpus, Paper, Result
-from assistant.compose.examples import View, split
+from assistant.compose.examples import CorpusView, split
 from assistant.compose.graphs import (
     Dependencies,
     FormalEdge,
@@ -20,7 +20,7 @@ def named_edges(graph):
 
 
 def test_the_scientific_graph_has_three_kinds_of_edge(corpus):
-    graph = scientific_graph("squares#T1", View(corpus))
+    graph = scientific_graph("squares#T1", CorpusView(corpus))
     assert {"powers", "residues", "orders"} < set(graph.nodes) and "groups" not in graph.nodes
     assert named_edges(graph) > {
         (ScientificEdge.CITES, "squares", "powers"),
@@ -37,21 +37,21 @@ def test_the_most_relevant_five_and_then_three_papers_are_kept():
     names = ["p"]
     for name in names:
         names += [citation.target for citation in paper(name).cites]
-    graph = scientific_graph("p", View(Corpus(map(paper, names), [])))
+    graph = scientific_graph("p", CorpusView(Corpus(map(paper, names), [])))
     first = {f"p{n}" for n in "65432"}
     assert set(graph.nodes) == {"p", *first, *(name + n for name in first for n in "654")}
 
 
 def test_no_input_has_its_target_or_anything_of_the_future():
-    chance, count = random.Random(0), 300
+    rng, count = random.Random(0), 300
     ids = [f"p{n}" for n in range(30)] + [f"r{n}" for n in range(count)]
 
     def cites(size):  # forwards too
-        return tuple(Citation(name, 1) for name in chance.sample(ids, size))
+        return tuple(Citation(name, 1) for name in rng.sample(ids, size))
 
     papers = [Paper(name, name, "", "", at, cites(1)) for at, name in enumerate(ids[:30])]
     results = [
-        Result(name, chance.choice(ids[:30]), "lemma", f"<{at % 200}>", at + 30, cites(5))
+        Result(name, rng.choice(ids[:30]), "lemma", f"<{at % 200}>", at + 30, cites(5))
         for at, name in enumerate(ids[30:])
     ]
     corpus = Corpus(papers, results)

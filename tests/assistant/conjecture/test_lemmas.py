@@ -6,7 +6,7 @@ import pytest
 
 from assistant import Prover
 from assistant.conjecture.lemmas import conjecture_lemmas
-from assistant.training.examples import example_of
+from assistant.training.shards import example_of
 from assistant.training.sources import sources_in
 from lean_bridge.errors import MathesisError
 from lean_bridge.text.source import Source
@@ -97,7 +97,7 @@ def test_errors_are_reported_and_the_rest_is_explored(conjecture, tmp_path):
     (source,), _ = sources_in([tmp_path])
     lessons = [lesson for lesson in source.samples() if lesson.action]
     assert "induction" in [lesson.action.name.partition("_")[0] for lesson in lessons]
-    assert all(example_of(lesson).answer.operator.size for lesson in lessons)
+    assert all(example_of(lesson).labels.operator.size for lesson in lessons)
 
 
 def test_a_file_without_definitions_gives_nothing(conjecture):

@@ -5,7 +5,6 @@ import json
 import os
 import random
 import signal
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -129,7 +128,7 @@ def test_the_rules_prove_a_theorem_with_branches_and_a_kill_costs_one_episode():
     with contextlib.closing(ProofEnv(game, undo=True, render_mode="ansi")) as env:
         env.reset()
         assert env.render().endswith("⊢ p ∨ q → q ∨ p")
-        os.kill(env.board.worker.pid, signal.SIGKILL)
+        os.kill(env.tree.worker.pid, signal.SIGKILL)
         _, reward, has_ended, is_cut, info = env.step(1)
         assert (reward, has_ended, is_cut, info["crashed"]) == (0, False, True, True)
         assert any(wins_at_random(env, random.Random(seed)) for seed in range(10))
@@ -153,7 +152,7 @@ def test_a_crash_truncates_one_episode_of_several():
 
 
 def test_the_q_table_undoes_for_ever_until_that_costs(tmp_path, goal_in):
-    results = {kind: cancellation.train(kind, 8, range(2)) for kind in cancellation.KINDS}
+    results = cancellation.experiment(tmp_path, 8, range(2))
     for kind, agents in results.items():
         for first, *_, last in agents:
             if kind.undo_cost:
@@ -161,12 +160,11 @@ def test_the_q_table_undoes_for_ever_until_that_costs(tmp_path, goal_in):
             elif not kind.random_ties:
                 assert last.proof is None and last.undos > 0.9 * last.attempts
     history, graph = (
-        sum(agent[-1].rows for agent in results[cancellation.Kind(0, True, by_history)])
+        sum(agent[-1].rows for agent in results[cancellation.AgentKind(0, True, by_history)])
         for by_history in (True, False)
     )
     assert graph < history
-    cancellation.write_results(tmp_path, results)
-    assert len(ElementTree.parse(tmp_path / "attempts.svg").findall(".//{*}polyline")) == 6
+    assert (tmp_path / "attempts.svg").read_text().count('id="curve-') == 6
     assert len(json.loads((tmp_path / "episodes.json").read_bytes())["kinds"]) == 6
     written = (tmp_path / "Cancellation.lean").read_text(encoding="utf-8")
     assert goal_in(f"{written}example : True := by\n  have := @cancellation\n  sorry\n")

@@ -2,22 +2,26 @@
 
 import json
 import shutil
-from itertools import islice
-from xml.etree import ElementTree
 
 import pytest
 import torch
 
 from assistant import Prover
 from assistant.brain.brain import Brain
-from assistant.brain.grammar import UNKNOWN
+from assistant.brain.grammar import OPERATOR_NAMES, UNKNOWN
+from assistant.brain.network import Network
 from assistant.brain.observation import observe
-from assistant.brain.weights import Shape, Weights, shipped_weights
-from assistant.training.examples import Shelf
+from assistant.brain.parameters import fresh_weights
+from assistant.brain.torch_backend import TorchBackend
+from assistant.brain.weights import WEIGHTS, Shape, Weights, shipped_weights
+from assistant.jobs.folder import Folder
+from assistant.training.checkpoint import TrainingState
+from assistant.training.cloning import Cloning
 from assistant.training.exercises import exercises
-from assistant.training.fitting import WEIGHTS, Fitting
-from assistant.training.objective import losses
-from assistant.training.recipe import Recipe
+from assistant.training.layouts import CHECKPOINT
+from assistant.training.loop import Trainer
+from assistant.training.losses import losses
+from assistant.training.shards import ShardCache
 from assistant.training.sources import open_dataset, sources_in
 from assistant.training.theorems import sample_theorems, search_theorems
 from lean_bridge import MathesisError
@@ -40,18 +44,13 @@ def sources(dataset):
     return sources_in([dataset])[0]
 
 
-@pytest.fixture(scope="module")
-def shards(sources, tmp_path_factory):
-    return list(map(Shelf(tmp_path_factory.mktemp("examples")), sources))
+def clone(folder, sources, epochs, batch_size=16, seed=0):
+    cloning = Cloning(Folder.at(folder), epochs, batch_size, 0.02, seed)
+    return cloning.train(sources, sources[:1], TINY)
 
 
-def fitting(folder, shards, epochs, batch_size=16, seed=0):
-    folder.mkdir(exist_ok=True)
-    return Fitting(folder, shards, shards[:1], Recipe(epochs, batch_size, 0.02, seed), TINY, "cpu")
-
-
-def test_a_small_set_is_learnt_by_heart(sources, shards, tmp_path):
-    list(fitting(tmp_path, shards, 120, batch_size=64).run())
+def test_a_small_set_is_learnt_by_heart(sources, tmp_path):
+    clone(tmp_path, sources, 120, batch_size=64)
     samples = [sample for source in sources for sample in source.samples() if sample.action]
     rankings = Brain(Weights.read(tmp_path / WEIGHTS)).rank([x.shown for x in samples], 4)
     hits = []
@@ -64,23 +63,45 @@ def test_a_small_set_is_learnt_by_heart(sources, shards, tmp_path):
     assert len(hits) > 30 and sum(hits) > 0.85 * len(hits)
 
 
-def test_a_resumed_run_equals_an_unbroken_one(shards, tmp_path):
-    list(fitting(tmp_path / "whole", shards, 3).run())
-    list(islice(fitting(tmp_path / "broken", shards, 3).run(), 7))
-    resumed = fitting(tmp_path / "broken", shards, 3)
-    assert 0 < resumed.progress.step < resumed.steps
-    list(resumed.run())
+def test_a_resumed_run_equals_an_unbroken_one(sources, tmp_path, monkeypatch):
+    whole, broken, descend = tmp_path / "whole", tmp_path / "broken", Trainer.descend
+    clone(whole, sources, 3)
+
+    def dying(trainer, found):
+        if trainer.state.step == 7:
+            raise KeyboardInterrupt
+        return descend(trainer, found)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Trainer, "descend", dying)
+        clone(broken, sources, 3)
+    assert TrainingState.read(broken / CHECKPOINT)[0].step > 0
+    monkeypatch.setattr("assistant.training.cloning.OPERATOR_NAMES", ("newer", *OPERATOR_NAMES))
+    clone(broken, sources, 3)
     for name in (WEIGHTS, "curves.svg"):
-        assert (tmp_path / "whole" / name).read_bytes() == (tmp_path / "broken" / name).read_bytes()
+        assert (whole / name).read_bytes() == (broken / name).read_bytes()
     with pytest.raises(MathesisError, match=r"other settings \(seed\)"):
-        fitting(tmp_path / "broken", shards, 3, seed=1)
+        clone(broken, sources, 3, seed=1)
 
 
-def test_half_precision_gives_nearly_the_same_losses(shards, tmp_path):
-    network, examples = fitting(tmp_path, shards, 1).network.eval(), shards[0].read()
-    exact = sum(losses(network, examples, "cpu").values())
+@pytest.mark.parametrize("name", ["curves.svg", WEIGHTS, CHECKPOINT])
+def test_resuming_never_replaces_a_users_file(sources, tmp_path, name):
+    clone(tmp_path, sources, 1, batch_size=4096)
+    mine = shipped_weights().read_bytes() if name == WEIGHTS else b"mine"
+    (tmp_path / name).write_bytes(mine)
+    with pytest.raises(MathesisError, match=f"{name} was not written by Mathesis"):
+        clone(tmp_path, sources, 1, batch_size=4096)
+    assert (tmp_path / name).read_bytes() == mine
+
+
+def test_half_precision_gives_nearly_the_same_losses(sources, tmp_path):
+    network = Network(fresh_weights(TINY, OPERATOR_NAMES, 0), OPERATOR_NAMES, TorchBackend("cpu"))
+    for parameter in network.parameters.values():
+        parameter.requires_grad_()
+    examples = ShardCache(Folder.at(tmp_path)).make(sources[0]).read()
+    exact = sum(losses(network, examples).values())
     with torch.autocast("cpu", torch.bfloat16):
-        rough = sum(losses(network, examples, "cpu").values())
+        rough = sum(losses(network, examples).values())
     rough.backward()
     assert rough.item() == pytest.approx(exact.item(), rel=0.05)
 
@@ -95,7 +116,9 @@ def test_held_out_modules_are_not_learnt_and_older_exports_are(export, orchard, 
     for file in (out / "modules").iterdir():
         record = json.loads(file.read_text())
         file.write_text(json.dumps({k: v for k, v in record.items() if k != "constants"}))
-    assert {s.name: Shelf(tmp_path)(s).size for s in sources_in([out])[0]} == counts
+    assert {
+        s.name: ShardCache(Folder.at(tmp_path)).make(s).size for s in sources_in([out])[0]
+    } == counts
 
 
 def test_fine_tuning_writes_weights_and_curves(mathesis, dataset, tmp_path):
@@ -105,7 +128,7 @@ def test_fine_tuning_writes_weights_and_curves(mathesis, dataset, tmp_path):
     tuned, shipped = Weights.read(tmp_path / run.stdout.strip()), Weights.read(shipped_weights())
     change = abs(tuned.arrays["pointer.weight"] - shipped.arrays["pointer.weight"]).max()
     assert 0 < change < 0.02
-    assert len(ElementTree.parse(tmp_path / "a run/curves.svg").findall(".//{*}polyline")) == 8
+    assert (tmp_path / "a run/curves.svg").read_text().count('id="curve-') == 8
 
 
 def test_bad_input_is_refused_and_loses_nothing(mathesis, dataset, tmp_path):

@@ -13,7 +13,7 @@ class Reward(StrEnum):
 
 
 @dataclass(frozen=True)
-class Plan:
+class PpoSettings:
     reward: Reward = Reward.DENSE
     seed: int = 0
     workers: int = 1
@@ -23,7 +23,5 @@ class Plan:
     pull: float = 0.01  # the weight of the divergence from the cloned policy
 
     def __post_init__(self) -> None:
-        if not 0 < self.learning_rate < math.inf:
-            raise MathesisError("--learning-rate must be a positive number")
         if not (0 <= self.entropy < math.inf and 0 <= self.pull < math.inf):
             raise MathesisError("--entropy and --pull must be numbers, and not negative")

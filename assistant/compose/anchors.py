@@ -7,20 +7,20 @@ from assistant.compose.alignment import Aligner, Match
 from assistant.compose.cache import Vectors
 from assistant.compose.corpus import Corpus
 from assistant.compose.embedder import Embedder
-from assistant.compose.examples import View
+from assistant.compose.examples import CorpusView
 from assistant.compose.graphs import Dependencies, Graph, scientific_graph
 from assistant.compose.library import Library
 
 
 @dataclass(frozen=True)
-class Context:
+class AnchorGraphs:
     anchor: str
     scientific: Graph
     formal: Graph
     pairs: tuple[tuple[int, int], ...]  # a result's index, and that of its declaration
 
 
-class Contexts:
+class AnchorIndex:
     """The library is embedded whole, and of the corpus only what is asked for."""
 
     def __init__(
@@ -42,17 +42,17 @@ class Contexts:
             matches = zip(new, self._aligner.align(vectors, self._threshold), strict=True)
             self.matches |= {n: match for n, match in matches if match and n in self.corpus.results}
 
-    def around(self, anchors: Sequence[tuple[str, View]]) -> list[Context]:
+    def around(self, anchors: Sequence[tuple[str, CorpusView]]) -> list[AnchorGraphs]:
         graphs = [scientific_graph(anchor, view) for anchor, view in anchors]
         targets = [view.target.id for _, view in anchors if view.target]
         self.embed([*targets, *(name for graph in graphs for name in graph.nodes)])
         return [self._joined(*each, graph) for each, graph in zip(anchors, graphs, strict=True)]
 
-    def _joined(self, anchor: str, view: View, scientific: Graph) -> Context:
+    def _joined(self, anchor: str, view: CorpusView, scientific: Graph) -> AnchorGraphs:
         nodes = enumerate(scientific.nodes)
         matched = {at: self.matches[name].name for at, name in nodes if name in self.matches}
         # The library may have the target too.
         answer = self.matches.get(view.target.id) if view.target else None
         formal = self._dependencies.graph(list(matched.values()), answer.name if answer else None)
         pairs = ((at, formal.nodes.index(n)) for at, n in matched.items() if n in formal.nodes)
-        return Context(anchor, scientific, formal, tuple(pairs))
+        return AnchorGraphs(anchor, scientific, formal, tuple(pairs))
