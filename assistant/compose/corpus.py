@@ -4,13 +4,16 @@ import difflib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from lean_bridge.errors import MathesisError
+from lean_bridge.files import read_text
+from lean_bridge.text.source import BYTE_ORDER_MARK
 
 DEFINITION = "definition"
 KINDS = ("theorem", "proposition", "corollary", "lemma", DEFINITION)  # the weightiest first
-MAX_FILE_BYTES = 2**30
 
+_MAX_FILE_BYTES = 2**30
 _SECTION_WEIGHTS = {"introduction": 2, "abstract": 3, "statement": 4, "proof": 4}
 _DEPENDENCE = re.compile(
     r"\b(by|using|uses?|appl(y|ying|ies)|follows? from|as in|extends?|generali[sz]es?)\b", re.I
@@ -47,6 +50,10 @@ class Result:
     time: int
     cites: tuple[Citation, ...]
     is_main: bool = False
+
+
+def read_file(path: Path) -> str:
+    return read_text(path, _MAX_FILE_BYTES).removeprefix(BYTE_ORDER_MARK)
 
 
 def relevance(section: str, context: str) -> int:

@@ -31,8 +31,7 @@ class Generated:
 class Decoder:
     def __init__(self, settings: ComposeSettings, device: str) -> None:
         loaded = load(settings.decoder, "AutoModelForCausalLM", device)
-        self._model, self._tokenizer = loaded.model, loaded.tokenizer
-        self.fingerprint, self._tokens = loaded.fingerprint, settings.tokens
+        (self._model, self._tokenizer, self.fingerprint), self._tokens = loaded, settings.tokens
         config = self._model.config.get_text_config()
         self.context: float = getattr(config, "max_position_embeddings", None) or math.inf
         depth = config.num_hidden_layers

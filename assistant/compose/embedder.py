@@ -19,11 +19,11 @@ _TYPOGRAPHY = re.compile(
 
 class Embedder:
     def __init__(self, name: str, tokens: int, device: str, progress: Progress = SILENT) -> None:
-        self._loaded, self._progress = load(name, "AutoModel", device), progress
-        self._tokens = min(tokens, self._loaded.tokenizer.model_max_length)
+        self._model, self._tokenizer, self.fingerprint = load(name, "AutoModel", device)
+        self._tokens = min(tokens, self._tokenizer.model_max_length)
         self._has_prefixes = bool(re.search(r"\be5\b", name, re.I))  # E5 was trained with them.
-        self.fingerprint = self._loaded.fingerprint
-        self.width: int = self._loaded.model.config.hidden_size
+        self._progress = progress
+        self.width: int = self._model.config.hidden_size
         self._cache = Cache(f"embeddings-{self.fingerprint}-{self._tokens}")
 
     def informal(self, texts: Sequence[str]) -> Vectors:
@@ -38,7 +38,7 @@ class Embedder:
         texts = [prefix + " ".join(_TYPOGRAPHY.sub(" ", text).split()) for text in texts]
         found = self._cache.find(texts)
         if missing := sorted(set(texts) - found.keys()):
-            ids = self._loaded.tokenizer(missing, truncation=True, max_length=self._tokens)
+            ids = self._tokenizer(missing, truncation=True, max_length=self._tokens)
             pending = sorted(zip(missing, ids["input_ids"], strict=True), key=lambda p: len(p[1]))
             with self._progress.progress_bar("Embedding", len(pending)) as bar:
                 for start in range(0, len(pending), _BATCH_SIZE):
@@ -49,9 +49,8 @@ class Embedder:
         return np.array([found[text] for text in texts], np.float32).reshape(-1, self.width)
 
     def _pooled(self, rows: Sequence[list[int]]) -> Vectors:
-        model = self._loaded.model
-        batch = self._loaded.tokenizer.pad({"input_ids": list(rows)}, return_tensors="pt")
+        batch = self._tokenizer.pad({"input_ids": list(rows)}, return_tensors="pt")
         with torch.inference_mode():
-            states = model(**batch.to(model.device)).last_hidden_state.float()
+            states = self._model(**batch.to(self._model.device)).last_hidden_state.float()
             sums = (states * batch["attention_mask"][..., None]).sum(1)
             return np.asarray(torch.nn.functional.normalize(sums, dim=-1).cpu())

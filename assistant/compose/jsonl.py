@@ -6,19 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, StringConstraints, ValidationError
 
-from assistant.compose.corpus import (
-    KINDS,
-    MAX_FILE_BYTES,
-    Citation,
-    Corpus,
-    Paper,
-    Result,
-    relevance,
-)
+from assistant.compose.corpus import KINDS, Citation, Corpus, Paper, Result, read_file, relevance
 from lean_bridge.errors import MathesisError
-from lean_bridge.files import read_text
 from lean_bridge.projects.toolchain import Notify
-from lean_bridge.text.source import BYTE_ORDER_MARK
 
 _DATE = re.compile(r"(\d{4})(?:-(0[1-9]|1[0-2])(?:-(0[1-9]|[12]\d|3[01])(?:[T ]\d\d:\S*)?)?)?")
 
@@ -106,8 +96,7 @@ def read_jsonl(path: Path, warn: Notify) -> Corpus:
 
 def _rows(path: Path) -> list[tuple[int, _Paper]]:
     rows = []
-    text = read_text(path, MAX_FILE_BYTES).removeprefix(BYTE_ORDER_MARK)
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(read_file(path).split("\n"), 1):
         try:
             if line.strip():
                 rows.append((number, _Paper.model_validate_json(line)))

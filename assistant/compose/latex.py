@@ -4,13 +4,11 @@ import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 
-from assistant.compose.corpus import MAX_FILE_BYTES, Citation, Corpus, Paper, Result
+from assistant.compose.corpus import Citation, Corpus, Paper, Result, read_file
 from assistant.compose.latex_files import documents_in
 from assistant.compose.latex_outline import Item, Outline
 from lean_bridge.errors import MathesisError
-from lean_bridge.files import read_text
 from lean_bridge.projects.toolchain import Notify
-from lean_bridge.text.source import BYTE_ORDER_MARK
 
 
 def read_latex(folder: Path, order: Path | None, warn: Notify) -> Corpus:
@@ -85,7 +83,7 @@ def _times(outlines: list[Outline], order: Path | None) -> dict[Item, int]:
     items = [(outline.document.name, item) for outline in outlines for item in outline.items]
     if order is None:
         return {item: time for time, (_, item) in enumerate(items)}
-    lines = read_text(order, MAX_FILE_BYTES).removeprefix(BYTE_ORDER_MARK).splitlines()
+    lines = read_file(order).splitlines()
     listed = (line.rpartition(",")[2].strip() for line in lines if not line.startswith("#"))
     ranks = {label: rank for rank, label in enumerate(dict.fromkeys(listed))}
     times: dict[Item, int] = {}

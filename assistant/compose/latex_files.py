@@ -6,11 +6,9 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from assistant.compose.corpus import MAX_FILE_BYTES
+from assistant.compose.corpus import read_file
 from lean_bridge.errors import MathesisError
-from lean_bridge.files import read_text
 from lean_bridge.projects.toolchain import Notify
-from lean_bridge.text.source import BYTE_ORDER_MARK
 
 _UNREAD = re.compile(
     r"\\[\\%]|(%[^\n]*|\\verb\*?([^\w\s])[^\n]*?\2"
@@ -83,8 +81,5 @@ def documents_in(folder: Path, warn: Notify) -> list[Document]:
 
 
 def _read(file: Path) -> str:
-    text = read_text(file, MAX_FILE_BYTES).removeprefix(BYTE_ORDER_MARK)
-    return _UNREAD.sub(
-        lambda found: "\n" * found[0].count("\n") if found[1] else found[0],
-        re.sub(r"\r\n?", "\n", text),
-    )
+    text = re.sub(r"\r\n?", "\n", read_file(file))
+    return _UNREAD.sub(lambda found: "\n" * found[0].count("\n") if found[1] else found[0], text)

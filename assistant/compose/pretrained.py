@@ -2,25 +2,18 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
-from assistant.extras import require_extra
 from lean_bridge.errors import MathesisError
 
 _SAMPLED_VALUES = 256
 
 
-@dataclass(frozen=True)
-class Pretrained:
-    model: Any
-    tokenizer: Any
-    fingerprint: str  # A name can come to mean other weights.
+def load(name: str, auto_class: str, device: str) -> tuple[Any, Any, str]:
+    """A frozen model, its tokenizer, and a fingerprint (a name can come to mean other weights).
 
-
-def load(name: str, auto_class: str, device: str) -> Pretrained:
-    """Frozen. No code from the model's repository is run, and nothing is unpickled."""
-    require_extra("compose", "COMPOSE")
+    No code from the model's repository is run, and nothing is unpickled.
+    """
     import transformers
     from safetensors import SafetensorError
 
@@ -29,10 +22,7 @@ def load(name: str, auto_class: str, device: str) -> Pretrained:
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         model = getattr(transformers, auto_class).from_pretrained(
-            name,
-            trust_remote_code=False,
-            use_safetensors=True,
-            dtype=_precision(device),
+            name, trust_remote_code=False, use_safetensors=True, dtype=_precision(device)
         )
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         raise MathesisError(f"cannot load the model {name}: {error}") from error
@@ -44,7 +34,7 @@ def load(name: str, auto_class: str, device: str) -> Pretrained:
             sample = tensor.detach().flatten()[:_SAMPLED_VALUES]
             digest.update(sample.bfloat16().float().numpy().tobytes())  # alike in each precision
     model.requires_grad_(False)
-    return Pretrained(model.to(device).eval(), tokenizer, digest.hexdigest()[:32])
+    return model.to(device).eval(), tokenizer, digest.hexdigest()[:32]
 
 
 def _precision(device: str) -> Any:

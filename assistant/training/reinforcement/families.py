@@ -8,7 +8,7 @@ engines' caps.
 
 import random
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -54,8 +54,8 @@ class _Draft:
         self.hypotheses.append(self.comparison(gap, sign))
         return gap
 
-    def bound(self, quantity: Polynomial) -> Polynomial:
-        return self.assume((quantity - self.number()) * self.rng.choice((1, -1)))
+    def bounds(self, terms: Iterable[Polynomial]) -> list[Polynomial]:
+        return [self.assume((term - self.number()) * self.rng.choice((1, -1))) for term in terms]
 
     def assume_of_f(self, statement: str) -> None:
         self.binders += " (f : Rat → Rat)"
@@ -90,8 +90,7 @@ def _additive(rng: Rng) -> _Summands:
     """A functional equation in two variables."""
     draft, k = _Draft(rng, 5, has_powers=False), rng.randint(2, 6)
     draft.assume_of_f(f"∀ u v, f (u + v) = f u + f v + {k} * u * v")
-    for quantity in draft.quantities:
-        draft.bound(quantity)
+    draft.bounds(draft.quantities)
     f, pairs = draft.f, combinations(draft.quantities, 2)
     return draft, [f(a) + f(b) + a * b * k - f(a + b) for a, b in pairs]
 
@@ -108,8 +107,7 @@ def _recurrence(rng: Rng) -> _Summands:
     """A recurrence, at sums of variables."""
     draft, k, m = _Draft(rng, 5, has_powers=False), rng.randint(2, 5), rng.randint(2, 9)
     draft.assume_of_f(f"∀ t, f (t + 1) = {k} * f t + {m} * t")
-    for quantity in draft.quantities:
-        draft.bound(quantity)
+    draft.bounds(draft.quantities)
     places = [*draft.quantities, *(a + b for a, b in combinations(draft.quantities, 2))]
     return draft, [draft.f(t) * k + t * m - draft.f(t + _ONE) for t in places]
 
@@ -117,15 +115,14 @@ def _recurrence(rng: Rng) -> _Summands:
 def _squares(rng: Rng) -> _Summands:
     """Sums of squares."""
     draft = _Draft(rng, 5)
-    for quantity in draft.quantities:
-        draft.bound(quantity)
+    draft.bounds(draft.quantities)
     return draft, draft.squares()
 
 
 def _bounds(rng: Rng) -> _Summands:
     """Products of bounds."""
     draft = _Draft(rng, 6)
-    return draft, [a * b for a, b in combinations(map(draft.bound, draft.quantities), 2)]
+    return draft, [a * b for a, b in combinations(draft.bounds(draft.quantities), 2)]
 
 
 def _orders(rng: Rng) -> _Summands:
@@ -138,7 +135,7 @@ def _orders(rng: Rng) -> _Summands:
 def _means(rng: Rng) -> _Summands:
     """Squares together with products of bounds on sums."""
     draft = _Draft(rng, 5)
-    gaps = [draft.bound(a + b) for a, b in rng.sample(list(combinations(draft.quantities, 2)), 4)]
+    gaps = draft.bounds(a + b for a, b in rng.sample(list(combinations(draft.quantities, 2)), 4))
     return draft, [*rng.sample(draft.squares(), 6), *(a * b for a, b in combinations(gaps, 2))]
 
 
@@ -159,8 +156,7 @@ def _clearance(rng: Rng) -> _Summands:
     x, y, slope = draft.number(), draft.number(), draft.number(2, 4)
     near = f"(t - {x.value}) ^ 2 + ({slope.value} * t - {y.value}) ^ 2"
     draft.hypotheses.append(f"∀ t : Rat, {draft.text(radius)} ≤ {near}")
-    for quantity in others:
-        draft.bound(quantity)
+    draft.bounds(others)
     places = [a + b for a, b in combinations(others, 2)] + [
         a - b for a, b in combinations(others, 2)
     ]

@@ -102,9 +102,9 @@ def test_the_losses_are_the_papers():
 def test_a_model_is_the_same_one_in_either_precision(models, monkeypatch):
     def fingerprint(precision):
         monkeypatch.setattr(pretrained, "_precision", lambda _: precision)
-        loaded = pretrained.load(models["decoder"], "AutoModelForCausalLM", "cpu")
-        assert loaded.model.dtype is precision
-        return loaded.fingerprint
+        model, _, found = pretrained.load(models["decoder"], "AutoModelForCausalLM", "cpu")
+        assert model.dtype is precision
+        return found
 
     assert fingerprint(torch.float32) == fingerprint(torch.bfloat16)
 
