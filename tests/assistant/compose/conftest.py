@@ -6,7 +6,7 @@ import pytest
 from assistant.compose.jsonl import read_jsonl
 from assistant.datasets.folder import DatasetFolder, Manifest
 
-PAPERS = Path(__file__).parents[4] / "examples" / "compose" / "papers.jsonl"
+PAPERS = Path(__file__).parents[3] / "examples" / "compose" / "papers.jsonl"
 DECLARATIONS = {
     "card_dvd": ("The order of a subgroup divides the order of the group.", ["Subgroup", "coset"]),
     "order_dvd": ("The order of an element divides the order of the group.", ["card_dvd"]),
