@@ -25,7 +25,7 @@ Batch = TypeVar("Batch")
 Losses = dict[str, Tensor]
 
 POINTS = 20  # of a curve
-_CHECKPOINT_SECONDS = 60.0
+_CHECKPOINT_SECONDS, _CURVES_SECONDS = 60.0, 5.0  # Drawing takes longer than a small step.
 
 
 @dataclass
@@ -52,10 +52,9 @@ class Trainer:
         validate: Callable[[], Figures] = dict,
     ) -> None:
         """Until `steps` are taken in all. An update says how many it took."""
-        state, saved = self.state, time.monotonic()
+        state = self.state
+        saved = drawn = time.monotonic()
         self.progress.say(f"{self.folder.path.name}: from step {state.step} to {steps}")
-        if state.history and state.step >= steps:
-            self._save()  # Its weights or curves may have been deleted.
         with self.progress.progress_bar("Training", steps) as bar:
             while state.step < steps:
                 started = time.monotonic()
@@ -72,7 +71,13 @@ class Trainer:
                     saved = time.monotonic()
                 if is_point:
                     self._report(state.history[-1])
+                if is_point and time.monotonic() - drawn > _CURVES_SECONDS:
+                    self._draw()
+                    drawn = time.monotonic()
                 bar.move_to(state.step)
+        if state.history:  # Even a run that was over writes its files, in case one is gone.
+            self._save()
+            self._draw()
 
     def fit(
         self,
@@ -118,16 +123,18 @@ class Trainer:
         for name, contents in self.outputs.items():
             self.folder.write(name, contents())
         checkpoint.save(self.folder, self.state, self.model, self.optimiser)
-        if history := self.state.history:
-            panels = {
-                name if self.shown else f"{name} loss": {
-                    part: [(point.step, getattr(point, part)[name]) for point in history]
-                    for part in ("training", "validation")
-                    if all(getattr(point, part) for point in history)
-                }
-                for name in self.shown or history[0].training
+
+    def _draw(self) -> None:
+        history = self.state.history
+        panels = {
+            name if self.shown else f"{name} loss": {
+                part: [(point.step, getattr(point, part)[name]) for point in history]
+                for part in ("training", "validation")
+                if all(getattr(point, part) for point in history)
             }
-            self.folder.write(CURVES, chart(panels).encode())
+            for name in self.shown or history[0].training
+        }
+        self.folder.write(CURVES, chart(panels).encode())
 
     def _report(self, point: Point) -> None:
         seen = ", ".join(f"{n} {point.training[n]:.3f}" for n in self.shown or point.training)
