@@ -164,7 +164,8 @@ def ppo(
         training.run(steps)
         if checks:
             before, after = training.held_out_success(checks)
-            terminal.say(f"held-out families: {after:.0%} proved, and {before:.0%} before")
+            shares = f"{after:.0%} proved, and {before:.0%} by the cloned weights"
+            terminal.say(f"held-out families: {shares}")
         print(folder.path / WEIGHTS)
 
 

@@ -80,6 +80,7 @@ def test_a_resumed_run_equals_an_unbroken_one(sources, tmp_path, monkeypatch):
     clone(broken, sources, 3)
     for name in (WEIGHTS, "curves.svg"):
         assert (whole / name).read_bytes() == (broken / name).read_bytes()
+    assert (whole / "curves.svg").read_text().count('id="curve-') == 8
     with pytest.raises(MathesisError, match=r"other settings \(seed\)"):
         clone(broken, sources, 3, seed=1)
 
@@ -128,7 +129,7 @@ def test_fine_tuning_writes_weights_and_curves(mathesis, dataset, tmp_path):
     tuned, shipped = Weights.read(tmp_path / run.stdout.strip()), Weights.read(shipped_weights())
     change = abs(tuned.arrays["pointer.weight"] - shipped.arrays["pointer.weight"]).max()
     assert 0 < change < 0.02
-    assert (tmp_path / "a run/curves.svg").read_text().count('id="curve-') == 8
+    assert (tmp_path / "a run/curves.svg").read_text().count('id="curve-') == 4  # no validation
 
 
 def test_bad_input_is_refused_and_loses_nothing(mathesis, dataset, tmp_path):
