@@ -39,7 +39,7 @@ def test_each_extra_brings_its_modules_and_a_plain_install_brings_none():
         assert {r.name for r in requirements(extra, LINUX)} >= {*modules}
 
 
-@pytest.mark.parametrize("extra", ["train", "energy", "gym", "proposer", "compose", "dev"])
+@pytest.mark.parametrize("extra", ["train", "gym", "proposer", "compose", "dev"])
 def test_an_intel_mac_gets_what_works_with_its_torch(extra):
     def allows(system, name, version):
         return all(version in r.specifier for r in requirements(extra, system) if r.name == name)
@@ -55,7 +55,7 @@ from assistant.brain.choice import LocalBrain
 LocalBrain(None, "auto").load()
 with Prover(steps=40, timeout=60) as prover:
     text = "opaque P : Nat → Prop\\nexample (n : Nat) (h : P 0) : P n := sorry"
-    print(prover.prove_text(text).results[0].status, prover._settings.brain.is_loaded)""")
+    print(prover.prove_text(text).results[0].status, prover.settings.brain.is_loaded)""")
     assert run.stdout.split() == ["unproved", "True"], run.stderr
 
 

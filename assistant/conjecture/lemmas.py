@@ -1,11 +1,8 @@
 """Conjectures and proves lemmas about a file's definitions, within one limit on the time."""
 
 import contextlib
-import gzip
 import hashlib
-import json
 import threading
-import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -73,7 +70,7 @@ def _recording(prover: Prover, source: Source, out: Path) -> Iterator[Prover]:
     digest = hashlib.sha256(source.text.encode()).hexdigest()
     path = out / experience.EXPERIENCE / f"conjectures-{digest[:16]}.json.gz"
     make_folder(path.parent)
-    require_own(path, _is_experience)
+    require_own(path, experience.is_experience)
     samples, proved = [], []
 
     def observe(tree: Tree, context: Context) -> None:
@@ -82,10 +79,3 @@ def _recording(prover: Prover, source: Source, out: Path) -> Iterator[Prover]:
 
     yield prover.with_settings(observe=observe)
     experience.write_experience(path, samples, len(proved), sum(proved))
-
-
-def _is_experience(data: bytes) -> bool:
-    try:
-        return {"version", "searches", "lessons"} <= set(json.loads(gzip.decompress(data)))
-    except (OSError, EOFError, zlib.error, ValueError, TypeError):
-        return False

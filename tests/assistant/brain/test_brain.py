@@ -175,7 +175,7 @@ def test_the_shipped_weights_are_small():
 def test_a_cheap_closer_answers_before_the_brain_is_loaded():
     with Prover() as prover:
         assert prover.prove_text("example (n : Nat) : n < n + 1 := sorry").all_proved
-        assert not prover._settings.brain.is_loaded
+        assert not prover.settings.brain.is_loaded
 
 
 def test_numpy_computes_what_torch_trains(weights, look):
