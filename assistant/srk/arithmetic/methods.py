@@ -1,7 +1,7 @@
 """The table of methods: each is a function from a `Problem` to witnesses, and when to call it.
 
 A method is for a class of statements that a textbook would name. Its file is imported only for a
-goal that it applies to, since some load FLINT.
+goal that it applies to.
 """
 
 from collections.abc import Callable
@@ -21,7 +21,7 @@ DISCRETE: Methods = {
     "residues:split_on_residues": lambda p: any(map(p.is_integer, p.nonlinear)),
     "bounds:bound_and_enumerate": lambda p: p.nonlinear,  # last, since its scan may take long
 }
-# These do.
+# These use Mathlib's tactics.
 SYMBOLIC: Methods = {
     "series:close_series": lambda p: p.mentions("Finset.sum", "Finset.prod"),
     "identities:rewrite_by_identities": lambda p: p.mentions(*IDENTITIES),

@@ -51,8 +51,7 @@ def scanned_ranges(problem: Problem, stated: Box, facts: list[EntityId]) -> list
     sides = [graph.arguments(fact) for fact in facts if graph.head(fact) == "Eq"]
     pairs = (pair for a, b in sides for pair in ((a, at(b)), (b, at(a))))
     ceilings = [(side, number) for side, number in pairs if number is not None]
-    relations = ((fact, relation(graph, fact)) for fact in facts)
-    inequalities = [fact for fact, found in relations if found and found.symbol in "<≤"]
+    inequalities = [fact for fact in facts if (r := relation(graph, fact)) and r.symbol in "<≤"]
     solutions = []
     below: list[list[Sequence[int]]] = [[] for _ in ceilings]
     for values in product(*axes):

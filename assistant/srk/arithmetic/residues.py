@@ -45,9 +45,8 @@ def _stated_moduli(problem: Problem) -> list[int]:
     places = {"HMod.hMod": 1, "Dvd.dvd": 0, "Nat.ModEq": 0, "Int.ModEq": 0}
     for entity in graph.visible(*reversed(problem.statements)):
         head = graph.head(entity)
-        if head in (*places, "Even", "Odd") and any(
-            map(problem.is_nonlinear, graph.visible(entity))
-        ):
+        is_modular = head in (*places, "Even", "Odd")
+        if is_modular and any(map(problem.is_nonlinear, graph.visible(entity))):
             modulus = problem.at(graph.arguments(entity)[places[head]]) if head in places else 2
             if isinstance(modulus, int) and modulus > 1:
                 found.append(modulus)
@@ -96,19 +95,16 @@ def _power_tables(problem: Problem, powers: list[EntityId], modulus: int) -> lis
         lemma = f"{carrier(problem.graph, power)}.pow_succ"
         if len(cycle) > MAX_PERIOD or not problem.knows(lemma):
             continue
-        period = len(cycle) - start
-        rows = []
+        period, general, rows = len(cycle) - start, f"{problem.argument(base)} ^ {index}", []
         for k, residue in enumerate(cycle):
             when = [f"{index} = {k}"] if k < start else [f"{start} ≤ {index}"] * bool(start)
             when += [f"{index} % {period} = {k % period}"] * (k >= start and period > 1)
-            rows.append(
-                " ∧ ".join([*when, f"{problem.argument(base)} ^ {index} % {modulus} = {residue}"])
-            )
+            rows.append(" ∧ ".join([*when, f"{general} % {modulus} = {residue}"]))
         table = namer("h")
         check = "omega"  # which slows down steeply as the table grows
         if start <= 1 and len(rows) > 2 and period > 1:
             product_law = "Nat.mul_mod" if lemma.startswith("Nat") else "Int.mul_emod"
-            laws = f"Nat.add_mod {index}, {product_law} ({problem.argument(base)} ^ {index})"
+            laws = f"Nat.add_mod {index}, {product_law} ({general})"
             check = f"obtain {' | '.join(row for _ in rows)} := {row} <;> simp [{laws}, {row}]"
         step = f"succ {index} {row} => rw [{lemma}]; {check}"
         proof = f"induction {index} with | zero => decide | {step}"
@@ -147,7 +143,5 @@ def _split(
     split = then.join(splits)
     if problem.has("ring_nf"):
         yield Witness((*tables, *unfold, then.join([split, "ring_nf at *", "omega"])), weight=0.7)
-    yield Witness(
-        (*tables, *unfold, then.join([split, "grind"])),
-        weight=0.3 if count <= MAX_OPEN_CASES else 0.1,
-    )
+    weight = 0.3 if count <= MAX_OPEN_CASES else 0.1
+    yield Witness((*tables, *unfold, then.join([split, "grind"])), weight=weight)

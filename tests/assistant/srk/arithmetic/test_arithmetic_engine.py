@@ -124,7 +124,6 @@ def test_instances_are_not_offered_twice(goal_in, query_for):
         read_discrete(query_for(after))
 
 
-def test_importing_the_engine_does_not_load_sympy_or_flint():
-    code = "import sys, assistant.srk.arithmetic.engine\n"
-    code += "assert not {'sympy', 'flint'} & sys.modules.keys()"
+def test_importing_the_engine_does_not_load_sympy():
+    code = "import sys, assistant.srk.arithmetic.engine; sys.exit('sympy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
