@@ -69,7 +69,7 @@ class Conjectures(LemmaProver):
         self.names: list[str] = []  # the file's definitions
         self.laws: list[Law] = []  # all that enumeration found, ranked and not yet pruned
         self.open: list[Conjecture] = []
-        self._file, self._report = file, report
+        self.file, self._report = file, report
         self._reported: set[str] = set()
 
     @contextlib.contextmanager
@@ -80,7 +80,7 @@ class Conjectures(LemmaProver):
             yield
 
     def context(self) -> Context:
-        return self._file.settings.context(self.appender.state, self._file.imports)
+        return self.file.settings.context(self.appender.state, self.file.imports)
 
     def stated(self) -> list[Law]:
         return [known.law for known in self.known] + [other.law for other in self.open]
@@ -98,7 +98,7 @@ class Conjectures(LemmaProver):
         return claim and claim.goal
 
     def keep(self, law: Law, proof: Proof[State], tree: Tree) -> None:
-        if observe := self._file.settings.observe:
+        if observe := self.file.settings.observe:
             observe(tree, self.context())
         with contextlib.suppress(UntidyError):
             self.write(law, Tidier(proof, Budget(_TIDY_SECONDS)).body())
@@ -109,7 +109,7 @@ class Conjectures(LemmaProver):
             return
         theorem, constant = written
         environment.state = self.appender.state
-        environment.vocabulary = self._file.imports.vocabulary(environment.state)
+        environment.vocabulary = self.file.imports.vocabulary(environment.state)
         self.induction.free_states()
         self.known.append(Known(law, constant))
         origin = next((c.origin for c in self.open if c.law == law), Origin.HELPER)

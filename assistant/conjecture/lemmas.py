@@ -35,7 +35,7 @@ def conjecture_lemmas(
                 run = Conjectures(file, budget, report)
                 for diagnostic in run.appender.errors:
                     prover.notify(str(diagnostic))
-                _explore(run, prover, limit)
+                _explore(run, limit)
                 if not run.names and budget.left() > 0:
                     prover.notify(f"{source.name} has no definition that laws can be stated about.")
         except MathesisError as error:
@@ -49,8 +49,8 @@ def conjecture_lemmas(
         run.report_unproved()
 
 
-def _explore(run: Conjectures, prover: Prover, limit: int) -> None:
-    brain, needed = prover.settings.brain, proving.BRAIN_SECONDS
+def _explore(run: Conjectures, limit: int) -> None:
+    brain, needed = run.file.settings.brain, proving.BRAIN_SECONDS
     proposing.read_file(run)
     proposing.from_theorems(run, limit)
     proposing.from_enumeration(run, limit)
@@ -59,7 +59,7 @@ def _explore(run: Conjectures, prover: Prover, limit: int) -> None:
         brain.load()
         proposing.from_dreams(run, limit)
     proving.by_induction(run, _SECOND_TRY)
-    proving.by_search(run, prover, _SEARCH)
+    proving.by_search(run, _SEARCH)
 
 
 @contextlib.contextmanager

@@ -1,12 +1,12 @@
 """Works through the open conjectures: by induction with helpers, or by the ordinary search."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from assistant.actions.action import act
 from assistant.actions.proof import Step
 from assistant.conjecture.conjectures import Conjecture, Conjectures
-from assistant.prover.prover import Prover
-from assistant.search.solve import Proved, Refuted
+from assistant.search.solve import Proved, Refuted, Search
 
 BRAIN_SECONDS = 12.0  # the least in which it is worth loading
 _LEAST_SECONDS, _CHECK_SECONDS = 2.0, 1.0
@@ -34,17 +34,17 @@ def by_induction(run: Conjectures, share: float, reserve: float = 0.0) -> None:
                 run.open.remove(conjecture)
 
 
-def by_search(run: Conjectures, prover: Prover, share: float) -> None:
-    budget, brain = run.budget, prover.settings.brain
+def by_search(run: Conjectures, share: float) -> None:
+    budget, brain = run.budget, run.file.settings.brain
+    seconds = max(_LEAST_SECONDS, share * budget.seconds)
     for conjecture in _waiting(run):
         with run.phase(budget):
-            goal = run.goal(conjecture.law)
-            part = budget.within(max(_LEAST_SECONDS, share * budget.seconds))
-            if goal is None or part.seconds <= 0:
+            if (goal := run.goal(conjecture.law)) is None:
                 continue
             usable = brain if brain and (brain.is_loaded or budget.left() > BRAIN_SECONDS) else None
-            searcher = prover.with_settings(search="puct", timeout=part.seconds, brain=usable)
-            if isinstance(outcome := searcher.solve(goal), Proved):
+            settings = replace(run.file.settings, search="puct", brain=usable)
+            part = settings.budget(goal, min(seconds, budget.left()))
+            if isinstance(outcome := Search(run.file.imports, settings).solve(goal, part), Proved):
                 run.write(conjecture.law, outcome.script)
             elif isinstance(outcome, Refuted):
                 run.open.remove(conjecture)

@@ -90,6 +90,15 @@ def test_a_known_theorem_is_generalised_and_not_repeated(conjecture):
     assert "total_reverse" not in [row.name for row in rows]
 
 
+def test_a_conjecture_that_search_cannot_settle_is_reported_unproved():
+    text = "opaque f : Nat → Nat\ntheorem t (n : Nat) (h : f n = 1) : f n < 2 := by omega"
+    rows = []
+    with Prover(timeout=90, model="none") as prover:
+        conjecture_lemmas(prover, Source(text, "Test.lean"), rows.append, 1, None)
+    assert [(row.status, row.origin) for row in rows] == [("unproved", "generalisation")]
+    assert rows[0].lean.endswith("f n < 2 := by\n  sorry")
+
+
 def test_errors_are_reported_and_the_rest_is_explored(conjecture, tmp_path):
     rows, notes = conjecture(f'def bad : Nat := "x"\n{TOTAL}', limit=1, out=tmp_path)
     assert notes[0].startswith("Test.lean:1:")
