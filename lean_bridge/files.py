@@ -98,7 +98,7 @@ def signed(markup: str) -> str:
 
 def is_signed(data: bytes) -> bool:
     """Whether `signed` made this, and nobody has edited it."""
-    found = _SIGNATURE.search(data)
+    *_, found = None, *_SIGNATURE.finditer(data)  # An earlier one is that of a chart within it.
     if found is None:
         return False
     markup = data[: found.start()] + data[found.end() :]

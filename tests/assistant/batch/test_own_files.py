@@ -73,7 +73,8 @@ def test_files_put_into_a_run_stay(tmp_path):
 
 def test_only_our_own_page_is_replaced(tmp_path):
     run, page = record(tmp_path, ("a", None)), tmp_path / "page.html"
-    write_page(run, page)
+    for _ in range(2):
+        write_page(run, page)
     text = page.read_text()
     assert text.index("Search found no proof") < text.index("<svg")
     unsigned = text[: text.index("</details>")] + "</details>\n"
