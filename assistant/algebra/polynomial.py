@@ -113,7 +113,7 @@ class Polynomial:
         return len(self._flint)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Polynomial) and operator.eq(*_in_one_ring(self, other))
+        return isinstance(other, Polynomial) and bool(self._with(operator.eq, other))
 
     def __hash__(self) -> int:
         return hash(repr(self))
@@ -122,10 +122,10 @@ class Polynomial:
         return str(self._flint)
 
     def __add__(self, other: "Polynomial | Scalar") -> "Polynomial":
-        return self._apply(operator.add, other)
+        return _wrap(self._with(operator.add, other))
 
     def __sub__(self, other: "Polynomial | Scalar") -> "Polynomial":
-        return self._apply(operator.sub, other)
+        return _wrap(self._with(operator.sub, other))
 
     def __neg__(self) -> "Polynomial":
         return _wrap(-self._flint)
@@ -133,27 +133,28 @@ class Polynomial:
     def __mul__(self, other: "Polynomial | Scalar") -> "Polynomial":
         if isinstance(other, Polynomial) and len(self) * len(other) > MAX_PRODUCT_TERMS:
             raise TooLargeError("a product has too many terms")
-        return self._apply(operator.mul, other)
+        return _wrap(self._with(operator.mul, other))
 
     __radd__, __rmul__ = __add__, __mul__
 
     def __truediv__(self, other: "Polynomial | Scalar") -> "Polynomial":
         """The division must be exact."""
-        return self._apply(operator.truediv, other)
+        return _wrap(self._with(operator.truediv, other))
 
     def __pow__(self, exponent: int) -> "Polynomial":
         return product([self] * exponent)
 
-    def _apply(self, operation: Callable[..., Any], other: "Polynomial | Scalar") -> "Polynomial":
-        if isinstance(other, Polynomial):
-            return _wrap(operation(*_in_one_ring(self, other)))
-        return _wrap(operation(self._flint, rational(other)))
+    def _with(self, operation: Callable[..., Any], other: "Polynomial | Scalar") -> Any:
+        if not isinstance(other, Polynomial):
+            return operation(self._flint, rational(other))
+        if self._flint.context() is other._flint.context():
+            return operation(self._flint, other._flint)
+        return operation(*_in_one_ring(self, other))
 
     def divide(self, divisor: "Polynomial", unknown: int) -> tuple["Polynomial", "Polynomial"]:
         """The quotient, and a remainder in which the powers of `unknown` are as low as they go."""
         swap = {0: unknown, unknown: 0}
-        top, bottom = _in_one_ring(self.renamed(swap), divisor.renamed(swap))
-        quotient, remainder = divmod(top, bottom)
+        quotient, remainder = self.renamed(swap)._with(divmod, divisor.renamed(swap))
         return _wrap(quotient).renamed(swap), _wrap(remainder).renamed(swap)
 
     def derivative(self, unknown: int) -> "Polynomial":
@@ -226,7 +227,6 @@ def _wrap(flint: Any) -> Polynomial:
 
 
 def _in_one_ring(*polynomials: Polynomial) -> list[Any]:
-    values = [polynomial._flint for polynomial in polynomials]
-    if len(rings := {value.context() for value in values}) == 1:
-        return values
-    return [value.project_to_context(max(rings, key=fmpq_mpoly_ctx.nvars)) for value in values]
+    ring = max((p._flint.context() for p in polynomials), key=fmpq_mpoly_ctx.nvars)
+    values = (polynomial._flint for polynomial in polynomials)
+    return [x if x.context() is ring else x.project_to_context(ring) for x in values]

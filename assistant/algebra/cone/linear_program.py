@@ -31,11 +31,9 @@ class LinearProgram:
             raise TooLargeError
         parts = [block.gram @ _outer_products(block, vectors) for block, vectors in squares]
         columns = unit_columns(sparse.hstack([space.plain_columns, *parts], format="csc"))
-        padding = [False] * len(self._squares)
-        strict = np.array([[term.strict for term in space.plain] + padding], dtype=float)
         # An equation's weight has either sign, so its column comes twice.
         self._ideal = np.flatnonzero([term.is_ideal for term in space.plain])
-        matrix = sparse.vstack([without_empty_rows(columns), strict], format="csc")
+        matrix = equations(space, columns)
         self._matrix = sparse.hstack([matrix, -matrix[:, self._ideal]], format="csc")
         pivot = space.problem.pivot
         costs = [1 + len(t.factors) * (10 if pivot in t.factors else 0.1) for t in space.plain]
@@ -84,9 +82,11 @@ def unit_columns(matrix: Matrix) -> Matrix:
     return matrix @ sparse.diags(1 / np.where(norms > 0, norms, 1))
 
 
-def without_empty_rows(matrix: Matrix) -> Matrix:
-    rows = sparse.csr_array(matrix)
-    return rows[np.flatnonzero(np.diff(rows.indptr))]
+def equations(space: Space, columns: Matrix) -> Matrix:
+    """The rows that are not empty, and last the one that adds up the strictly positive terms."""
+    rows, strict = sparse.csr_array(columns), np.zeros((1, columns.shape[1]))
+    strict[0, : len(space.plain)] = [term.strict for term in space.plain]
+    return sparse.vstack([rows[np.flatnonzero(np.diff(rows.indptr))], strict], format="csc")
 
 
 def _outer_products(block: Block, vectors: list[Vector]) -> Matrix:

@@ -17,7 +17,7 @@ from scipy import linalg, sparse
 from assistant.algebra.cone.block import Block
 from assistant.algebra.cone.certificate import Certificate
 from assistant.algebra.cone.floats import Floats
-from assistant.algebra.cone.linear_program import LinearProgram, unit_columns, without_empty_rows
+from assistant.algebra.cone.linear_program import LinearProgram, equations, unit_columns
 from assistant.algebra.cone.space import Space
 from assistant.algebra.linear import Vector, simplest
 from assistant.algebra.polynomial import Rational, TooLargeError, rational
@@ -40,10 +40,7 @@ def refutation(space: Space) -> Certificate | None:
         if not faces or not (grams := _solve(space, faces)):
             return None
         noise = _noise_level(grams)
-        cut = [
-            (block, _range(basis, gram, noise))
-            for (block, basis), gram in zip(faces, grams, strict=True)
-        ]
+        cut = [(b, _range(basis, g, noise)) for (b, basis), g in zip(faces, grams, strict=True)]
         if reductions == REDUCTIONS or all(a[1] is b[1] for a, b in zip(cut, faces, strict=True)):
             break
         faces = [face for face in cut if face[1]]
@@ -66,17 +63,14 @@ def _solve(space: Space, faces: list[Face]) -> list[Floats]:
         i, j = np.tril_indices(len(basis))
         pairs = sparse.kron(vectors, vectors, format="csc")[:, i * len(basis) + j]
         parts.append(block.gram @ pairs @ sparse.diags(np.where(i == j, 1, np.sqrt(2))))
-    identity = without_empty_rows(sparse.hstack(parts))
-    rows, count = identity.shape
-    plain = len(space.plain)
-    strict = np.zeros((1, count))
-    strict[0, :plain] = [term.strict for term in space.plain]
+    identity = equations(space, sparse.hstack(parts))
+    (rows, count), plain = identity.shape, len(space.plain)
     signed = [k for k, term in enumerate(space.plain) if not term.is_ideal]
     bounded = sparse.eye(count, format="csr")[signed + list(range(plain, count))]
-    matrix = sparse.csc_matrix(sparse.vstack([identity, strict, -bounded]))
+    matrix = sparse.csc_matrix(sparse.vstack([identity, -bounded]))
     target = np.zeros(matrix.shape[0])
-    target[rows] = 1
-    cones = [clarabel.ZeroConeT(rows + 1), clarabel.NonnegativeConeT(len(signed))]
+    target[rows - 1] = 1
+    cones = [clarabel.ZeroConeT(rows), clarabel.NonnegativeConeT(len(signed))]
     cones += [clarabel.PSDTriangleConeT(len(basis)) for _, basis in faces]
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.max_iter, settings.max_threads = False, 50, 1
@@ -85,7 +79,7 @@ def _solve(space: Space, faces: list[Face]) -> list[Floats]:
     quadratic = sparse.csc_matrix((count, count))
     solver = clarabel.DefaultSolver(quadratic, np.zeros(count), matrix, target, cones, settings)
     entries = _entries(solver, count)
-    if not np.abs(matrix[: rows + 1] @ entries - target[: rows + 1]).max() < 1e-6:
+    if not np.abs(identity @ entries - target[:rows]).max() < 1e-6:
         return []
     grams, start = [], plain
     for _, basis in faces:

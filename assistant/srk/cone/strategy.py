@@ -76,9 +76,8 @@ class Strategy:
         return [Solver(form) for form in forms if fits(form)]
 
     def _estimates(self, problem: Problem) -> list[Solver]:
-        forms = (
-            reformulate.polynomial_form(e, self._atoms) for e in estimates(problem, self._atoms)
-        )
+        weaker = estimates(problem, self._atoms)
+        forms = (reformulate.polynomial_form(start, self._atoms) for start in weaker)
         return [Solver(form) for form in forms if fits(form)]
 
     def _by_cases(self, problem: Problem, splits: Sequence[Split]) -> Proof | None:

@@ -52,7 +52,6 @@ def _conditions(points: dict[str, Vector]) -> Iterator[tuple[str, Polynomial]]:
 
 
 def _follows(query: Query, theorem: Theorem, condition: Polynomial) -> bool:
-    _, (claims, zero, nonzero) = shifted(
-        theorem.claims, theorem.zero, [condition, *theorem.nonzero]
-    )
+    nonzero = [condition, *theorem.nonzero]
+    _, (claims, zero, nonzero) = shifted(theorem.claims, theorem.zero, nonzero)
     return all(find_membership(c, zero, nonzero, 1, query.remaining).certificate for c in claims)

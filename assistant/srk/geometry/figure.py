@@ -4,7 +4,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import NamedTuple
 
 from assistant.algebra.expression import carrier, relation
 from assistant.algebra.polynomial import ZERO, Polynomial, product
@@ -18,12 +17,7 @@ from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 _ORIGIN = Vector(ZERO, ZERO)
 _ROUNDING = 1e-9
 
-
-class Comparison(NamedTuple):
-    """`gap` stands in the relation to zero."""
-
-    symbol: str
-    gap: Polynomial
+Comparison = tuple[str, Polynomial]  # a relation, and what stands in it to zero
 
 
 class Figure(FractionLifter):
@@ -105,18 +99,18 @@ class Figure(FractionLifter):
     def _compare(self, statement: EntityId) -> list[Comparison]:
         graph = self.graph
         if points := notation.collinear_points(graph, statement):
-            return [Comparison("=", predicates.collinear(*map(self.vector, points)))]
+            return [("=", predicates.collinear(*map(self.vector, points)))]
         found = relation(graph, statement)
         if found and carrier(graph, found.left) == "Real":
             gap = self.clear(self.difference(found.left, found.right))
             keeps_sign = gap.numerator * gap.multiplier if found.symbol in "<≤" else gap.numerator
-            return [Comparison(found.symbol, keeps_sign)]
+            return [(found.symbol, keeps_sign)]
         if not found or found.symbol not in "=≠" or not self.has_coordinates(found.left):
             raise DeclinedError("a statement is not about the plane")
         left, right = self.vector(found.left), self.vector(found.right)
         if found.symbol == "≠":
-            return [Comparison("≠", predicates.squared_distance(left, right))]
-        return [Comparison("=", gap) for gap in left.minus(right)]
+            return [("≠", predicates.squared_distance(left, right))]
+        return [("=", gap) for gap in left.minus(right)]
 
     def _structure(self, entity: EntityId) -> Polynomial | None:
         graph = self.graph

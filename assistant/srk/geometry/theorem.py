@@ -40,10 +40,9 @@ class Theorem:
         self.polynomials += self.figure.squares.values()
         if count + len(self.figure.squares) + len(self.figure.divisors) < len(self.figure.atoms):
             raise DeclinedError("some terms are not geometry")
-        self.zero, self.nonzero = self._polynomials(self._hypotheses)
-        claims, _ = self._polynomials([statement.conclusion])
-        parts = conjuncts(self._graph, statement.conclusion, True)
-        self.claims = claims if all(self._is_equation(*part) for part in parts) else []
+        self.zero, self.nonzero, _ = self._polynomials(self._hypotheses)
+        claims, _, says_no_more = self._polynomials([statement.conclusion])
+        self.claims = claims if says_no_more else []
 
     def models(self, conclusion: bool) -> Iterator[list[Fraction]]:
         """Values for the figure's unknowns that satisfy the hypotheses, and `conclusion` or not."""
@@ -82,29 +81,22 @@ class Theorem:
             raise DeclinedError("a variable is neither a point nor a real number")
         return list(range(start, len(self.figure.atoms)))
 
-    def _is_equation(self, statement: EntityId, wanted: bool) -> bool:
-        if leaves(self._graph, statement) != [statement]:
-            return False
-        return all(
-            symbol == ("=" if wanted else "≠") and self.figure.without_lengths(gap) is not None
-            for symbol, gap in self.figure.comparisons(statement)
-        )
-
-    def _polynomials(self, parts: list[EntityId]) -> tuple[list[Polynomial], list[Polynomial]]:
-        """What the statements say is zero, and what they say is not."""
-        zero: list[Polynomial] = []
-        nonzero: list[Polynomial] = []
-        for part in parts:
-            for leaf, wanted in conjuncts(self._graph, part, True):
-                found = self.figure.comparisons(leaf) if leaves(self._graph, leaf) == [leaf] else []
-                if not wanted and len(found) > 1:
-                    nonzero.append(sum((gap**2 for _, gap in found), Polynomial()))
+    def _polynomials(
+        self, parts: list[EntityId]
+    ) -> tuple[list[Polynomial], list[Polynomial], bool]:
+        """What the statements say is zero, what they say is not, and if all are equations."""
+        zero, nonzero, count = [], [], 0
+        for leaf, wanted in (c for part in parts for c in conjuncts(self._graph, part, True)):
+            found = self.figure.comparisons(leaf) if leaves(self._graph, leaf) == [leaf] else []
+            count += len(found) or 1
+            if not wanted and len(found) > 1:
+                nonzero.append(sum((gap**2 for _, gap in found), Polynomial()))
+                continue
+            for symbol, gap in found:
+                if (polynomial := self.figure.without_lengths(gap)) is None:
                     continue
-                for symbol, gap in found:
-                    if (polynomial := self.figure.without_lengths(gap)) is None:
-                        continue
-                    if symbol == ("=" if wanted else "≠"):
-                        zero.append(polynomial)
-                    elif symbol != ("≤" if wanted else "<") and not self.figure.has_roots(gap):
-                        nonzero.append(polynomial)
-        return zero, nonzero
+                if symbol == ("=" if wanted else "≠"):
+                    zero.append(polynomial)
+                elif symbol != ("≤" if wanted else "<") and not self.figure.has_roots(gap):
+                    nonzero.append(polynomial)
+        return zero, nonzero, len(zero) == count
