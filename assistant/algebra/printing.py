@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 from lean_bridge.text.brackets import is_atomic, outside_brackets
 
@@ -46,6 +47,7 @@ _INFIXES = {
 _PREFIXES = {"√": APPLICATION, "-": 75, "¬": 40, "!": 40}
 
 
+@lru_cache(4096)  # A certificate has thousands of terms, made of the same few factors.
 def precedence(text: str) -> int:
     """How tightly a term holds together. It is 0 for any notation that is not known here."""
     if text.isalnum():
@@ -54,6 +56,7 @@ def precedence(text: str) -> int:
     return min([ATOM if len(words) == 1 else APPLICATION, *map(_word_precedence, words)])
 
 
+@lru_cache(4096)
 def _word_precedence(word: str) -> int:
     if word in _INFIXES:
         return _INFIXES[word]
