@@ -47,8 +47,8 @@ class Job:
         project, proposer = options.get("project"), options.get("proposer")
         is_ranked = settings.search != "portfolio"
         self.manifest = {  # all that a run's figures depend on, but its problems
-            **{name: getattr(settings, name) for name in _RECORDED_SETTINGS},
             "attempts": attempts,
+            **{name: getattr(settings, name) for name in _RECORDED_SETTINGS},
             "model": describe_model(options.get("model")) if is_ranked else RULES,
             "proposer": proposer and asdict(proposer),
             "project": project and str(project),
