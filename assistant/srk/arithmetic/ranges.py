@@ -10,6 +10,8 @@ from assistant.srk.arithmetic.problem import Problem
 from lean_bridge.hypergraph.graph import EntityId
 
 SCAN_WIDTHS = {1: 1200, 2: 100, 3: 20}  # by the number of variables
+_POINTS_PER_POLL = 20  # A budget of steps charges for each poll.
+_MAX_BOUND = 10**300  # It must mix with the floats that stand for no bound.
 
 
 class Range(NamedTuple):
@@ -28,7 +30,8 @@ def stated_range(problem: Problem, variable: EntityId) -> Range:
     low, high = 0 if carrier(problem.graph, variable) == "Nat" else -math.inf, math.inf
     for _, fact in problem.facts:
         if (found := relation(problem.graph, fact)) and found.symbol != "≠":
-            left, right = map(problem.at, found[1:])
+            values = map(problem.at, found[1:])
+            left, right = (None if abs(value or 0) > _MAX_BOUND else value for value in values)
             strict, equal = found.symbol == "<", found.symbol == "="
             if found.left == variable and right is not None:
                 low, high = max(low, right) if equal else low, min(high, right - strict)
@@ -54,8 +57,9 @@ def scanned_ranges(problem: Problem, stated: Box, facts: list[EntityId]) -> list
     inequalities = [fact for fact in facts if (r := relation(graph, fact)) and r.symbol in "<≤"]
     solutions = []
     below: list[list[Sequence[int]]] = [[] for _ in ceilings]
-    for values in product(*axes):
-        problem.poll()
+    for count, values in enumerate(product(*axes)):
+        if count % _POINTS_PER_POLL == 0:
+            problem.poll()
         point = dict(zip(stated, values, strict=True))
         if all(at(fact, point) for fact in inequalities):
             for points, (side, number) in zip(below, ceilings, strict=True):
