@@ -28,7 +28,7 @@ def solve_monotone(problem: Problem) -> Iterator[Witness]:
             roots = [x for x in _TRIALS if problem.at(fact, {unknowns[0]: x})]
             if len(roots) == 1 and problem.knows(_RISING):
                 x, function = problem.spell(*unknowns), problem.spell(side)
-                parts = "gcongr <;> " * (side not in powers)
+                parts = "gcongr; all_goals " * (side not in powers)
                 rises = f"fun _ _ _ => by dsimp only; {parts}apply {_RISING} <;> linarith"
                 same = f"{law}.injective ({given}.trans (by norm_num))"
                 steps = (

@@ -75,7 +75,7 @@ class _Induction:
             return [("grind" if self._varies else self._compute, "grind")]
         # A divisor with quotients in it is seen to be nonzero only after a second round.
         rounds = (first + last for first in ("", "field_simp; ring_nf; ") for last in CLEARINGS)
-        return [(f"push_cast; {clearing}", "push_cast; ring1") for clearing in rounds]
+        return [(clearing, "push_cast; ring1") for clearing in rounds]
 
     def _term(self, index: int, k: str) -> str:
         return f"{self._sequence.name} {_affine(self._period, k, index)}"
@@ -112,6 +112,8 @@ class _Induction:
         if call != graph.arguments(rule.conclusion)[0]:
             return f"({opening}have := {instance}; {rewrite} [{', '.join(earlier)}] at this; grind)"
         last = "simp [Nat.add_mod, Nat.mul_mod]" if self._modulus else finish
+        has_cast = place != k and "Nat.cast" in self._problem.heads(rule.conclusion)
+        last = "push_cast; " * (has_cast and "field_simp" in last) + last  # never an idle one
         return f"({opening}{rewrite} [{', '.join([str(instance), *earlier])}]; {last})"
 
     def _gather(self, shift: int, by: str) -> str:
