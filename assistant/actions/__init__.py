@@ -1,0 +1,1 @@
+"""Actions, and running them in Lean. Start from `operators.py`."""

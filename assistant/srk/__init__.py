@@ -1,0 +1,1 @@
+"""The Symbolic Reasoning Kernel: engines that compute steps. Start from `engine.py`."""

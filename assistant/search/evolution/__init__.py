@@ -1,0 +1,1 @@
+"""The strategy `evolution`. Start from `search.py`."""

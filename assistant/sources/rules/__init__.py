@@ -1,0 +1,1 @@
+"""Rules that read a goal and suggest actions. `table.py` lists them."""
