@@ -8,7 +8,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("*/README.md")]
 PAGES = [page for page in PAGES if not page.parent.name.startswith(".")]
-EXAMPLES = {"assistant/srk/square_root.py"}  # The reader writes these.
+EXAMPLES = {"assistant/srk/factor.py"}  # The reader writes these.
 
 
 def prose(page):
