@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from assistant.conjecture.lessons import Lessons
+from assistant.training.experience import write_experience
 from lean_bridge import MathesisError
 from tests.commands import COMMAND, assert_refused
 
@@ -112,10 +112,10 @@ def test_graph_replaces_only_its_own_unedited_picture(mathesis, tmp_path):
         assert picture.read_bytes() == theirs
 
 
-def test_lessons_replace_only_lessons(tmp_path):
+def test_experience_replaces_only_experience(tmp_path):
+    file = tmp_path / "name.json.gz"
     for _ in range(2):
-        Lessons(tmp_path, "name").write()
-    (file,) = tmp_path.rglob("name*")
+        write_experience(file, [], 0, 0)
     file.write_text("mine")
     with pytest.raises(MathesisError, match="not written by Mathesis"):
-        Lessons(tmp_path, "name")
+        write_experience(file, [], 0, 0)

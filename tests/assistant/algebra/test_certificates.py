@@ -5,9 +5,9 @@ import random
 import pytest
 
 from assistant.algebra.cone.certificate import Fact, Problem, Sign, Term, is_refutation, total
-from assistant.algebra.polynomial import ONE, ZERO, Polynomial
 from assistant.algebra.cone.solver import Method, Solver, fits
 from assistant.algebra.cone.symmetry import rotations
+from assistant.algebra.polynomial import ONE, ZERO, Polynomial
 from assistant.errors import DeclinedError
 from assistant.srk.cone.strategy import CHEAP, DEAR, MIDDLE
 

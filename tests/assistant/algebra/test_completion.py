@@ -1,6 +1,5 @@
 import random
 from fractions import Fraction
-from functools import reduce
 
 import pytest
 
