@@ -9,7 +9,7 @@ MODULES = {
     "compose": ("torch", "transformers", "peft"),
     "gym": ("torch", "gymnasium"),
     "proposer": ("torch", "transformers"),
-    "train": ("torch",),
+    "train": ("sympy", "torch"),
 }
 
 

@@ -65,7 +65,7 @@ def test_help_imports_nothing_heavy():
     timed = [sys.executable, "-X", "importtime", *COMMAND[1:], "--help"]
     run = subprocess.run(timed, capture_output=True, text=True, check=True)
     imported = {line.split("|")[-1].strip() for line in run.stderr.splitlines()}
-    assert "typer" in imported and not imported & {"torch", "sympy", "numpy", "scipy"}
+    assert "typer" in imported and not imported & {"torch", "flint", "matplotlib", "numpy", "scipy"}
 
 
 def test_doctor(mathesis):

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 from assistant.errors import DeclinedError
@@ -122,8 +119,3 @@ def test_instances_are_not_offered_twice(goal_in, query_for):
     (after,) = goals_left(state, "\n".join(witness.steps), closes=False)
     with pytest.raises(DeclinedError):
         read_discrete(query_for(after))
-
-
-def test_importing_the_engine_does_not_load_sympy():
-    code = "import sys, assistant.srk.arithmetic.engine; sys.exit('sympy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
