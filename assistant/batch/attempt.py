@@ -46,7 +46,7 @@ def attempt(problem: Problem, prover: Prover, searched: list[Result]) -> tuple[R
     alone, text = search(f"{above}{statement}:= by\n  sorry\n{below}")
     if alone.status in (result.status, Status.UNPROVED, Status.ERROR):
         return result, text
-    note = "the proof that the problem came with did not work out, and was set aside"
+    note = "this result does not use the partial proof that the problem came with"
     return replace(alone, message="\n".join(filter(None, [note, alone.message]))), text
 
 

@@ -19,9 +19,11 @@ from assistant.jobs.workers import Workers
 from assistant.prover.prover import Prover
 from assistant.prover.results import Result, Status
 from lean_bridge.errors import MathesisError
+from lean_bridge.projects.modules import Modules
 from lean_bridge.projects.project import require_dependencies
 from lean_bridge.projects.repository import checkout_of
 from lean_bridge.projects.toolchain import Notify
+from lean_bridge.text.header import parse_header
 from lean_bridge.workers.drivers import worker_if_any
 from lean_bridge.workers.worker import WARM_UP_SECONDS
 
@@ -61,6 +63,11 @@ class Job:
         self._limits = Limits(seconds=seconds)
         if proposer is None or proposer._is_endpoint:  # Otherwise the model is in the worker.
             self._limits = Limits(max(_LEAST_PYTHON_BYTES, prover.pool.memory_cap), seconds)
+
+    def imported_sources(self, problems: Sequence[Problem]) -> str:
+        """A hash of all that the problems import. If it changes, they are other problems."""
+        names = {name for problem in problems for name in parse_header(problem.text).modules}
+        return Modules(self._toolchain, self.options.get("project")).source_digest(names)
 
     def run(
         self,

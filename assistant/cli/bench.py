@@ -15,6 +15,7 @@ from assistant.brain.choice import NO_MODEL, is_url
 from assistant.cli import options, terminal
 from assistant.cli.terminal import say, say_status
 from assistant.prover import DEFAULT_MEMORY_GIB, Proposer, SrkMode, Status
+from lean_bridge.errors import MathesisError
 from lean_bridge.files import require_own
 from lean_bridge.projects.project import find_project
 
@@ -60,12 +61,16 @@ def bench(
     )
     require_own(out / PAGE, is_page)
     with LAYOUT.open(out) as folder:
-        run = RunWriter(folder, {"problems": digest(problems), **job.manifest}, problems)
+        hashes = {"problems": digest(problems), "imported_sources": job.imported_sources(problems)}
+        run = RunWriter(folder, hashes | job.manifest, problems)
         pending = [problem for problem in problems if problem.name not in run.statuses]
         with contextlib.closing(job.run(pending, workers, scheduler, terminal)) as finished:
             for row, proof in finished:
                 run.record(row, proof)
-                say_status(row["status"], f"{row['name']} ({row['seconds']:.1f} s)")
+                cause = row["message"] if row["status"] == Status.ERROR else None
+                say_status(row["status"], f"{row['name']} ({row['seconds']:.1f} s)", cause)
+        if job.imported_sources(problems) != hashes["imported_sources"]:
+            raise MathesisError("an imported file changed during the run; give another --out")
         write_page(StoredRun.read(out), out / PAGE)
     say(f"The report is {out / PAGE}")
     counts = Counter(run.statuses.values())

@@ -11,8 +11,7 @@ from assistant.cli import options
 from assistant.cli.compose import claims
 from assistant.cli.running import new_app
 from assistant.cli.terminal import say, say_status
-from assistant.prover.prover import DEFAULT_MEMORY_GIB, Prover
-from assistant.prover.results import Status
+from assistant.prover import DEFAULT_MEMORY_GIB, Prover, Status
 from lean_bridge.text.source import Source
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import typer
 
 from assistant.cli import options, terminal
 from assistant.jobs.workers import Workers
-from assistant.prover.prover import DEFAULT_MEMORY_GIB
+from assistant.prover import DEFAULT_MEMORY_GIB
 from lean_bridge.errors import MathesisError
 from lean_bridge.projects.project import find_project
 

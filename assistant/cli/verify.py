@@ -13,7 +13,7 @@ from assistant.batch.folder import MANIFEST, PROOFS, StoredRun
 from assistant.batch.problems import Problem, digest, read_problems
 from assistant.cli import options
 from assistant.cli.terminal import progress_bar, say, say_status
-from assistant.prover.prover import DEFAULT_MEMORY_GIB, Prover
+from assistant.prover import DEFAULT_MEMORY_GIB, Prover
 from lean_bridge.errors import MathesisError
 from lean_bridge.projects.project import find_project
 

@@ -1,6 +1,7 @@
 """The SRK as search sees it: it runs the engines, and keeps what they find about each goal."""
 
 import math
+import traceback
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from enum import StrEnum
@@ -148,7 +149,8 @@ class Kernel:
         except (DeclinedError, MathesisError, RecursionError):
             return None
         except Exception as error:  # Engines only give hints, so a fault in one must not end a run.
-            worker.notify(f"an engine failed and was passed over: {function!r}: {error!r}")
+            raised = traceback.extract_tb(error.__traceback__)[-1]
+            worker.notify(f"an engine failed at {raised.filename}:{raised.lineno}: {error!r}")
             return None
         finally:
             self.seconds += outside_tactics.spent()

@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from lean_bridge.errors import MathesisError
 from lean_bridge.projects.project import search_paths
+from lean_bridge.projects.stamps import imports_of
 from lean_bridge.projects.toolchain import Toolchain
 from lean_bridge.text.header import module_file, module_parts
 
@@ -115,6 +116,17 @@ class Modules:
             return self.toolchain.githash
         text = hashlib.sha256(module.source.read_bytes()).digest()
         return hashlib.sha256(text + self._built_digest(module.name)).hexdigest()
+
+    def source_digest(self, names: Iterable[str]) -> str:
+        """Changes with the text of the modules or of any that they import, Lean's own aside."""
+        texts: dict[str, bytes] = {}
+        pending = list(names)
+        while pending:
+            name = pending.pop()
+            if name not in texts and (module := self.find(name)) and not module.is_leans_own:
+                texts[name] = hashlib.sha256(module.source.read_bytes()).digest()
+                pending += imports_of(module.source)
+        return hashlib.sha256(b"".join(sorted(texts.values()))).hexdigest()
 
     def _built_digest(self, name: str) -> bytes:
         pending = [name]

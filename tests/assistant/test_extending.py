@@ -28,6 +28,18 @@ def test_the_guides_engine_proves_the_guides_goal(prover, hasty_prover, add_file
     assert "1009" in prover.prove_text(GOAL).results[0].proof
 
 
+def test_an_engine_with_a_fault_is_named_and_search_goes_on(add_file, monkeypatch):
+    add_file(
+        "faulty",
+        "from assistant.srk.engine import Engine\nENGINE = Engine(lambda _: 9, lambda _: 1 / 0)",
+    )
+    monkeypatch.setitem(ENGINES, "faulty", "faulty:ENGINE")
+    said = []
+    with Prover(steps=40, model="none", notify=said.append) as prover:
+        assert prover.prove_text(GOAL).results[0].status == "unproved"
+    assert any("faulty.py:2: ZeroDivisionError" in message for message in said)
+
+
 def test_a_new_source_is_searched(prover, add_file, monkeypatch):
     source = f"""
 from assistant.actions.action import Text, act

@@ -45,6 +45,22 @@ def test_a_second_run_is_refused_and_a_killed_one_resumes(mathesis, tmp_path):
     assert_refused(mathesis(*BENCH, "--seed", "1", "--attempts", "2"), "(attempts, seed)")
 
 
+def test_a_run_does_not_resume_once_an_imported_definition_has_changed(mathesis, tmp_path, build):
+    (tmp_path / "lakefile.toml").write_text(
+        'name = "p"\ndefaultTargets = ["P"]\n[[lean_lib]]\nname = "P"\n'
+    )
+    (tmp_path / "P").mkdir()
+    (tmp_path / "P.lean").write_text("import P.Defs\n")
+    write_problems(tmp_path / "p.jsonl", problem("five", ": k = 5", header="import P"))
+    for value, is_resumed in ((5, True), (6, False), (5, True)):
+        (tmp_path / "P/Defs.lean").write_text(f"def k := {value}\n")
+        build(tmp_path)
+        if is_resumed:
+            assert mathesis(*BENCH).stdout == "1 of 1 proved\n"
+        else:
+            assert_refused(mathesis(*BENCH), "(imported_sources)")
+
+
 def test_a_write_that_fails_halfway_loses_nothing(mathesis, tmp_path, prover):
     prover.toolchain()
     false = [problem(f"false{n}", f": {n} < 0") for n in range(6)]
