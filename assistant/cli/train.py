@@ -110,10 +110,10 @@ def expert(
     device: options.Device = options.Devices.AUTO,
 ) -> None:
     """Search for proofs, and learn from what is found. Run it again to resume."""
+    require_extra("train", "training")
     from assistant.training.expert import ExpertIteration
     from assistant.training.sources import open_dataset
 
-    require_extra("train", "training")
     check_timeout(timeout)
     open_dataset(dataset)
     Weights.read(weights := _path_of(init).absolute())

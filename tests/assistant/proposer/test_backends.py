@@ -65,7 +65,7 @@ def test_a_causal_model_in_process():
     require_model(SMALL)
     with Prover(timeout=4, proposer=Proposer(SMALL, samples=2)) as prover:
         (result,) = prover.prove_text(STUCK).results
-        model = prover._settings.model.backend()
+        model = prover.settings.language_model.backend()
     assert result.status == "unproved" and result.proposer_seconds > 0
     replies = model.complete("Name a colour.", 2, 6, 1, 60)
     assert len(replies) == 2 and all(replies) and "Name a colour" not in replies[0]
