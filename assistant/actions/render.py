@@ -26,8 +26,8 @@ class Renderer:
         operator = action.operator
         filled = map(self._slot, operator.slots, action.operands)
         text = operator.template.format(*filled)
-        if action.name != "proposed":  # Its indentation has meaning.
-            text = re.sub(" +", " ", text).strip()
+        if action.name != "proposed":  # It may be aligned within a line too.
+            text = re.sub(r"(?<=\S) +", " ", text).strip()
         return text if action.then is None else f"{text} <;> {self.tactic(action.then)}"
 
     def _slot(self, slot: Slot, operand: Operand) -> str:

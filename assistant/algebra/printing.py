@@ -97,3 +97,11 @@ def total(terms: Iterable[str]) -> str:
     """In a ring. A term that starts with a minus sign is subtracted."""
     first, *rest = [operand(term, SUM) for term in terms] or ["0"]
     return " ".join([first, *(f"- {t[1:]}" if t[0] == "-" else f"+ {t}" for t in rest)])
+
+
+def bullet(lines: Sequence[str]) -> list[str]:
+    return ["· " + lines[0], *indented(lines[1:])]
+
+
+def indented(lines: Sequence[str], by: int = 2) -> list[str]:
+    return [" " * by + line for line in lines]

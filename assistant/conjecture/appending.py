@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
+from assistant.algebra.printing import indented
 from assistant.laws.logic.terms import Law
 from assistant.laws.naming import short_name
 from assistant.laws.printing import Printer
 from assistant.laws.theory import Theory
 from assistant.search.helpers.claims import heading
-from assistant.writing.script import Script, indented
+from assistant.writing.script import Script
 from assistant.writing.wrapping import wrapped
 from lean_bridge.errors import MathesisError
 from lean_bridge.text.commands import commands

@@ -9,12 +9,13 @@ import re
 from collections.abc import Sequence
 
 from assistant.actions.proof import Miss, Proof, Step
+from assistant.algebra.printing import indented
 from assistant.budget import Budget, Clock
 from assistant.proposer.skeleton import Part
 from assistant.search.tree_search import new_tree
 from assistant.sources.context import Context
 from assistant.sources.language_model import vetted
-from assistant.writing.script import Case, Script, indented
+from assistant.writing.script import Case, Script
 from assistant.writing.tidy import Tidier, UntidyError, with_names
 from lean_bridge.workers.state import State
 

@@ -35,10 +35,6 @@ def chained(lemma: str, proofs: Sequence[str]) -> str:
     return reduce(lambda rest, first: f"{lemma} {argument(first)} {argument(rest)}", proofs[::-1])
 
 
-def bullet(steps: Sequence[str]) -> list[str]:
-    return [f"· {steps[0]}", *(f"  {step}" for step in steps[1:])]
-
-
 def respell(query: Query, witness: Witness, lemmas: Sequence[str]) -> Witness | None:
     """None if the witness uses one of `lemmas` that is not imported."""
     pattern = re.compile(rf"(?<![\w.])({'|'.join(map(re.escape, lemmas))})(?![\w'₀])")

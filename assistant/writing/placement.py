@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from assistant.writing.script import Case, Script, bullet, indented
+from assistant.algebra.printing import bullet, indented
+from assistant.writing.script import Case, Script
 from assistant.writing.wrapping import LEADER, MAX_WIDTH, wrapped
 from lean_bridge.protocol import Location
 from lean_bridge.text.brackets import argument

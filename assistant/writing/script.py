@@ -1,7 +1,10 @@
 """A tactic proof as a tree, and its text."""
 
+import re
 from dataclasses import dataclass
+from textwrap import dedent
 
+from assistant.algebra.printing import bullet, indented
 from lean_bridge.text.lexer import occurrences
 
 
@@ -43,16 +46,23 @@ class Script:
         blocks = ["; ".join([*renaming(case.names), case.script.one_line()]) for case in self.cases]
         if len(blocks) > 1:
             blocks = [f"({block})" for block in blocks]
-        own = self.tactic.split("\n")
-        return "; ".join([*(own if len(own) == 1 else (f"({line})" for line in own)), *blocks])
+        return "; ".join([_flattened(self.tactic), *blocks])
 
 
-def bullet(lines: list[str]) -> list[str]:
-    return ["· " + lines[0], *indented(lines[1:])]
-
-
-def indented(lines: list[str], by: int = 2) -> list[str]:
-    return [" " * by + line for line in lines]
+def _flattened(block: str) -> str:
+    """Parentheses take the place of line breaks and indentation."""
+    if "\n" not in block:
+        return block
+    steps = []
+    for step in re.split(r"\n(?=\S)", block):
+        first, _, rest = step.partition("\n")
+        if first.startswith("· "):
+            steps.append(f"· {_flattened(dedent(step.replace('·', ' ', 1)))}")
+        elif rest and first.endswith(" by"):
+            steps.append(f"{first} {_flattened(dedent(rest))}")
+        else:
+            steps.append(" ".join(step.split()))
+    return "; ".join(f"({step})" for step in steps)
 
 
 def renaming(names: tuple[str, ...]) -> list[str]:

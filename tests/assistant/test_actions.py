@@ -1,12 +1,14 @@
 import pytest
 
-from assistant.actions.action import Lemma, Pointer, act, applied, built, is_well_typed
+from assistant.actions.action import Lemma, Pointer, Text, act, applied, built, is_well_typed
 from assistant.actions.goal import Goal
 from assistant.actions.operators import OPERATORS
 from assistant.actions.render import Renderer
 from assistant.actions.vocabulary import Vocabulary, available_operators
+from assistant.algebra.printing import bullet
 from assistant.sources.rules.induction import inductions, unblocking_cases
 from assistant.sources.rules.table import RULES
+from assistant.writing.script import Script
 from lean_bridge.protocol import Attempt, Failure
 
 DEFINITIONS = """def half : Nat → Nat
@@ -93,3 +95,18 @@ def test_names_and_terms_are_spelt_so_that_they_read_back(goal_in):
     assert renderer.tactic(act("exact", Lemma("clash"))) == "exact _root_.clash"
     term = applied(Lemma("Int.natAbs"), built("{} / {}", difference, difference))
     assert "Int.natAbs ((2 - 3 : Int) / (2 - 3 : Int))" in renderer.tactic(act("witness", term))
+
+
+def test_an_engines_nested_cases_run_as_an_action_and_on_one_line(goal_in):
+    state = goal_in("example (p : Prop) (h : p) : (p ∧ p) ∧ p := by sorry")
+    inner = [
+        "constructor",
+        *bullet(["have k : p := by", "  skip", "  exact h", "exact k"]),
+        "· exact h",
+    ]
+    steps = ["constructor", *bullet(inner), *bullet(["skip", "exact h"])]
+    tactic = tools(state)[1].tactic(act("srk", Text("\n".join(steps))))
+    line = Script(tactic).one_line()
+    assert "\n" not in line
+    for text in (tactic, line):
+        assert state.run(Attempt(tactic=text, certify=True)).states == ()

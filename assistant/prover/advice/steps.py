@@ -6,6 +6,7 @@ from functools import cache
 
 from assistant.actions.action import Action
 from assistant.actions.proof import Step
+from assistant.algebra.printing import bullet
 from assistant.budget import Budget, Clock
 from assistant.prover.advice.advice import Lemma, Suggestion
 from assistant.prover.advice.cursor import Trial
@@ -15,7 +16,7 @@ from assistant.sources.policy import Policy
 from assistant.sources.proposal import Deferred, Proposal
 from assistant.srk.kernel import SrkMode, total_energy
 from assistant.writing.placement import Placement, placements
-from assistant.writing.script import Case, Script, bullet, renaming
+from assistant.writing.script import Case, Script, renaming
 from assistant.writing.tidy import BARE_SIMP, HAS_ALTERNATIVES, squeezings, with_names
 from lean_bridge.workers.state import State
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 from assistant.actions.goal import Namer
 from assistant.actions.proof import Step
 from assistant.actions.world import LeanWorld
+from assistant.algebra.printing import indented
 from assistant.laws.logic.terms import Law
 from assistant.laws.naming import short_name
 from assistant.laws.printing import Printer
 from assistant.laws.theory import Theory
-from assistant.writing.script import indented
 from assistant.writing.wrapping import MAX_WIDTH, wrapped
 from lean_bridge.hypergraph.graph import Form
 from lean_bridge.workers.state import State

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from assistant.actions.goal import Goal
 from assistant.actions.proof import Proof
+from assistant.algebra.printing import indented
 from assistant.budget import Budget
 from assistant.errors import DeclinedError, OutOfTimeError
 from assistant.laws.discovery.exploration import large_laws, small_laws
@@ -16,7 +17,6 @@ from assistant.search.helpers.induction import Known
 from assistant.search.helpers.lemma_prover import LemmaProver, Tier
 from assistant.search.helpers.stuck import goal_law
 from assistant.search.settings import Tree
-from assistant.writing.script import indented
 from assistant.writing.tidy import Tidier, UntidyError, closes, tidying_budget
 from lean_bridge.errors import MathesisError, RequestError, WorkerLostError
 from lean_bridge.workers.state import State

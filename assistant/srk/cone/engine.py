@@ -5,6 +5,7 @@ from dataclasses import replace
 from assistant.algebra.cone.certificate import Fact, Problem, Sign, Term, derive
 from assistant.algebra.expression import Relation, relation
 from assistant.algebra.polynomial import ONE
+from assistant.algebra.printing import bullet
 from assistant.errors import DeclinedError
 from assistant.srk.cone.atoms import Atoms
 from assistant.srk.cone.lifting import MAX_ATOMS, ConeLifter, as_fact
@@ -12,7 +13,6 @@ from assistant.srk.cone.script import written
 from assistant.srk.cone.strategy import Strategy
 from assistant.srk.engine import Query, Reading, Witness
 from assistant.srk.lift import Proved, comparisons
-from assistant.srk.steps import bullet
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_FACTS = 24

@@ -8,9 +8,10 @@ from fractions import Fraction
 
 from assistant.algebra.cone.certificate import Certificate, Fact, Term, solved_for
 from assistant.algebra.polynomial import ONE, Polynomial, content, product
+from assistant.algebra.printing import bullet
 from assistant.srk.cone.lifting import ConeLifter
 from assistant.srk.cone.strategy import Cases, Proof
-from assistant.srk.steps import bullet, chained, linear_combination
+from assistant.srk.steps import chained, linear_combination
 from lean_bridge.text.brackets import argument
 
 

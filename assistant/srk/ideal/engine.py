@@ -7,13 +7,14 @@ from assistant.actions.goal import Namer
 from assistant.algebra.expression import FIELDS, relation
 from assistant.algebra.membership import MAX_POWER, find_membership
 from assistant.algebra.polynomial import ONE, Polynomial, content, product
+from assistant.algebra.printing import bullet
 from assistant.algebra.shifts import shifted
 from assistant.errors import DeclinedError
 from assistant.srk.engine import Query, Reading, Witness
 from assistant.srk.ideal.facts import Facts
 from assistant.srk.ideal.script import Script
 from assistant.srk.lift import Proved, comparisons, has_instance
-from assistant.srk.steps import bullet, chained, respell
+from assistant.srk.steps import chained, respell
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 from lean_bridge.text.brackets import argument
 
