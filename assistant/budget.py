@@ -23,7 +23,7 @@ class Clock:
     def charge(self, started: float, typical: float) -> float:
         """Counts one step, and gives the seconds that search should take it to have cost."""
         self.steps += 1
-        return self.now() - started
+        return self.now() - started or typical  # It stands still while another thread warms up.
 
     def attempt(self, tactic: str, seconds: float, **flags: bool) -> Attempt:
         """A tactic with its time limit, in the units of this clock."""

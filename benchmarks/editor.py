@@ -1,16 +1,22 @@
 """How soon the language server answers, and what it holds, through a real LSP client."""
 
+import re
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
 from lsprotocol import types
 
 from benchmarks.common import import_lines, mathlib_arguments, problems_in
 from benchmarks.editor_client import PATIENCE, Editor
+from lean_bridge.fallback.server import LanguageServer
+from lean_bridge.projects.setups import Setups
 from lean_bridge.system import private_memory
+from lean_bridge.text.source import Source
+from lean_bridge.workers.pool import DEFAULT_MEMORY_CAP
 
 SECONDS = 5
 EDITS = 500
@@ -40,7 +46,27 @@ def timed(editor: Editor, text: str, first_only: bool = False) -> Timing:
     return Timing(min(first, last) if advice.suggestions else first, last, advice.status)
 
 
-def everyday(editor: Editor, imports: str) -> None:
+def typing_grind(project: Path, texts: list[str]) -> list[float]:
+    """Seconds until Lean's own server has judged `grind` in the place of each `sorry`."""
+    source = Source(texts[0], "Goals.lean")
+    setup, _ = Setups(project).of(source, print)
+    server, seconds = LanguageServer(setup, DEFAULT_MEMORY_CAP), []
+    server.initialize(PATIENCE)
+    server.elaborate(source.header.text, PATIENCE)
+    for text in texts:
+        started = time.monotonic()
+        server.elaborate(re.sub(r":=\s*(by\s+)?sorry", ":= by grind", text), PATIENCE)
+        seconds.append(time.monotonic() - started)
+    server.kill()
+    return seconds
+
+
+def quantiles(seconds: Iterable[float]) -> str:
+    ordered = sorted(1000 * each for each in seconds)
+    return f"median {statistics.median(ordered):.0f} ms, 95% {ordered[47]:.0f} ms"
+
+
+def everyday(editor: Editor, imports: str, project: Path) -> None:
     problems = problems_in("everyday/Plain.lean", imports)
     problems += problems_in("everyday/WithMathlib.lean", imports)
     cold = timed(editor, problems[0].text)
@@ -53,8 +79,8 @@ def everyday(editor: Editor, imports: str) -> None:
         print(
             f"{timing.first:5.2f} s {timing.last:5.1f} s {timing.status} {problem.name}", flush=True
         )
-    firsts = sorted(1000 * timing.first for timing in timings)
-    print(f"first: median {statistics.median(firsts):.0f} ms, 95% {firsts[47]:.0f} ms")
+    print(f"first: {quantiles(timing.first for timing in timings)}")
+    print(f"typing grind: {quantiles(typing_grind(project, [p.text for p in problems]))}")
     print(
         f"proved in {SECONDS} s: {sum(t.status == 'proved' and t.last <= SECONDS for t in timings)}"
     )
@@ -89,12 +115,15 @@ def scale(editor: Editor, imports: str) -> None:
 
 
 def main() -> None:
-    arguments = mathlib_arguments(__doc__).parse_args()
+    parser = mathlib_arguments(__doc__)
+    parser.add_argument("--long-files", action="store_true", help="also edit those, 500 times")
+    arguments = parser.parse_args()
     imports = import_lines(arguments.imports)
     editor = Editor("--project", arguments.project, "--timeout", str(SECONDS))
     editor.write(URI, "")  # Opened with a `sorry`, it would be scanned too.
-    everyday(editor, imports)
-    scale(editor, imports)
+    everyday(editor, imports, arguments.project)
+    if arguments.long_files:
+        scale(editor, imports)
     editor.close()
 
 

@@ -27,7 +27,8 @@ class Searcher:
 
     def __call__(self, theorems: list[Theorem], notify: Notify) -> list[Row]:
         modules = Modules(find_toolchain(self.project, notify), self.project)
-        with Prover(self.project, search="puct", timeout=self.timeout, model=self.model) as prover:
+        timeout, model = self.timeout, self.model
+        with Prover(self.project, search="puct", timeout=timeout, model=model, threads=1) as prover:
             return [found.to_dict() for found in search_theorems(prover, modules, theorems)]
 
 

@@ -22,6 +22,10 @@ class WorkerLostError(MathesisError):
     """The worker crashed, hung or outgrew its memory, and is gone."""
 
 
+class BystanderError(WorkerLostError):
+    """The worker is gone, but this request may not be to blame, so it is worth repeating."""
+
+
 class ClosedError(MathesisError):
     """The pool was closed while the work was under way."""
 

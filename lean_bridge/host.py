@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from lean_bridge.errors import ClosedError
 from lean_bridge.projects.project import Setup
@@ -16,6 +16,8 @@ from lean_bridge.workers.worker import Worker
 
 class Host(Worker):
     """It is not ours to kill or restart, so nothing here has a deadline."""
+
+    has_threads = False
 
     def __init__(self, replies: BinaryIO, requests: BinaryIO) -> None:
         self._replies, self._requests = replies, requests
@@ -32,10 +34,11 @@ class Host(Worker):
         return State.without_replay(self, self.invocation.branch, "the goal was freed")
 
     def conclude(self, proof: str | None = None, message: str | None = None) -> None:
-        self._write(json.dumps({"conclusion": {"proof": proof, "message": message}}).encode())
+        self._post("conclusion", {"proof": proof, "message": message})
 
-    def _write(self, line: bytes) -> None:
-        self._requests.write(line + b"\n")
+    def _post(self, request: str, fields: dict[str, Any]) -> None:
+        message = {request: fields} if fields else request
+        self._requests.write(json.dumps(message, ensure_ascii=False).encode() + b"\n")
         self._requests.flush()
 
     def _read(self, seconds: float, is_unwanted: Callable[[], bool] | None) -> bytes:

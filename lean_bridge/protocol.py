@@ -112,6 +112,7 @@ class CommandReport(Message):
 class Verdict(Message):
     objection: str | None = None
     assumptions: tuple[str, ...] = ()
+    is_costly: bool = False  # interpreted tactics might run out of heartbeats
 
 
 class Constant(Message):

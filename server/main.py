@@ -37,7 +37,9 @@ def lsp(
     """Be a language server, on standard input and output."""
     from server.lsp.features import language_server
 
-    with _prover(project, timeout, workers, idle, memory, model=model, proposer=proposer) as prover:
+    threads = max(1, system.core_count() - 1)  # The user's own Lean needs a core too.
+    more = {"model": model, "proposer": proposer, "threads": threads}
+    with _prover(project, timeout, workers, idle, memory, **more) as prover:
         protocol = sys.stdout.buffer
         with contextlib.redirect_stdout(sys.stderr):  # A library's `print` would break it.
             language_server(prover).start_io(system.take_standard_input(), protocol)

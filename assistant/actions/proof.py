@@ -20,6 +20,12 @@ class Step(Generic[S]):
 class Miss(Enum):
     FAILED = auto()
     TIMED_OUT = auto()
+    FAILED_BEFORE = auto()  # These two were not run, since they did so on a goal that is no better.
+    TIMED_OUT_BEFORE = auto()
+
+    @property
+    def is_timeout(self) -> bool:
+        return self in (Miss.TIMED_OUT, Miss.TIMED_OUT_BEFORE)
 
 
 @dataclass(frozen=True)

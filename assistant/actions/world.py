@@ -1,9 +1,11 @@
 """Carries out actions in real Lean, for one hole."""
 
 from collections.abc import Collection, Hashable
+from math import inf
 
 from assistant.actions.action import Action
 from assistant.actions.costs import Costs
+from assistant.actions.failures import Failures
 from assistant.actions.proof import Miss, Step
 from assistant.actions.render import Renderer, UnspellableError
 from assistant.actions.vocabulary import Vocabulary
@@ -29,6 +31,7 @@ class LeanWorld:
         self.banned: Collection[tuple[Hashable, str]] = ()  # a state's key, and a refused tactic
         self.created: list[State] = []
         self.costs = Costs()
+        self._failures = Failures()
         self._renderers: dict[State, Renderer] = {}
         self._keys: dict[State, Hashable] = {}
         self._likenesses: dict[State, Hashable] = {}
@@ -48,6 +51,9 @@ class LeanWorld:
         # What brought the worker down on one goal would do so on the goals beneath it.
         if self._crashed.count(action.name) >= _MAX_CRASHES_PER_OPERATOR:
             return Miss.FAILED
+        graph = state.graph if len(state.graphs) == 1 and not self.banned else None
+        if graph and 0 < seconds <= (tried := self._failures.longest_try(graph, action)):
+            return Miss.FAILED_BEFORE if tried == inf else Miss.TIMED_OUT_BEFORE
         if state not in self._renderers:
             self._renderers[state] = Renderer(state, self.vocabulary)
         try:
@@ -56,8 +62,10 @@ class LeanWorld:
                 state.warm_library_search()
             started = self.clock.now()
             outcome = self.run(state, tactic, seconds, action.name)
-            if not self.clock.is_repeatable:
-                self.costs.record(action, self.clock.now() - started)
+            if not self.clock.is_repeatable and (taken := self.clock.now() - started):
+                self.costs.record(action, taken)
+            if graph and isinstance(outcome, Miss):
+                self._failures.record(graph, action, inf if outcome is Miss.FAILED else seconds)
             return outcome
         except (UnspellableError, RequestError, WorkerLostError):
             return Miss.FAILED

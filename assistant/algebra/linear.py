@@ -8,6 +8,7 @@ from typing import Any
 from flint import fmpq, fmpq_mat, nmod_mat
 
 from assistant.algebra.polynomial import Rational, rational
+from assistant.loading import load
 
 Column = Mapping[Any, Rational | Fraction]
 Vector = dict[int, Rational]  # the weights that are not zero, by the place of their column
@@ -33,8 +34,7 @@ def null_space(columns: Sequence[Column]) -> list[Vector]:
 
 def in_floats(columns: Sequence[Column]) -> Any:
     """SciPy's sparse matrix, each column scaled to a largest entry of one."""
-    from scipy.sparse import csc_matrix
-
+    csc_matrix = load("scipy.sparse:csc_matrix")
     rows, values, places = _rows(columns), [], []
     for place, column in enumerate(columns):
         largest = max(map(abs, column.values()))

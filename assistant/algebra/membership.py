@@ -12,6 +12,7 @@ from typing import NamedTuple
 from assistant.algebra.linear import in_floats, solve
 from assistant.algebra.polynomial import ZERO, Monomial, Poll, Polynomial, unknowns_of
 from assistant.errors import DeclinedError
+from assistant.loading import load
 
 MAX_UNKNOWNS = 16
 MAX_GENERATORS = 24
@@ -72,8 +73,7 @@ class MacaulaySystem:
 
     def residual(self) -> float:
         """The least squared distance from the target to the span, over the target's own norm."""
-        from scipy.sparse.linalg import lsqr
-
+        lsqr = load("scipy.sparse.linalg:lsqr")
         if not self._columns:
             return 1.0
         both = in_floats([*self._columns, self._target])

@@ -27,7 +27,7 @@ Row = dict[str, Any]
 
 # What a manifest means by leaving a setting out. Versions that it leaves out are unknown.
 _DEFAULTS: Row = {"steps": None, "seed": 0, "attempts": 1, "model": RULES, "proposer": None}
-_DEFAULTS |= {"driver": "worker"}
+_DEFAULTS |= {"driver": "worker", "threads": 1}
 
 
 @dataclass(frozen=True, kw_only=True)

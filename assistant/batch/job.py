@@ -18,13 +18,15 @@ from assistant.jobs.progress import SILENT, Progress
 from assistant.jobs.workers import Workers
 from assistant.prover.prover import Prover
 from assistant.prover.results import Result, Status
+from lean_bridge import system
 from lean_bridge.errors import MathesisError
 from lean_bridge.projects.modules import Modules
-from lean_bridge.projects.project import require_dependencies
+from lean_bridge.projects.project import require_dependencies, search_paths
 from lean_bridge.projects.repository import checkout_of
-from lean_bridge.projects.toolchain import Notify
+from lean_bridge.projects.toolchain import Notify, Toolchain
 from lean_bridge.text.header import parse_header
 from lean_bridge.workers.drivers import worker_if_any
+from lean_bridge.workers.native import NativeBuildError, NativeLibrary
 from lean_bridge.workers.worker import WARM_UP_SECONDS
 
 Outcome = tuple[Row, str | None]  # and the file with the proof written in, if it was proved
@@ -41,21 +43,26 @@ class Job:
     """`options` are those of `Prover`. Making a job checks them, and builds the worker for all."""
 
     def __init__(self, attempts: int = 1, notify: Notify = print, **options: Any) -> None:
+        options.setdefault("threads", 1)
         options["write_conditional"] = True  # The audit of the whole file says what it rests on.
         self.attempts, self.options = attempts, options
         self._id = uuid.uuid4()  # The project may be rebuilt between runs.
         with Prover(**self.options, notify=notify) as prover:
             self._toolchain, settings = prover.toolchain(), prover.settings
         project, proposer = options.get("project"), options.get("proposer")
+        has_worker = worker_if_any(self._toolchain, notify) is not None
+        if project and has_worker and not settings.steps:
+            _await_native_tactics(self._toolchain, project, notify)
         is_ranked = settings.search != "portfolio"
         self.manifest = {  # all that a run's figures depend on, but its problems
             "attempts": attempts,
+            "threads": settings.cores.count,
             **{name: getattr(settings, name) for name in _RECORDED_SETTINGS},
             "model": describe_model(options.get("model")) if is_ranked else RULES,
             "proposer": proposer and asdict(proposer),
             "project": project and str(project),
             "lean": f"{self._toolchain.version()} ({self._toolchain.githash[:12]})",
-            "driver": "worker" if worker_if_any(self._toolchain, notify) else "fallback",
+            "driver": "worker" if has_worker else "fallback",
             "commits": project and _commits(project),
         }
         searching = max(settings.steps or 0, _HOLES_ALLOWED) * settings.timeout
@@ -108,6 +115,16 @@ class Job:
                 raise MathesisError(f"a worker has another Lean than this run: {found.version()}")
             _warm[self._id] = prover
         return _warm[self._id]
+
+
+def _await_native_tactics(toolchain: Toolchain, project: Path, notify: Notify) -> None:
+    """So that the first problems of a run are searched as fast as the last."""
+    library = NativeLibrary(toolchain, search_paths(toolchain, project).built)
+    try:
+        if library.is_wanted:
+            library.build(system.core_count(), notify)
+    except NativeBuildError as error:
+        notify(f"Search will be slower, because {error}")
 
 
 def _row(problem: Problem, result: Result) -> Row:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from assistant.brain.ranker import BrainInput, Ranker, Ranking
 from assistant.brain.weights import Weights, shipped_weights
+from assistant.loading import load
 from lean_bridge.errors import MathesisError
 
 if TYPE_CHECKING:
@@ -34,12 +35,11 @@ class LocalBrain:
     def load(self) -> None:
         with self._loading:
             if self._brain is None:
-                from assistant.brain.brain import Brain, find_backend
-
+                module = load("assistant.brain.brain")
                 weights = self._weights or Weights.read(self._path)
-                backend = find_backend(self._device)
+                backend = module.find_backend(self._device)
                 try:
-                    self._brain = Brain(weights, backend)
+                    self._brain = module.Brain(weights, backend)
                 except MathesisError as error:
                     raise MathesisError(f"{self._path}: {error}") from error
 

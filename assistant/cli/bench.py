@@ -35,6 +35,7 @@ def bench(
     attempts: Annotated[int, typer.Option(metavar="K", min=1, help="Searches a problem.")] = 1,
     seed: options.Seed = 0,
     workers: Annotated[int, typer.Option(metavar="N", min=1, help="Problems at a time.")] = 1,
+    threads: Annotated[int, typer.Option(metavar="N", min=1, help="Cores for a problem.")] = 1,
     scheduler: options.Scheduler = None,
     search: options.SearchName = None,
     srk: options.SrkName = SrkMode.FULL,
@@ -57,6 +58,7 @@ def bench(
         memory_gib=memory,
         steps=steps,
         seed=seed,
+        threads=threads,
         proposer=proposer,
     )
     require_own(out / PAGE, is_page)

@@ -42,6 +42,9 @@ def prove(
     srk: options.SrkName = SrkMode.FULL,
     helpers: Annotated[bool, typer.Option(help="Prove helper lemmas for an induction.")] = True,
     model: options.Weights = None,
+    workers: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Cores to search on. All by default.")
+    ] = None,
     memory: options.Memory = DEFAULT_MEMORY_GIB,
     steps: options.Steps = None,
     seed: options.Seed = 0,
@@ -62,6 +65,7 @@ def prove(
         seed=seed,
         proposer=proposer,
         notify=say,
+        threads=workers,
     ) as prover:
         run = _Run(prover, write, as_json)
         try:

@@ -19,7 +19,7 @@ def load_library(state: State) -> PremiseIndex:
     directory = cache_directory("premises", worker.executable.parent.name)
     modules = state.modules()
     # A `module` file sees less of each import than another file does.
-    view = str(worker.setup.header.startswith("module"))
+    view = str(worker.setup.is_module)
     blocks, nearness = [Block.of([])], [0.0]
     built = 0
     for index, (name, olean) in enumerate(modules):

@@ -3,6 +3,7 @@
 import threading
 from typing import TYPE_CHECKING
 
+from assistant.loading import load
 from assistant.premises.hit import Hit
 from lean_bridge.workers.state import State
 
@@ -27,9 +28,7 @@ class Library:
     def index(self, state: State) -> "PremiseIndex":
         with state.worker.warming_up(), self._loading:
             if self._index is None:
-                from assistant.premises.cache import load_library
-
-                self._index = load_library(state)
+                self._index = load("assistant.premises.cache:load_library")(state)
             return self._index
 
 

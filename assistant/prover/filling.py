@@ -12,10 +12,12 @@ from dataclasses import dataclass, replace
 
 from assistant.budget import Budget
 from assistant.prover.results import Result, Status
+from assistant.prover.scout import Scout
 from assistant.prover.solver import Solver
 from assistant.search.settings import Settings
 from assistant.sources.context import Imports
 from assistant.writing.placement import Placement, placements
+from assistant.writing.script import Script
 from lean_bridge.errors import CancelledError
 from lean_bridge.protocol import Verdict
 from lean_bridge.text.source import Edit
@@ -36,6 +38,7 @@ class OpenFile:
     imports: Imports
     settings: Settings
     write_conditional: bool = False
+    scout: Scout | None = None
 
     def prove(self, command: Command) -> Iterator[Result]:
         """For the document's current command. Later commands build on the proofs."""
@@ -50,9 +53,21 @@ class _Attempt:
     def __init__(self, hole: Hole, file: OpenFile) -> None:
         self.hole, self._source, clock = hole, file.document.source, file.document.worker.clock
         self.solver = Solver(hole, self._source.text, file.imports, file.settings)
-        started = clock()
-        self.scripts = self.solver.next_scripts() if hole.kind == "goal" else []
-        self.seconds = clock() - started
+        self._scout, self.seconds = file.scout, 0.0
+        finding = file.scout.finding(hole) if file.scout and hole.kind == "goal" else None
+        self.is_scouted = finding is not None  # Then the scripts may lean on any theorem above.
+        if finding:
+            self.solver.take_over(finding)
+            self.scripts, self.seconds = finding.scripts, finding.seconds
+        else:
+            started = clock()
+            self.scripts = self.search() if hole.kind == "goal" else []
+            self.seconds = clock() - started
+
+    def search(self) -> list[Script]:
+        self.is_scouted = False
+        with self._scout.place() if self._scout else contextlib.nullcontext():
+            return self.solver.next_scripts()
 
     def placements(self, earlier: list[Edit]) -> list[Placement]:
         text = self._source.text
@@ -110,14 +125,8 @@ class _Filler:
     def _attempt_within(self, hole: Hole, seconds: float) -> _Attempt | None:
         """None once it is late, since its last tactic may have been cut short."""
         worker, budget, attempt = self._document.worker, Budget(seconds), None
-        outer = worker.is_cancelled
-        worker.is_cancelled = lambda: budget.left() < 0 or bool(outer and outer())
-        try:
-            with contextlib.suppress(CancelledError):
-                attempt = _Attempt(hole, self._file)
-        finally:
-            worker.is_cancelled = outer
-        worker.check_cancelled()
+        with worker.cancelled_by(lambda: budget.left() < 0), contextlib.suppress(CancelledError):
+            attempt = _Attempt(hole, self._file)
         return None if budget.left() < 0 else attempt
 
     def _settle(self, attempts: list[_Attempt]) -> Iterator[Result]:
@@ -150,6 +159,11 @@ class _Filler:
             objections = []
             for placed in attempt.placements(self._accepted):
                 (verdict,) = self._check([placed.edit])
+                if verdict.assumptions and attempt.is_scouted:
+                    better = attempt.search()  # There may be a clean proof, or a counterexample.
+                    if better or solver.counterexample is not None:
+                        attempt.scripts = better
+                    break
                 if verdict.objection is None:
                     is_written = self._file.write_conditional or not verdict.assumptions
                     if edit := placed.edit if is_written else None:
@@ -157,8 +171,9 @@ class _Filler:
                     attempt.seconds += self._clock() - started
                     return attempt.success(placed.proof, edit, verdict.assumptions)
                 objections.append(f"{placed.proof}\n{verdict.objection}")
-            solver.objection = f"Lean refused this proof in its place:\n{objections[0]}"
-            attempt.scripts = solver.next_scripts()
+            else:
+                solver.objection = f"Lean refused this proof in its place:\n{objections[0]}"
+                attempt.scripts = attempt.search()
         diagnosis = solver.diagnosis()
         attempt.seconds += self._clock() - started
         return attempt.failure(diagnosis)

@@ -16,22 +16,26 @@ from assistant.prover.advice.advice import Advice
 from assistant.prover.advice.cursor import goal_at
 from assistant.prover.advice.suggest import advise, refute_holes
 from assistant.prover.filling import OpenFile
+from assistant.prover.preloading import Preloading
 from assistant.prover.recheck import still_proofs
 from assistant.prover.report import Report
 from assistant.prover.results import Result
+from assistant.prover.scout import Scout
 from assistant.prover.solver import degeneracy
 from assistant.search.settings import DEFAULT_TIMEOUT, Settings
 from assistant.search.solve import Proved, Refuted, Search, Unknown
 from assistant.search.strategies import STRATEGIES
+from assistant.search.threads import Cores
 from assistant.sources.context import Imports
 from assistant.srk.kernel import SrkMode
 from assistant.writing.script import Script
+from lean_bridge import system
 from lean_bridge.errors import ClosedError, MathesisError
 from lean_bridge.hypergraph.graph import Hypergraph
 from lean_bridge.monitor import UNWATCHED, Monitor
 from lean_bridge.projects.project import Setup
 from lean_bridge.projects.toolchain import Notify, Toolchain
-from lean_bridge.text.lexer import Span
+from lean_bridge.text.lexer import Span, hole_spans
 from lean_bridge.text.source import Edit, Source
 from lean_bridge.workers.document import Diagnostic
 from lean_bridge.workers.pool import Pool
@@ -66,6 +70,7 @@ class Prover:
         notify: Notify = lambda _: None,
         device: str = "cpu",
         idle_seconds: float | None = None,
+        threads: int | None = None,
     ) -> None:
         check_timeout(timeout)
         if search not in STRATEGIES:
@@ -74,6 +79,8 @@ class Prover:
             raise MathesisError(f"srk must be one of {', '.join(SrkMode)}, not {srk!r}")
         if workers < 1:
             raise MathesisError("there must be at least one worker")
+        if threads is not None and threads < 1:
+            raise MathesisError("there must be at least one thread")
         if not 0 < memory_gib < math.inf:
             raise MathesisError("the memory cap must be a positive number of GiB")
         if steps is not None and steps < 1:
@@ -93,11 +100,15 @@ class Prover:
             brain=ranker_for(model, notify, device),
             language_model=LanguageModel(proposer, notify) if proposer else None,
             helpers=helpers,
+            cores=Cores(threads or system.core_count()),
         )
         self.notify = notify
         directory = None if project is None else Path(project)
-        self.pool = Pool(directory, workers, int(memory_gib * 2**30), notify, idle_seconds)
+        memory = int(memory_gib * 2**30)
+        # Counted steps must repeat on any machine, and compiled tactics use fewer heartbeats.
+        self.pool = Pool(directory, workers, memory, notify, idle_seconds, native=steps is None)
         self._write_conditional = write_conditional
+        self._preloading = Preloading(self.settings)
         self._imports: dict[Setup, Imports] = {}
 
     def with_settings(self, **changes: Any) -> Self:
@@ -114,6 +125,7 @@ class Prover:
     def close(self) -> None:
         """Safe from any thread."""
         self.pool.close()
+        self._preloading.stop()
 
     def __enter__(self) -> Self:
         return self
@@ -147,7 +159,10 @@ class Prover:
         self, source: Source, monitor: Monitor = UNWATCHED
     ) -> Generator[Result | Diagnostic, None, None]:
         """Lean's errors and a result for each `sorry`, as they come. Close it to stop early."""
-        with self.open(source, monitor) as file:
+        with self.open(source, monitor) as file, contextlib.ExitStack() as stack:
+            if self.settings.uses_threads(file.document.worker) and hole_spans(source.text):
+                scout = Scout(file.document, file.imports, self.settings)
+                file = replace(file, scout=stack.enter_context(scout))
             for command in file.document.commands():
                 file.document.worker.check_cancelled()
                 yield from command.errors
@@ -161,6 +176,8 @@ class Prover:
     @contextlib.contextmanager
     def open(self, source: Source, monitor: Monitor = UNWATCHED) -> Iterator[OpenFile]:
         """For a job that goes through the commands itself. It has a worker until the block ends."""
+        if self.settings.cores.count > 1 and source.header.modules:
+            self._preloading.start()
         with self.pool.open(source, monitor) as document:
             imports = self._imports_for(document.worker.setup)
             yield OpenFile(document, imports, self.settings, self._write_conditional)

@@ -1,9 +1,10 @@
 """From one hole, which may stand for several goals, to scripts for it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from assistant.search.settings import Settings
-from assistant.search.solve import Proved, Refuted, Search
+from assistant.search.solve import Effort, Proved, Refuted, Search
 from assistant.sources.context import Imports
 from assistant.srk.kernel import Kernel, SrkMode
 from assistant.writing.script import Script
@@ -13,6 +14,17 @@ from lean_bridge.workers.document import Hole
 from lean_bridge.workers.state import State
 
 _REUSE_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The outcome of a first search of the same hole, in another reading of the file."""
+
+    scripts: list[Script]
+    seconds: float
+    effort: Effort
+    crossover: bool
+    objection: str | None
 
 
 class Solver:
@@ -32,6 +44,19 @@ class Solver:
         """Ways to write one more proof, or none if no more is found."""
         self.crossover = False
         return next(self._proofs, [])
+
+    def first_finding(self) -> Finding | None:
+        """None for a goal that looks false. A counterexample counts only in the true file."""
+        clock = self._hole.states[0].worker.clock
+        started, scripts = clock(), self.next_scripts()
+        finding = Finding(scripts, clock() - started, self.effort, self.crossover, self.objection)
+        return finding if self.counterexample is None else None
+
+    def take_over(self, finding: Finding) -> None:
+        """Later searches have what is left of the time."""
+        self.effort = self._search.effort = finding.effort
+        self.crossover, self.objection = finding.crossover, finding.objection
+        self._remaining -= finding.seconds
 
     def is_vacuous(self) -> bool:
         return self._srk().is_vacuous(self._hole.states[0])

@@ -20,6 +20,6 @@ def search(
     goal: State, budget: Budget, context: Context, settings: Settings
 ) -> Proof[State] | None:
     context.favoured_goals = _FAVOURED_GOALS
-    tree = new_tree(context)
+    tree = new_tree(context, team=settings.team(goal.worker))
     proof = with_helpers(tree, goal, budget, context) if settings.helpers else None
     return proof or tree.prove(goal, budget.left())

@@ -6,16 +6,20 @@ beneath it. For an untried action, N is the time that it is expected to take, so
 is weighed against its cost. Of an edge's open children it takes the one that has had least time.
 An action that runs out of time comes back with a longer limit and a higher cost. One that is
 proposed twice runs once, with both weights.
+
+Several threads may run rounds at once. Each charges its path with the time that it expects to take,
+which steers the others elsewhere, and corrects that afterwards.
 """
 
 from bisect import insort
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence, Set
 from dataclasses import replace
 from math import inf, prod, sqrt
 from typing import Generic, Protocol, TypeVar
 
 from assistant.actions.proof import Miss, Proof, S, Step
 from assistant.budget import Clock
+from assistant.search.threads import Team
 from assistant.search.tree import Edge, Node, extract, settle
 from assistant.sources.proposal import SECONDS_PER_GOAL, A, Choice, Deferred, Proposal
 
@@ -74,10 +78,11 @@ class Puct(Generic[S, A]):
         values: Callable[[Sequence[S]], Sequence[float]],  # the chance of proving each state
         prior_factor: Callable[[S, S], float] = lambda _, __: 1.0,
         max_depth: int = MAX_DEPTH,
+        team: Team | None = None,
     ) -> None:
         """`prior_factor` weighs a step again whenever deferred work may have taught something."""
         self._prior_factor, self._max_depth = prior_factor, max_depth
-        self._world = world
+        self._world, self._team = world, team or Team()
         self._policy = policy
         self._values = values
         self._nodes: dict[Hashable, Node[S, A]] = {}
@@ -91,25 +96,12 @@ class Puct(Generic[S, A]):
         clock = self._world.clock.now
         deadline, stop = clock() + seconds, clock() + min(seconds, pause)
         (root,) = self._nodes_for([state])
-        while root.proof is None and not root.dead and (started := clock()) < deadline:
-            if started < stop or root.untried is None:
-                path, leaf = self._select(root)
-            elif owed := [choice for choice in root.untried if _is_owed(choice)]:
-                path, leaf = [], root
-                root.untried.remove(owed[-1])
-                root.untried.append(owed[-1])
-            else:
-                break
-            typical = leaf.untried[-1].cost if leaf.untried else SECONDS_PER_VISIT
-            end = deadline if leaf.untried and _is_owed(leaf.untried[-1]) else stop
-            value = self._work(leaf, len(path), end - started)
-            settle(leaf)
-            self._back_up(path, leaf, value, self._world.clock.charge(started, typical))
+        self._team.run(lambda: self._round(root, deadline, stop), lambda: root.is_settled)
         return extract(root)
 
     def is_settled(self, state: S) -> bool:
         (node,) = self._nodes_for([state])
-        return node.proof is not None or node.dead
+        return node.is_settled
 
     def nodes(self) -> list[Node[S, A]]:
         return list(self._nodes.values())
@@ -121,59 +113,111 @@ class Puct(Generic[S, A]):
             self._nodes.setdefault(key(state), Node(state, value))
         return [self._nodes[key(state)] for state in states]
 
-    def _select(self, node: Node[S, A]) -> tuple[list[Edge[S, A]], Node[S, A]]:
-        path: list[Edge[S, A]] = []
-        while (edge := self._best_edge(node)) is not None:
-            path.append(edge)
-            node = min(edge.open_children, key=lambda child: child.effort)
-        return path, node
+    def _round(self, root: Node[S, A], deadline: float, stop: float) -> bool:
+        """Says whether there was anything to do."""
+        if (started := self._world.clock.now()) >= deadline:
+            return False
+        if started < stop or root.untried is None:
+            path, leaf = self._select(root)
+        elif owed := [choice for choice in root.untried if _is_owed(choice)]:
+            path, leaf = [], root
+            root.untried.remove(owed[-1])
+            root.untried.append(owed[-1])
+        else:
+            return False
+        if leaf is None:
+            return False
+        typical = leaf.untried[-1].cost if leaf.untried else SECONDS_PER_VISIT
+        end = deadline if leaf.untried and _is_owed(leaf.untried[-1]) else stop
+        self._charge(path, leaf, typical)
+        leaf.running += 1
+        try:
+            value, is_a_step = self._work(leaf, len(path), end - started)
+        finally:
+            leaf.running -= 1
+        settle(leaf)
+        seconds = self._world.clock.charge(started, typical) if is_a_step else 0.0
+        self._charge(path, leaf, seconds - typical)
+        for node in (leaf, *(edge.parent for edge in path)):
+            node.visits += 1
+            node.value += (value - node.value) / node.visits
+        return True
+
+    def _select(self, root: Node[S, A]) -> tuple[list[Edge[S, A]], Node[S, A] | None]:
+        """No leaf if all that is left to try is being tried."""
+        path, node, busy = list[Edge[S, A]](), root, set[Node[S, A]]()
+        while True:
+            if edge := self._best_edge(node, busy):
+                path.append(edge)
+                free = (child for child in edge.open_children if child not in busy)
+                node = min(free, key=lambda child: child.effort)
+            elif node.untried != []:
+                return path, node
+            elif path:
+                busy.add(node)
+                node = path.pop().parent
+            else:
+                return path, None
 
     @staticmethod
-    def _best_edge(node: Node[S, A]) -> Edge[S, A] | None:
+    def _best_edge(node: Node[S, A], busy: Set[Node[S, A]]) -> Edge[S, A] | None:
         """None if the node's best untried action beats every edge."""
-        if node.untried is None or (node.untried and node.untried[-1].first):
+        if not node.edges or (node.untried and node.untried[-1].first):
             return None
         scale = EXPLORATION * sqrt(1 + node.effort / SECONDS_PER_VISIT) / node.total_weight
         best, best_score = None, -1.0
         if node.untried:
             best_score = node.value + scale * _rank(node.untried[-1])[1]
         for edge in node.edges:
-            if edge.is_live:
+            if edge.is_live and not (busy and busy >= set(edge.open_children)):
                 weight = edge.weight * edge.prior_factor
                 score = edge.value + scale * _appeal(weight, edge.effort + SECONDS_PER_GOAL)
                 if score > best_score:
                     best, best_score = edge, score
         return best
 
-    def _work(self, node: Node[S, A], depth: int, remaining: float) -> float:
-        """Does one piece of work at `node`, and gives the value to back up."""
+    def _work(self, node: Node[S, A], depth: int, remaining: float) -> tuple[float, bool]:
+        """Does one piece of work at `node`. Gives the value to back up, and whether it cost any."""
         if node.untried is None:
             node.untried = []
-            if depth < self._max_depth:
-                self._offer(node, self._policy(node.state, depth == 0))
-            return node.value
-        choice = node.untried.pop()
-        if isinstance(choice, Deferred):
-            if (found := choice.find(remaining)) is None:
-                node.untried, node.edges = [], []
-            self._offer(node, found or [])
-            for linked in (*node.parents, *node.edges):
-                factors = (
-                    self._prior_factor(linked.parent.state, c.state) for c in linked.children
-                )
-                linked.prior_factor = prod(factors) ** (1 / max(1, len(linked.children)))
-            return node.value
-        outcome = self._world.step(node.state, choice.action, min(choice.limit, remaining))
-        if outcome is Miss.TIMED_OUT and not (
-            self._world.clock.is_repeatable and choice.limit > remaining
-        ):
-            insort(node.untried, _retry(choice), key=_rank)
-        if outcome is Miss.FAILED:
-            node.tried[choice.action] = None
-        if isinstance(outcome, Miss) or (outcome.states and not choice.follow):
-            return 0.0
+            with self._team.aside():
+                choices = self._policy(node.state, depth == 0) if depth < self._max_depth else ()
+            self._offer(node, choices)
+        elif isinstance(choice := node.untried.pop(), Deferred):
+            self._find(node, choice, remaining)
+        else:
+            outcome = self._try(node, choice, remaining)
+            value = outcome.value if isinstance(outcome, Edge) else 0.0
+            return value, outcome not in (Miss.FAILED_BEFORE, Miss.TIMED_OUT_BEFORE)
+        return node.value, True
+
+    def _find(self, node: Node[S, A], deferred: Deferred[A], remaining: float) -> None:
+        with self._team.aside():
+            found = deferred.find(remaining)
+        if found is None:
+            node.edges, node.is_false = [], True
+        self._offer(node, found or [])
+        for linked in (*node.parents, *node.edges):
+            factors = (self._prior_factor(linked.parent.state, c.state) for c in linked.children)
+            linked.prior_factor = prod(factors) ** (1 / max(1, len(linked.children)))
+
+    def _try(
+        self, node: Node[S, A], choice: Proposal[A], remaining: float
+    ) -> Edge[S, A] | Miss | None:
+        node.tried[choice.action] = None  # so that no other thread starts it meanwhile
+        with self._team.aside():
+            outcome = self._world.step(node.state, choice.action, min(choice.limit, remaining))
+        if isinstance(outcome, Miss):
+            if outcome.is_timeout and node.untried is not None:
+                node.tried.pop(choice.action, None)
+                if not (self._world.clock.is_repeatable and choice.limit > remaining):
+                    insort(node.untried, _retry(choice), key=_rank)
+            return outcome
+        if node.is_false or (outcome.states and not choice.follow):
+            node.tried.pop(choice.action, None)
+            return None
         edge = node.tried[choice.action] = self._connect(node, choice, outcome)
-        return 0.0 if edge is None else edge.value
+        return edge
 
     @staticmethod
     def _offer(node: Node[S, A], choices: Sequence[Choice[A]]) -> None:
@@ -202,10 +246,8 @@ class Puct(Generic[S, A]):
         return edge
 
     @staticmethod
-    def _back_up(path: list[Edge[S, A]], leaf: Node[S, A], value: float, seconds: float) -> None:
-        for node in (leaf, *(edge.parent for edge in path)):
-            node.visits += 1
-            node.value += (value - node.value) / node.visits
-            node.effort += seconds
+    def _charge(path: list[Edge[S, A]], leaf: Node[S, A], seconds: float) -> None:
+        leaf.effort += seconds
         for edge in path:
             edge.effort += seconds
+            edge.parent.effort += seconds

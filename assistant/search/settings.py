@@ -1,7 +1,7 @@
 """Every setting of search."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from assistant.actions.action import Action
 from assistant.actions.world import LeanWorld
@@ -9,9 +9,11 @@ from assistant.brain.ranker import Ranker
 from assistant.budget import Budget, Clock, StepClock
 from assistant.proposer.model import LanguageModel
 from assistant.search.puct import Puct
+from assistant.search.threads import Cores, Team
 from assistant.sources.context import Context, Imports
 from assistant.srk.kernel import Kernel, SrkMode
 from lean_bridge.workers.state import State
+from lean_bridge.workers.worker import Worker
 
 DEFAULT_TIMEOUT = 10.0
 
@@ -28,7 +30,16 @@ class Settings:
     brain: Ranker | None = None
     language_model: LanguageModel | None = None
     helpers: bool = True  # whether the default search may prove helper lemmas
+    cores: Cores = field(default_factory=Cores, compare=False)
     observe: Callable[[Tree, Context], None] | None = None  # is shown each finished tree search
+
+    def uses_threads(self, worker: Worker) -> bool:
+        """Counted steps must repeat anywhere, and a language model takes one call at a time."""
+        is_serial = self.steps or self.language_model or not worker.has_threads
+        return self.cores.count > 1 and not is_serial
+
+    def team(self, worker: Worker) -> Team:
+        return Team(self.cores, worker) if self.uses_threads(worker) else Team()
 
     def budget(self, goal: State, seconds: float | None = None) -> Budget:
         """The timeout, or `seconds` of it, on the clock that `steps` asks for."""

@@ -77,7 +77,8 @@ class Search:
         with worker.warming_up():
             strategy = strategy_for(self._settings)
         started, tactic_seconds, steps = worker.clock(), worker.tactic_seconds, budget.clock.steps
-        proof = strategy(goal, budget, context, self._settings)
+        with self._settings.cores.searching():
+            proof = strategy(goal, budget, context, self._settings)
         effort.steps += budget.clock.steps - steps
         effort.search_seconds += worker.clock() - started
         effort.tactic_seconds += worker.tactic_seconds - tactic_seconds

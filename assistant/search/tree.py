@@ -26,6 +26,12 @@ class Node(Generic[S, A]):
     outcomes: set[Hashable] = field(default_factory=set)
     proof: "Edge[S, A] | None" = None
     dead: bool = False
+    is_false: bool = False
+    running: int = 0  # pieces of work that threads have begun here
+
+    @property
+    def is_settled(self) -> bool:
+        return self.proof is not None or self.dead
 
     def connect(
         self, action: A, step: Step[S], children: list["Node[S, A]"], weight: float
@@ -82,13 +88,14 @@ def settle(node: Node[S, A]) -> None:
     stack = [node]
     while stack:
         node = stack.pop()
-        if node.proof is not None or node.dead:
+        if node.is_settled:
             continue
         complete = (e for e in node.edges if not e.open_children and not e.step.assumptions)
         node.proof = next(complete, None)
         if node.proof is None:
-            node.dead = node.untried == [] and not any(edge.is_live for edge in node.edges)
-        if node.proof is not None or node.dead:
+            is_spent = node.untried == [] and not node.running
+            node.dead = node.is_false or (is_spent and not any(e.is_live for e in node.edges))
+        if node.is_settled:
             stack += [edge.parent for edge in node.parents]
 
 

@@ -84,8 +84,8 @@ class Context:
         graph, hits, known = state.graphs[0], self.hits(state), self._signatures
         names = dict.fromkeys([*(hit.name for hit in hits), *constants_in(graph)])
         if unknown := [name for name in names if name not in known]:
-            known |= {name: Signature(name) for name in unknown}
-            known |= {signature.name: signature for signature in state.signatures(unknown)}
+            found = {signature.name: signature for signature in state.signatures(unknown)}
+            known |= {name: Signature(name) for name in unknown} | found
         matches = [PremiseMatch(known[h.name], h.use.name.lower(), h.place, h.score) for h in hits]
         matches += definition_matches(graph, known)
         witnesses, energies = tuple(self.srk.witnesses[state]), dict(self.srk.energies[state])

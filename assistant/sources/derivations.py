@@ -7,7 +7,6 @@ that were only cloned seldom spell such a fact, and then the run ends at once.
 import re
 from collections.abc import Hashable, Iterator
 from functools import partial
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from assistant.actions.action import Action, Text, act
@@ -18,6 +17,7 @@ from assistant.algebra.expression import relation
 from assistant.brain.ranker import BrainInput, PremiseMatch, Ranker
 from assistant.budget import Budget
 from assistant.errors import DeclinedError
+from assistant.loading import load
 from assistant.sources.context import Context
 from assistant.sources.proposal import Deferred, Proposal
 from assistant.sources.source import Leaf
@@ -66,7 +66,7 @@ class _Run:
     def proposals(self, state: State, remaining: float) -> list[Proposal[Action]]:
         with state.worker.warming_up():
             self._brain.load()
-            import_module("assistant.srk.derivations")
+            load("assistant.srk.derivations")
         self._budget = Budget(min(remaining, _LIMIT), self._world.clock.for_engine())
         try:
             script = self._script(state)
@@ -90,7 +90,7 @@ class _Run:
             if (move := next((moves[a] for a, _ in ranking.actions if a in moves), None)) is None:
                 raise DeclinedError("the Brain spells no fact that may be added")
             with root.worker.warming_up():
-                import_module("scipy.optimize")
+                load("scipy.optimize")
             played.append(move.key)
             steps.append(move.tactic())
             span = self._after(span.query.state, steps[-1])

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, partial
-from pkgutil import resolve_name
+from functools import partial
 from typing import Any
 
 from assistant.actions.goal import Goal, Namer
 from assistant.actions.vocabulary import Vocabulary
 from assistant.budget import Budget
 from assistant.errors import DeclinedError
+from assistant.loading import load
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 from lean_bridge.protocol import Attempt
 from lean_bridge.text.brackets import argument
@@ -99,10 +99,7 @@ def lazy(name: str) -> Callable[[Query], Any]:
     return partial(_call, name)
 
 
-_resolved = cache(resolve_name)
-
-
 def _call(name: str, query: Query) -> Any:
     with query.state.worker.warming_up():
-        function = _resolved(name)
+        function = load(name)
     return function(query)

@@ -140,7 +140,7 @@ class Kernel:
         if state.graph is None or self.mode is SrkMode.OFF:
             return None
         worker = state.worker
-        outside_tactics = Budget(0, Clock(lambda: worker.clock() - worker.tactic_seconds))
+        outside_tactics = Budget(0, Clock(worker.python_clock))
         budget = Budget(seconds, self._budget.clock.for_engine())
         try:
             return function(Query(state, state.graph, self._vocabulary, budget))
@@ -153,4 +153,4 @@ class Kernel:
             worker.notify(f"an engine failed at {raised.filename}:{raised.lineno}: {error!r}")
             return None
         finally:
-            self.seconds += outside_tactics.spent()
+            self.seconds += max(0.0, outside_tactics.spent())

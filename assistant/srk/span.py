@@ -12,6 +12,7 @@ from assistant.algebra.expression import carrier, relation
 from assistant.algebra.linear import in_floats
 from assistant.algebra.polynomial import ONE
 from assistant.errors import DeclinedError
+from assistant.loading import load
 from assistant.srk.engine import Query
 from assistant.srk.lift import Lifter
 
@@ -58,8 +59,7 @@ class Span:
 
     @cached_property
     def _solution(self) -> tuple[float, list[str]]:
-        from scipy.optimize import nnls
-
+        nnls = load("scipy.optimize:nnls")
         columns = [(k.proof, k.gap) for k in self.known if k.gap]
         columns += [(k.proof, -k.gap) for k in self.known if k.gap and k.symbol == "="]
         columns += [("", ONE)] * (self.goal.symbol == "≤")

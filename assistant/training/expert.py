@@ -109,7 +109,8 @@ class ExpertIteration:
 
     def _search(self, weights: Path, task: _Task, notify: Notify) -> str:
         samples: list[Sample] = []
-        with Prover(self.project, search="puct", timeout=self.timeout, model=weights) as plain:
+        plain = Prover(self.project, search="puct", timeout=self.timeout, model=weights, threads=1)
+        with plain:
             prover = plain.with_settings(
                 observe=lambda *seen: samples.extend(search_samples(*seen))
             )

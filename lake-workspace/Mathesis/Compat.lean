@@ -204,6 +204,13 @@ def withInstancesOf (cache : Meta.Cache) (state : Meta.State) : Meta.State := by
   | exact { state with cache.synthInstance := cache.synthInstance }
   | exact state
 
+/-- `new`, with the instances of `old` too. -/
+def addInstances (old new : Meta.Cache) : Meta.Cache := by
+  first
+  | exact old.synthInstance.foldl (init := new) fun all key found =>
+      if all.synthInstance.contains key then all else { all with synthInstance := all.synthInstance.insert key found }
+  | exact new
+
 /-! ## Constants and the kernel -/
 
 /-- The kernel's objection to `declaration`, at once and whatever the file's options say. -/

@@ -132,6 +132,8 @@ structure Edit where
 structure Verdict where
   objection : Option String := none
   assumptions : Array String := #[]
+  /-- Whether the command used so many of its heartbeats that interpreted tactics might run out. -/
+  isCostly : Bool := false
   deriving ToJson
 
 structure Constant where
@@ -260,6 +262,7 @@ inductive Request where
   | extend (millis : Nat) (skip : Bool)
   | visit (text : String) (offset : Nat)
   | next (millis : Nat) (skip : Bool)
+  | skim (millis : Nat)
   | check (edits : Array Edit) (millis : Nat)
   | accept
   | judge (olean : String)
@@ -285,6 +288,14 @@ inductive Request where
   | seek (name : String) (millis : Nat)
   | play (state : StateId) (tactic : String) (millis : Nat)
   | graphs (state : StateId)
+  deriving FromJson
+
+/-- A line of the worker's input. One with no request cuts short the call that has its `id`. -/
+structure Call where
+  id : Nat
+  request : Option Json
+  /-- Whether it is for the second session, which reads ahead in the file. -/
+  isAhead : Bool
   deriving FromJson
 
 end Mathesis

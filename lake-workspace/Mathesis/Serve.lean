@@ -6,6 +6,7 @@ import Mathesis.Premise.Extract
 import Mathesis.Premise.Signature
 import Mathesis.Proof.Attempt
 import Mathesis.Proof.Branch
+import Mathesis.Proof.Caches
 import Mathesis.Proof.Outline
 import Mathesis.Proof.Spelling
 import Mathesis.Proof.Vet
@@ -25,8 +26,9 @@ public structure Session where
   checked : Option Command.State := none
   states : Std.HashMap StateId ProofState := {}
   nextState : StateId := 0
-  /-- Builds the index of `exact?` while other requests are answered. -/
-  indexing : Option (Task (Except IO.Error Unit)) := none
+
+/-- Builds the index of `exact?`, which Lean keeps for the whole process, while other requests are answered. -/
+initialize indexing : IO.Ref (Option (Task (Except IO.Error Unit))) ← IO.mkRef none
 
 /-- Answers a request through the function that it is given. -/
 public abbrev Handler := IO.Ref Session → (Json → IO Unit) → Request → IO Unit
@@ -43,8 +45,9 @@ public def save (session : IO.Ref Session) (state : ProofState) : IO StateId :=
   session.modifyGet fun s =>
     (s.nextState, { s with states := s.states.insert s.nextState state, nextState := s.nextState + 1 })
 
-public def store (session : IO.Ref Session) (entry : Branch × ProofState) : IO Branch :=
-  return { entry.1 with state := ← save session entry.2 }
+public def store (session : IO.Ref Session) (entry : Branch × ProofState) : IO Branch := do
+  let caches ← Caches.new entry.2.snapshot entry.2.caches
+  return { entry.1 with state := ← save session { entry.2 with caches } }
 
 /-- A counterexample in the lowest universe refutes a statement about all universes. -/
 def negationGoal (goal : MVarId) : MetaM MVarId := do
@@ -91,6 +94,10 @@ public def handle : Handler := fun session reply request => do
   | .next millis skip =>
     session.modify ({ · with checked := none, states := {} })
     let (document, report) ← (← document).next (store session) millis skip
+    session.modify ({ · with document })
+    answer report
+  | .skim millis => -- It keeps the earlier holes' states, which other threads are searching.
+    let (document, report) ← (← document).next (store session) millis (skip := false) (skim := true)
     session.modify ({ · with document })
     answer report
   | .check edits millis =>
@@ -146,18 +153,18 @@ public def handle : Handler := fun session reply request => do
   | .warmLibrarySearch id =>
     let build := (← stateAt id).runIO <|
       withTheReader Core.Context (Compat.withHeartbeatLimit 0) Compat.buildLibrarySearchIndex
-    let indexing ← (← session.get).indexing.getDM (IO.asTask (prio := .dedicated) build)
-    session.modify ({ · with indexing })
-    let isReady ← IO.hasFinished indexing
-    if isReady then IO.ofExcept indexing.get
+    let task ← (← indexing.get).getDM (IO.asTask (prio := .dedicated) build)
+    indexing.set task
+    let isReady ← IO.hasFinished task
+    if isReady then IO.ofExcept task.get
     answer isReady
   | .trace .. | .seek .. | .play .. | .graphs .. => throw <| .userError "that request is for the tracer or for Dojo"
 
 /-- Answers one JSON request with `{"ok": …}` or `{"error": …}`. -/
-public def respond (handler : Handler) (session : IO.Ref Session) (line : String) (send : String → IO Unit) :
+public def respond (handler : Handler) (session : IO.Ref Session) (request : Json) (send : String → IO Unit) :
     IO Unit := do
   let tagged (tag : String) (value : Json) := send (Json.mkObj [(tag, value)]).compress
-  try handler session (tagged "ok") (← IO.ofExcept (Json.parse line >>= fromJson?))
+  try handler session (tagged "ok") (← IO.ofExcept (fromJson? request))
   catch error => tagged "error" (toString error)
 
 end Mathesis

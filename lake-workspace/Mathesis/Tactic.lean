@@ -5,7 +5,7 @@ import Mathesis.Serve
 
 /-!
 What the `mathesis` tactic does. It starts `mathesis-server tactic` and is that process's worker, so search
-sees the very goal. `lean_bridge/host.py` is the other side.
+sees the very goal. The process is kept for the next call. `lean_bridge/host.py` is the other side.
 -/
 
 open Lean Elab Tactic
@@ -30,26 +30,39 @@ def offer (session : IO.Ref Session) (goal : MVarId) : TermElabM Branch := do
   let some root ← withoutSelf none { snapshot, goal } | throwError "the goal has an error in it"
   store session (← root.runIO (mkBranch root.goal))
 
-def converse (session : IO.Ref Session) (opening : Json) : CoreM Conclusion := do
-  let program := (← IO.getEnv "MATHESIS_SERVER").getD "mathesis-server"
-  let absent := m!"cannot run `{program}`. Install Mathesis, or set MATHESIS_SERVER to its `mathesis-server`."
-  let server ← try
-      IO.Process.spawn { cmd := program, args := #["tactic"], stdin := .piped, stdout := .piped, stderr := .piped }
-    catch _ => throwError absent
-  let errors ← IO.asTask (prio := .dedicated) server.stderr.readToEnd
+abbrev Server := IO.Process.Child { stdin := .piped, stdout := .piped, stderr := .piped }
+
+/-- A server that waits for another goal. It ends when Lean does, since its input then closes. -/
+initialize idleServer : IO.Ref (Option Server) ← IO.mkRef none
+
+def Server.stop (server : Server) : BaseIO Unit := discard (server.kill *> server.wait).toBaseIO
+
+/-- None if the server has gone. -/
+def Server.converse (server : Server) (session : IO.Ref Session) (opening : Json) : CoreM (Option Conclusion) := do
   let send (line : String) : IO Unit := do
     discard <| (server.stdin.putStrLn line *> server.stdin.flush).toBaseIO -- A dead server shows below.
-  try
+  let talk : CoreM (Option Conclusion) := do
     send opening.compress
-    let mut line ← server.stdout.getLine
-    while !line.isEmpty do
+    repeat
+      let .ok said := Json.parse (← server.stdout.getLine) | break
       Core.checkInterrupted
-      if let .ok found := Json.parse line >>= (·.getObjVal? "conclusion") >>= fromJson? then return found
-      respond handle session line send
-      line ← server.stdout.getLine
-    throwError "{absent}\n{errors.get.toOption.getD ""}"
-  finally
-    discard <| (server.kill *> server.wait).toBaseIO
+      if let .ok found := said.getObjVal? "conclusion" >>= fromJson? then return some found
+      respond handle session said send
+    return none
+  Prod.fst <$> tryFinally' talk fun result => do
+    let spare ← if result.join.isSome then idleServer.modifyGet (·, some server) else pure (some server)
+    if let some spare := spare then spare.stop
+
+def converse (session : IO.Ref Session) (opening : Json) : CoreM Conclusion := do
+  if let some server ← idleServer.modifyGet (·, none) then
+    if let some conclusion ← server.converse session opening then return conclusion
+  let program := (← IO.getEnv "MATHESIS_SERVER").getD "mathesis-server"
+  let absent := m!"cannot run `{program}`. Install Mathesis, or set MATHESIS_SERVER to its `mathesis-server`."
+  let server : Server ← try
+      IO.Process.spawn { cmd := program, args := #["tactic"], stdin := .piped, stdout := .piped, stderr := .piped }
+    catch _ => throwError absent
+  let some conclusion ← Server.converse server session opening | throwError "{absent}\n{← server.stderr.readToEnd}"
+  return conclusion
 
 /-- The kernel checks the exact text that will be offered. Gives what the proof rests on. -/
 def runProof (auditor : Auditor) (goal : MVarId) (proof : String) : TacticM (Array String) := do

@@ -15,6 +15,7 @@ class FallbackWorker(Worker):
     """A request is worked on while its reply is awaited, and the session keeps the deadlines."""
 
     is_fallback = True
+    has_threads = False
 
     def __init__(self, setup: Setup, memory_cap: int, notify: Notify) -> None:
         super().__init__(setup, Path(), memory_cap, notify)

@@ -11,6 +11,7 @@ from typing import Any
 
 from lean_bridge import system
 from lean_bridge.errors import MathesisError
+from lean_bridge.projects.answers import remembered
 from lean_bridge.projects.foreign_build import refuse_foreign_build
 from lean_bridge.projects.manifest import (
     LAKEFILES,
@@ -23,7 +24,7 @@ from lean_bridge.projects.manifest import (
 from lean_bridge.projects.repository import head_of
 from lean_bridge.projects.stamps import ImportedFiles, SearchPaths, stamp_of
 from lean_bridge.projects.toolchain import Toolchain, choice_stamp, release_of
-from lean_bridge.text.header import Header, parse_header
+from lean_bridge.text.header import parse_header
 
 _OUT_OF_DATE = 3  # Lake's exit code under `--no-build`
 _MODULE_OPTION = "experimental.module"
@@ -43,6 +44,10 @@ class Setup:
     build: int = 0  # Differs once an import has been rebuilt.
     file: Path | None = field(default=None, compare=False)  # the saved file that Lake was told of
     search_path: tuple[Path, ...] = ()
+
+    @property
+    def is_module(self) -> bool:
+        return self.header.startswith("module")
 
     def environment(self) -> dict[str, str]:
         """Lean looks on the search path for any file that Lake did not list, as older ones omit."""
@@ -101,12 +106,10 @@ def set_up(
     build, built = 0, tuple[Path, ...]()
     if project is not None:
         built = search_paths(toolchain, project).built
-        with tempfile.TemporaryDirectory() as scratch:
-            unsaved = Path(scratch, "Header.lean")
-            unsaved.write_text(header, encoding="utf-8")
-            asked = (file or unsaved).resolve()
-            report = _ask_lake(toolchain, project, asked, parse_header(header))
-        _, build = _imported(project, header).stamps()
+        sources, build = _imported(project, header).stamps()
+        stamp = hash((stamp_of(configuration_files(project)), sources, build))
+        question = toolchain.prefix, toolchain.githash, project, header, file and file.resolve()
+        report = remembered(question, stamp, lambda: _ask_lake(toolchain, project, file, header))
     is_leans_own = file is not None and file.is_relative_to(toolchain.prefix)
     if "module" in parse_header(header).lines and not is_leans_own:
         _require_module_system(toolchain, project, file)
@@ -163,11 +166,8 @@ def search_paths(toolchain: Toolchain, project: Path) -> SearchPaths:
     asked = toolchain, stamp_of(configuration_files(project))
     if (known := _search_paths.get(project)) and known[0] == asked:
         return known[1]
-    result = _run_lake(toolchain, project, "env")
-    if result.returncode != 0:
-        cause = "\n".join(filter(None, [result.stderr.strip(), toolchain.mismatch()]))
-        raise MathesisError(f"Lake cannot load {project}:\n{cause}")
-    variables = dict(line.partition("=")[::2] for line in result.stdout.splitlines())
+    question = toolchain.prefix, toolchain.githash, project
+    variables = remembered(question, asked[1], lambda: _lake_variables(toolchain, project))
 
     def folders(variable: str) -> tuple[Path, ...]:
         listed = filter(None, variables.get(variable, "").split(os.pathsep))
@@ -180,9 +180,22 @@ def search_paths(toolchain: Toolchain, project: Path) -> SearchPaths:
     return paths
 
 
-def _ask_lake(toolchain: Toolchain, project: Path, file: Path, header: Header) -> dict[str, Any]:
-    arguments = "setup-file", str(file), "-", "--no-build", "--no-cache"
-    result = _run_lake(toolchain, project, *arguments, given=header.to_json() + "\n")
+def _lake_variables(toolchain: Toolchain, project: Path) -> dict[str, str]:
+    """Only the search paths, since the rest of the environment may hold secrets."""
+    result = _run_lake(toolchain, project, "env")
+    if result.returncode != 0:
+        cause = "\n".join(filter(None, [result.stderr.strip(), toolchain.mismatch()]))
+        raise MathesisError(f"Lake cannot load {project}:\n{cause}")
+    variables = (line.partition("=")[::2] for line in result.stdout.splitlines())
+    return {name: value for name, value in variables if name in ("LEAN_SRC_PATH", "LEAN_PATH")}
+
+
+def _ask_lake(toolchain: Toolchain, project: Path, file: Path | None, text: str) -> dict[str, Any]:
+    header = parse_header(text)
+    with tempfile.TemporaryDirectory() as scratch:
+        (unsaved := Path(scratch, "Header.lean")).write_text(text, encoding="utf-8")
+        arguments = "setup-file", str((file or unsaved).resolve()), "-", "--no-build", "--no-cache"
+        result = _run_lake(toolchain, project, *arguments, given=header.to_json() + "\n")
     if result.returncode == 0:
         return dict(json.loads(result.stdout.splitlines()[-1]))
     lines = result.stderr.splitlines()

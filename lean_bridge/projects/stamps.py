@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from lean_bridge.projects.answers import recall, remember
 from lean_bridge.text.header import module_parts, parse_header
 
 _Status = tuple[int, int, int] | None  # None if there is no such file
@@ -41,10 +42,18 @@ class ImportedFiles:
 
     def stamps(self) -> tuple[int, int]:
         """That of the sources, and that of what was built from them."""
-        known = self._watched
+        known = self._watched or self._stored()
         if not known or any(_status(file) != was for part in known for file, was in part.items()):
-            known = self._watched = self._walk()  # A changed module may import others now.
+            known = self._walk()  # A changed module may import others now.
+            remember((self._paths, self._header), known)
+        self._watched = known
         return _combined(known[0].values()), _combined(known[1].values())
+
+    def _stored(self) -> tuple[_Watched, _Watched] | None:
+        if (parts := recall((self._paths, self._header))) is None:
+            return None
+        sources, built = ({file: was and tuple(was) for file, was in p.items()} for p in parts)
+        return sources, built
 
     def _walk(self) -> tuple[_Watched, _Watched]:
         """Each source has its status from before it was read."""

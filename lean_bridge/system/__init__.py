@@ -19,6 +19,20 @@ else:
     from lean_bridge.system import posix as _native
 
 EXECUTABLE_SUFFIX = ".exe" if sys.platform == "win32" else ""
+LIBRARY_SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
+
+_CPU_QUOTAS = (("cpu.max",), ("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"))
+
+
+def core_count(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+    """Those that this process may use. A container sees all the host's, but has a quota."""
+    own = psutil.Process()
+    cores = len(own.cpu_affinity() or ()) if hasattr(own, "cpu_affinity") else os.cpu_count() or 1
+    for files in _CPU_QUOTAS:
+        with contextlib.suppress(OSError, ValueError):
+            quota, period = (int(n) for file in files for n in (cgroup / file).read_bytes().split())
+            cores = min(cores, round(quota / period)) if quota > 0 else cores
+    return max(1, cores)
 
 
 def spawn(

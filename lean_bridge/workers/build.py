@@ -37,7 +37,7 @@ _USEFUL_CORES = 3  # Modules wait for their imports, so more cores than this sta
 _MODULE_SYNTAX = re.compile(rb"^(?:module(?=\r?$)|public )", re.MULTILINE)
 
 # Signs that the machine stopped the build: a signal (or Windows' Ctrl-C), no disk, or no memory.
-_CUT_SHORT = re.compile(
+CUT_SHORT = re.compile(
     r"exited with code (?:129|130|137|143|3221225786)\b|\bKilled\b|no space left|quota exceeded"
     r"|not enough space|resource exhausted|out of memory|cannot allocate memory|bad_alloc"
     r"|failed to create thread",
@@ -126,7 +126,7 @@ def _build(toolchain: Toolchain, target: Target) -> Path:
     if result.returncode == 0:
         return folder / ".lake" / "build" / "bin" / target.file_name
     output = result.stdout + result.stderr
-    if sign := _CUT_SHORT.search(output):
+    if sign := CUT_SHORT.search(output):
         raise _cut_short(toolchain, target, f'Lake reported "{sign[0]}"')
     if result.returncode != 1 or "error:" not in output:
         raise _cut_short(toolchain, target, f"Lake ended with code {result.returncode}")

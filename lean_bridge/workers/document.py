@@ -4,6 +4,7 @@ The document logs how it got to the current command. When the process is lost, t
 starts a new one and replays the log, and each goal state replays itself when it is next used.
 """
 
+import contextlib
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +12,13 @@ from functools import partial
 from typing import Any
 
 from lean_bridge import protocol
-from lean_bridge.errors import CancelledError, MathesisError, RequestError, WorkerLostError
+from lean_bridge.errors import (
+    BystanderError,
+    CancelledError,
+    MathesisError,
+    RequestError,
+    WorkerLostError,
+)
 from lean_bridge.text.commands import USES_SORRY
 from lean_bridge.text.source import Edit, Source
 from lean_bridge.workers.state import GRACE_SECONDS, State
@@ -76,6 +83,12 @@ class Document:
     def check(self, edits: Sequence[Edit], seconds: float = 60.0) -> list[protocol.Verdict]:
         """Elaborates the current command afresh with the edits, which must be in order."""
         try:
+            with contextlib.suppress(BystanderError):
+                self.revive()
+                verdicts = self._check(edits, seconds)
+                if not (self.worker.native and any(verdict.is_costly for verdict in verdicts)):
+                    return verdicts
+                self.worker.drop_native()  # Compiled tactics use fewer heartbeats than the user's.
             self.revive()
             return self._check(edits, seconds)
         except WorkerLostError as error:
@@ -112,14 +125,16 @@ class Document:
         return list(self.worker.ask("signatures", fields, reply, COMMAND_SECONDS))
 
     def revive(self) -> None:
-        if self.worker.alive and self._generation == self.worker.generation:
-            return
-        with self.worker.warming_up():
-            try:
-                self._replay()
-            except WorkerLostError:  # It may have been killed while idle.
-                self._replay()
-        self._generation = self.worker.generation
+        with self.worker.reviving:
+            if self.worker.alive and self._generation == self.worker.generation:
+                return
+            with self.worker.warming_up():
+                try:
+                    self._replay()
+                except WorkerLostError:  # It may have been killed while idle.
+                    self._replay()
+            self.worker.check_cancelled()  # An interrupted replay is not the file's true state.
+            self._generation = self.worker.generation
 
     def _replay(self) -> None:
         try:
@@ -139,9 +154,9 @@ class Document:
                 self.worker.ask("accept", {}, None, self.command_seconds)
 
     def _open(self) -> None:
-        self.worker.ask("openFile", self._file(self.source), None, self.command_seconds)
+        self.worker.ask("openFile", self.file_fields(self.source), None, self.command_seconds)
 
-    def _file(self, source: Source) -> dict[str, str]:
+    def file_fields(self, source: Source) -> dict[str, str]:
         return {"text": source.text, "fileName": source.name, "moduleName": self._module}
 
     def _advance(self) -> protocol.CommandReport:

@@ -41,7 +41,7 @@ class _Visit(Document):
 
     def _catch_up(self) -> int | None:
         """Elaborates what lies above the anchor. Gives the command that lost the worker, if any."""
-        file = self._file(self._draft.source)
+        file = self.file_fields(self._draft.source)
         span = self.worker.ask("edit", file, Span | None, COMMAND_SECONDS)
         fatal = self._draft.fatal
         while span is not None and (stop := span[1]) <= self._offset:

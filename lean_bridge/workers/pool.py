@@ -8,7 +8,7 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lean_bridge.errors import CancelledError, ClosedError, MathesisError
@@ -20,6 +20,7 @@ from lean_bridge.text.source import Source
 from lean_bridge.workers.document import Document
 from lean_bridge.workers.draft import Draft
 from lean_bridge.workers.drivers import is_worker_off, new_worker, worker_if_any
+from lean_bridge.workers.native import NativeLibraries
 from lean_bridge.workers.worker import Worker
 
 DEFAULT_MEMORY_CAP = 6 * 2**30
@@ -34,6 +35,7 @@ class Request:
     file: str
     monitor: Monitor = UNWATCHED
     needs: str = ""  # the text up to the cursor, which Lean has to elaborate first
+    native: Path | None = None  # the project's compiled tactics, if they are ready
 
 
 @dataclass(eq=False)
@@ -53,7 +55,13 @@ class Lease:
         """Whether the request shows that the imports were rebuilt, or that the set-up changed."""
         old, new = self.request.setup, request.setup
         is_same_text = (self.request.file, old.header) == (request.file, new.header)
-        return new.replaces(old) or (is_same_text and new != old)
+        return new.replaces(old) or (is_same_text and new != old) or self._lacks_native(request)
+
+    def _lacks_native(self, request: Request) -> bool:
+        """A worker that has had to drop the library goes without it for that one file."""
+        is_new = (self.request.file, self.request.native) != (request.file, request.native)
+        could_load = request.native not in (None, self.worker.native, self.worker.unloadable)
+        return is_new and could_load and self.suits(request)
 
     def grant(self, request: Request) -> "Lease":
         if self.request.file != request.file:
@@ -84,7 +92,10 @@ class Pool:
         memory_cap: int = DEFAULT_MEMORY_CAP,
         notify: Notify = lambda _: None,
         idle_seconds: float | None = None,
+        native: bool = False,
     ) -> None:
+        """With `native`, workers load the project's compiled tactics, once those are built."""
+        self._native = NativeLibraries() if native else None
         self.setups = Setups(project)
         self.memory_cap = memory_cap
         self.size, self._notify, self._idle_seconds = size, notify, idle_seconds
@@ -126,6 +137,8 @@ class Pool:
     @contextlib.contextmanager
     def lease(self, request: Request) -> Iterator[Lease]:
         """Waits for a worker. A new one has not been started yet."""
+        if self._native and request.executable:
+            request = replace(request, native=self._native.of(request.setup, self._notify))
         lease = self._acquire(request)
         worker, monitor = lease.worker, request.monitor
         worker.is_cancelled, worker.notify = monitor.stop.is_set, monitor.notify or self._notify
@@ -143,6 +156,8 @@ class Pool:
     def close(self) -> None:
         """Work under way ends with `ClosedError`."""
         self._closed = True
+        if self._native:
+            self._native.close()
         self._stop(lambda _: True)
 
     def _set_up(self, source: Source, monitor: Monitor) -> tuple[Setup, Path | None, str]:
@@ -196,6 +211,7 @@ class Pool:
                 return None
             self._stop(lambda lease: lease is unwanted[0])
         worker = new_worker(request.setup, request.executable, self.memory_cap, self._notify)
+        worker.native = request.native
         self._leases.append(Lease(worker, request))
         return self._leases[-1]
 

@@ -15,9 +15,11 @@ from typing import IO
 from lean_bridge import system
 from lean_bridge.errors import WorkerLostError
 
-_POLL_SECONDS = 0.2
+POLL_SECONDS = 0.2
 _LEAVING_SECONDS = 3.0
 ATTENTIVE_SECONDS = 0.02
+
+Inbox = queue.SimpleQueue[bytes | None]  # None once the process has ended
 
 
 @dataclass(eq=False)
@@ -36,7 +38,7 @@ class Process:
         assert self._process.stdin is not None
         self._input = self._process.stdin
         self._next_memory_check = 0.0
-        self._replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._replies = Inbox()
         self._last_errors: deque[bytes] = deque(maxlen=4)
         self._killing = threading.Lock()
         self.alive = True
@@ -56,14 +58,14 @@ class Process:
         except (OSError, ValueError) as error:
             raise self.lose("it had exited") from error
 
-    def poll(self, seconds: float) -> bytes | None:
+    def poll(self, seconds: float, inbox: Inbox | None = None) -> bytes | None:
         """The next message, if one comes in time."""
         if (now := time.monotonic()) >= self._next_memory_check:
-            self._next_memory_check = now + _POLL_SECONDS
+            self._next_memory_check = now + POLL_SECONDS
             if self.memory_of(self.pid) > self.memory_cap:
                 raise self.lose(f"it used more than {self.memory_cap >> 20} MiB")
         try:
-            reply = self._replies.get(timeout=seconds)
+            reply = (inbox or self._replies).get(timeout=seconds)
         except queue.Empty:
             return None
         if reply is None:
@@ -99,8 +101,11 @@ class Process:
     def _read_replies(self, stream: IO[bytes]) -> None:
         with stream:
             for message in self._messages(stream):
-                self._replies.put(message)
-        self._replies.put(None)
+                self._deliver(message)
+        self._deliver(None)
+
+    def _deliver(self, message: bytes | None) -> None:
+        self._replies.put(message)
 
     def _read_errors(self, stream: IO[bytes]) -> None:
         with stream:
@@ -115,17 +120,10 @@ class WorkerProcess(Process):
         super().__post_init__()
         self.send(self._secret)
 
-    def receive(
-        self, seconds: float, is_unwanted: Callable[[], bool] | None = None, grace: float = 0.0
-    ) -> bytes:
-        """Once the reply is unwanted, the process is interrupted, and has `grace` seconds left."""
+    def receive(self, seconds: float) -> bytes:
         deadline = time.monotonic() + seconds
         while (now := time.monotonic()) < deadline:
-            if is_unwanted and is_unwanted():
-                self.send(b"interrupt")
-                return self.receive(min(grace, deadline - now))
-            pause = ATTENTIVE_SECONDS if is_unwanted else _POLL_SECONDS
-            if (reply := self.poll(min(pause, deadline - now))) is not None:
+            if (reply := self.poll(min(POLL_SECONDS, deadline - now))) is not None:
                 return reply
         raise self.lose(f"it gave no answer in {seconds:.0f} s")
 

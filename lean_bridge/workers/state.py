@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from lean_bridge import protocol
-from lean_bridge.errors import RequestError, WorkerLostError
+from lean_bridge.errors import BystanderError, RequestError, WorkerLostError
 from lean_bridge.hypergraph.graph import Hypergraph
 from lean_bridge.protocol import Attempt, Branch, Constant, Failure, GoalPatterns, Premise
 from lean_bridge.workers.worker import WARM_UP_SECONDS, Worker
@@ -68,10 +68,11 @@ class State:
         results: list[Progress | Failure] = []
         while pending := attempts[len(results) :]:
             try:
-                sent = [attempt.model_dump() for attempt in pending]
-                self._send("run", {"attempts": sent})
-                for attempt in pending:
-                    results.append(self._result(attempt, self._receive_outcome(attempt)))
+                try:
+                    self._run_into(results, pending)
+                except BystanderError:
+                    with self.worker.retrying:
+                        self._run_into(results, [attempts[len(results)]])
             except WorkerLostError as error:
                 results.append(Failure(kind="crash", message=str(error)))
         return results
@@ -125,13 +126,13 @@ class State:
     def warm_library_search(self) -> None:
         """`exact?` cannot be cancelled while it builds its index, so that is done off the clock."""
         self._revive()
-        if not self.worker.has_library_search:
+        if not self.worker.library_search.is_set():
             if self.worker.setup.project is not None:
                 self.worker.notify("Indexing for exact?")
             with self.worker.warming_up():
                 while not self._ask("warmLibrarySearch", {}, bool, WARM_UP_SECONDS):
                     time.sleep(_INDEXING_POLL_SECONDS)
-            self.worker.has_library_search = True
+            self.worker.library_search.set()
 
     def statement_of(self, theorem: str) -> "State":
         """A goal that states a theorem of this goal's environment."""
@@ -151,16 +152,21 @@ class State:
 
     def free(self, states: Iterable["State"]) -> int:
         """Frees states of this worker and says how many it still holds."""
-        if not self.worker.alive:
-            return 0
-        ids = []
-        for state in states:
-            if state._generation == self.worker.generation:
-                ids.append(state._id)
-                state._generation = -1
         with contextlib.suppress(WorkerLostError):
-            return int(self.worker.ask("free", {"states": ids}, int, _QUERY_SECONDS))
+            with self.worker.reviving:
+                if not self.worker.alive:
+                    return 0
+                live = [state for state in states if state._generation == self.worker.generation]
+                for state in live:
+                    state._generation = -1
+                self.worker.send("free", {"states": [state._id for state in live]})
+            return int(self.worker.receive(int, _QUERY_SECONDS))
         return 0
+
+    def _run_into(self, results: list[Progress | Failure], attempts: Sequence[Attempt]) -> None:
+        self._send("run", {"attempts": [attempt.model_dump() for attempt in attempts]})
+        for attempt in attempts:
+            results.append(self._result(attempt, self._receive_outcome(attempt)))
 
     def _live_id(self) -> int:
         self._revive()
@@ -171,7 +177,8 @@ class State:
         return self._id
 
     def _send(self, request: str, fields: dict[str, Any]) -> None:
-        self.worker.send(request, {"state": self._live_id(), **fields})
+        with self.worker.reviving:
+            self.worker.send(request, {"state": self._live_id(), **fields})
 
     def _ask(
         self, request: str, fields: dict[str, Any], reply: Any, seconds: float = _QUERY_SECONDS
@@ -188,10 +195,10 @@ class State:
         try:
             reply: protocol.TimedOutcome = self.worker.receive(protocol.TimedOutcome, seconds)
         except WorkerLostError:
-            self.worker.tactic_seconds += time.monotonic() - started
+            self.worker.count_tactic(time.monotonic() - started)
             raise
         outcome, micros = reply
-        self.worker.tactic_seconds += micros / 1e6
+        self.worker.count_tactic(micros / 1e6)
         return outcome
 
     def _derive(self, create: Callable[[], Branch]) -> "State":
@@ -204,7 +211,8 @@ class State:
             State(self.worker, self._revive, branch, partial(self._replay, attempt, index))
             for index, branch in enumerate(outcome.branches)
         )
-        return Progress(states, outcome.assumptions, outcome.suggestions)
+        assumptions = () if self.worker.is_ahead else outcome.assumptions  # It skips proofs.
+        return Progress(states, assumptions, outcome.suggestions)
 
     def _replay(self, attempt: Attempt, index: int) -> Branch:
         millis = max(attempt.millis, _REPLAY_MILLIS)

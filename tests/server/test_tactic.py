@@ -74,3 +74,15 @@ example : Nat := by mathesis
     for (severity, text), cause in zip(messages(goals), causes, strict=True):
         assert (severity, text[: len(cause)]) == ("error", cause)
     assert "MATHESIS_SERVER" in messages(goals, server="/nowhere")[0][1]
+
+
+def test_one_server_takes_goal_after_goal_and_is_replaced_if_it_dies(messages, tmp_path):
+    starts, server = tmp_path / "starts", tmp_path / "server"
+    server.write_text(f'#!/bin/sh\necho $$ >> "{starts}"\nexec "{SERVER}" "$@"\n')
+    server.chmod(0o755)
+    goal = "example (a b : Nat) (h : a < b) : a ≤ b := by mathesis\n"
+    command = f'{{ cmd := "sh", args := #["-c", "kill $(cat {starts})"] }}'
+    kill = f"#eval discard (IO.Process.run {command})\n"
+    text = f"import MathesisTactic\nset_option Elab.async false\n{goal * 3}{kill}{goal}"
+    assert [severity for severity, _ in messages(text, server)] == ["information"] * 4
+    assert len(starts.read_text().split()) == 2

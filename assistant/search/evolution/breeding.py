@@ -129,7 +129,7 @@ class Breeder:
         action = keeping_facts(choice.action, individual, self._world.vocabulary)
         step = self._world.step(individual.state, action, min(choice.limit, self._budget.left()))
         self._world.clock.charge(started, choice.cost)
-        if step is Miss.TIMED_OUT:
+        if isinstance(step, Miss) and step.is_timeout:
             mutations.retry(choice)
         if isinstance(step, Miss) or (step.states and not choice.follow):
             return None

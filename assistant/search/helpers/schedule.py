@@ -4,6 +4,7 @@ from assistant.actions.action import act
 from assistant.actions.goal import Goal
 from assistant.actions.proof import Proof, Step
 from assistant.budget import Budget
+from assistant.loading import load
 from assistant.search.settings import Tree
 from assistant.sources.context import Context
 from assistant.sources.rules.logic import binder_names
@@ -26,7 +27,7 @@ def with_helpers(tree: Tree, root: State, budget: Budget, context: Context) -> P
     if tree.is_settled(root) or share <= 0:
         return None
     with root.worker.warming_up():
-        from assistant.search.helpers.haves import prove_with_helpers
+        prove_with_helpers = load("assistant.search.helpers.haves:prove_with_helpers")
     has_binders = goal.graph[goal.target].form in (Form.FORALL, Form.ARROW)
     intro = has_binders and context.world.step(root, act("intro", binder_names(goal)), seconds)
     state = intro.states[0] if isinstance(intro, Step) else root

@@ -1,10 +1,10 @@
 """Runs the methods that apply to a goal, and keeps the likeliest of their witnesses."""
 
 from contextlib import suppress
-from pkgutil import resolve_name
 
 from assistant.algebra.values import UndecidedError
 from assistant.errors import DeclinedError
+from assistant.loading import load
 from assistant.srk.arithmetic.methods import DISCRETE, SYMBOLIC, Methods
 from assistant.srk.arithmetic.problem import Problem
 from assistant.srk.engine import Query, Reading, Witness
@@ -37,7 +37,7 @@ def _read(problem: Problem, methods: Methods) -> Reading:
         with suppress(DeclinedError, UndecidedError):
             problem.poll()
             with problem.query.state.worker.warming_up():
-                method = resolve_name(f"{__package__}.{name}")
+                method = load(f"{__package__}.{name}")
             for witness in method(problem):
                 if spelt := respell(problem.query, witness, _LEMMAS):
                     found.setdefault(spelt.steps, spelt)

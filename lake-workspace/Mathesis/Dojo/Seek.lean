@@ -1,15 +1,12 @@
 module
 public import Mathesis.Source.Document
 import Mathesis.Source.Capture
-import Mathesis.Source.Syntax
+import Mathesis.Source.Skim
 
 /-! Goes to a theorem of the open file and gives its goal, with its own proof taken away. -/
 
 open Lean Meta Elab
 namespace Mathesis
-
-def isValue (stx : Syntax) : Bool :=
-  [``Parser.Command.declValSimple, ``Parser.Command.declValEqns, ``Parser.Command.whereStructInst].contains stx.getKind
 
 /-- The value that follows the declaration of `name`, which may be one of a `mutual` block. -/
 def valueNamed? (name : String) (state : Command.State) (stx : Syntax) : Option Syntax := Id.run do
@@ -19,28 +16,9 @@ def valueNamed? (name : String) (state : Command.State) (stx : Syntax) : Option 
     else if isNamed && isValue node then return node
   return none
 
-def sorryAt (stx : Syntax) : Syntax :=
-  mkNode ``Parser.Term.sorry #[.atom (SourceInfo.fromRef stx (canonical := true)) "sorry"]
-
 def holeFor (value : Syntax) : Syntax :=
   let noHints := mkNode ``Parser.Termination.suffix #[mkNullNode, mkNullNode]
   mkNode ``Parser.Command.declValSimple #[mkAtomFrom value ":=", ((markHoles (sorryAt value)).run' #[]).run, noHints, mkNullNode]
-
-/-- No later command can tell how a theorem was proved, unless by `rfl` or with helpers of its own. -/
-def skippableProof? (declaration : Syntax) : Option Syntax := do
-  guard <| declaration.isOfKind `lemma || declares ``Parser.Command.theorem declaration
-  guard (declaration.find? (·.isOfKind ``Parser.Term.letRecDecl)).isNone
-  let value ← declaration.find? isValue
-  guard <| value.isOfKind ``Parser.Command.declValSimple && !value[1].isIdent
-  return value[1]
-
-def replacing (parts : Array Syntax) (replacement : Syntax → Syntax) (command : Syntax) : Syntax :=
-  command.replaceM (m := Id) fun node =>
-    if parts.any fun part => part.getKind == node.getKind && Compat.span? part == Compat.span? node
-    then some (replacement node) else none
-
-def withoutProofs (command : Syntax) : Syntax :=
-  replacing ((declarationsIn command).filterMap skippableProof?) sorryAt command
 
 /-- The cursor before each command that has been passed, by the names that it declares. -/
 public abbrev Landmarks := Std.HashMap String Cursor

@@ -5,6 +5,7 @@ public import Mathesis.Proof.Audit
 import Mathesis.Compat
 import Mathesis.Deadline
 import Mathesis.Proof.Branch
+import Mathesis.Proof.Caches
 import Mathesis.Proof.Spelling
 
 /-! Runs one tactic on a saved state and decides what it really achieved. -/
@@ -72,15 +73,16 @@ public def runAttempt (auditor : Auditor) (store : Branch × ProofState → IO B
   let ownLimit := Compat.heartbeatLimit state.snapshot.coreContext
   let limit := if attempt.heartbeats == 0 then ownLimit else attempt.heartbeats
   let snapshot := (state.snapshot.withText fileMap stx).withHeartbeatLimit limit
+  let action := execute auditor state attempt stx
   let started ← IO.monoNanosNow
   let (result, expired) ← withDeadline attempt.millis fun cancel =>
-    snapshot.run (execute auditor state attempt stx) cancel
+    snapshot.run ((state.caches.map (·.using action)).getD action) cancel
   let micros := ((← IO.monoNanosNow) - started) / 1000
   match result with
   | .ok progress =>
     let branches := mkBranches progress.goals (afterInduction := attempt.tactic.startsWith "induction")
     let after := progress.snapshot.withHeartbeatLimit ownLimit
-    let branches ← (← after.runIO branches).mapM store
+    let branches ← (← after.runIO branches).mapM fun (branch, child) => store (branch, { child with caches := state.caches })
     return (.success branches progress.assumptions progress.suggestions, micros)
   | .error exception =>
     if expired || (attempt.heartbeats != 0 && exception.isMaxHeartbeat) then

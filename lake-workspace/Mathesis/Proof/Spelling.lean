@@ -64,7 +64,7 @@ def explicitFields (constructor : Name) : MetaM Nat := do
 public def describeConstant (name : Name) : MetaM (Option Constant) := do
   let env ← getEnv
   let some info := env.find? name | return none
-  let origin := ((env.getModuleIdxFor? name).map (env.header.moduleNames[·.toNat]!.toString)).getD ""
+  let origin := (((env.getModuleIdxFor? name).bind (env.header.modules[·.toNat]?)).map (·.module.toString)).getD ""
   let constant : Constant := { spelling := ← spellName name, kind := "other", origin }
   match info with
   | .inductInfo val =>

@@ -61,6 +61,17 @@ def Snapshot.runIO {α : Type} (s : Snapshot) (action : TermElabM α) : IO α :=
   | .ok result => return result
   | .error exception => throw <| .userError (← exception.toMessageData.toString)
 
+structure SharedCaches where
+  core : Core.Cache
+  terms : Meta.Cache
+  names : NameGenerator
+
+/-- See `Mathesis.Proof.Caches`. -/
+structure Caches where
+  /-- For a hole's goal and all that lie beneath it. -/
+  shared : IO.Ref SharedCaches
+  env : IO.Ref Environment
+
 /-- Tactics act on `goal`. The `linked` goals share metavariables with it. -/
 structure ProofState where
   snapshot : Snapshot
@@ -68,6 +79,7 @@ structure ProofState where
   linked : List MVarId := []
   /-- The term behind each entity of the graph of `goal`. -/
   terms : Array Expr := #[]
+  caches : Option Caches := none
 
 def ProofState.runIO {α : Type} (s : ProofState) (action : TermElabM α) : IO α :=
   s.snapshot.runIO (s.goal.withContext action)

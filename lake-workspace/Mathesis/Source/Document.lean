@@ -7,6 +7,7 @@ public import Mathesis.Source.Scope
 import Mathesis.Deadline
 import Mathesis.Proof.Branch
 import Mathesis.Source.Capture
+import Mathesis.Source.Skim
 import Mathesis.Source.Unparsed
 
 /-!
@@ -146,25 +147,28 @@ def unparsedHoles (document : Document) (parseErrors : Array Diagnostic) (name :
     let message := (parseErrors.findRev? (·.start ≤ start)).map (·.message) <|> document.syntaxError
     { start, stop, place := "term", following := #[], declaration := displayName name, kind := "broken", message }
 
-/-- Moves to the next command. `skip` passes over one that has brought a worker down before. -/
+/--
+Moves to the next command. `skip` passes over one that has brought a worker down before. With `skim`,
+only the holes matter, and not whether the rest of the file is right.
+-/
 public def Document.next (document : Document) (store : Branch × ProofState → IO Branch)
-    (millis : Nat) (skip : Bool) : IO (Document × CommandReport) := do
+    (millis : Nat) (skip : Bool) (skim := false) : IO (Document × CommandReport) := do
   let input := document.input
   let before := document.after
   let (stx, parser, parseLog) := Compat.parseCommand input before.state before.parser
   let (marked, sites) := (markHoles stx).run #[]
   let (left, right) := (Compat.offset before.parser.pos, Compat.offset parser.pos)
   let (start, stop) := (Compat.span? stx).getD (right, right)
-  let (state, stopped) ← if skip
+  let (state, stopped) ← if skip || (skim && runsCode stx)
     then pure (before.state, #[{ start, isError := true, message := "Lean crashed or hung on this command" }])
-    else elabWithin input before.state marked millis
+    else elabWithin input before.state (if skim && sites.isEmpty then withoutProofs stx else marked) millis
   let parseErrors ← diagnosticsOf input parseLog .error
   let diagnostics := parseErrors ++ stopped ++ (← diagnosticsOf input state.messages .error)
   let trees := state.infoState.trees
   let captures := capturesIn trees
   let isGuessed := sites.any fun site => site.isGuessed && captures.any (·.start == site.start)
   let name := declaredName stx before.state
-  let guesses ← if isGuessed then guessesOf input before.state stx millis else pure #[]
+  let guesses ← if isGuessed && !skim then guessesOf input before.state stx millis else pure #[]
   let command : Elaborated := {
     env := state.env, name, captures, guesses
     contexts := if captures.isEmpty then #[] else contextsIn trees

@@ -58,7 +58,7 @@ public def Draft.extend (draft : Draft) (millis : Nat) (skip : Bool) : IO Draft 
   let (input, before) := (draft.opened.input, draft.latest)
   let (stx, parser, _) := Compat.parseCommand input before.state before.parser
   let state ← if skip then pure before.state else Prod.fst <$> elabWithin input before.state stx millis
-  if ← interrupted.get then return draft
+  if ← (← interruption) then return draft
   return { draft with history := draft.history.push { parser, state := withoutLogs state } }
 
 /--

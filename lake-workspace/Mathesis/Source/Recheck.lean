@@ -55,6 +55,14 @@ def certifyNodes (auditor : Auditor) (hasErrors : Bool) (nodes : Array (ContextI
       context.runMetaM term.lctx do certify (← inferType term.expr) term.expr
     | _, _ => throw <| .userError "the inserted text is not one proof"
 
+def heartbeatMargin := 4
+
+/-- Whether `used` comes near the limit at any of `nodes`. -/
+def isCostly (used : Nat) (nodes : Array (ContextInfo × Info)) : Bool :=
+  nodes.any fun (context, _) =>
+    let limit := Core.getMaxHeartbeats context.options
+    limit != 0 && heartbeatMargin * used > limit
+
 /-- A verdict per edit, and the state after the edited command. -/
 public def Document.check (document : Document) (edits : Array Edit) (millis : Nat) :
     IO (Array Verdict × Command.State) := do
@@ -63,7 +71,9 @@ public def Document.check (document : Document) (edits : Array Edit) (millis : N
   let input := Parser.mkInputContext text document.input.fileName
   let before := document.before
   let (stx, parser, parseLog) := Compat.parseCommand input before.state before.parser
+  let heartbeats ← IO.getNumHeartbeats
   let (state, stopped) ← elabWithin input before.state (keepingLemmas stx) millis
+  let used := (← IO.getNumHeartbeats) - heartbeats
   let diagnostics := stopped ++ (← diagnosticsOf input (parseLog ++ state.messages) .warning)
   let errors := diagnostics.filter (·.isError)
   let endsInPlace :=
@@ -78,7 +88,8 @@ public def Document.check (document : Document) (edits : Array Edit) (millis : N
       return { objection := found.message }
     unless endsInPlace do return { objection := "the inserted text changes where the command ends" }
     unless keepsStatements do return { objection := "the proof adds an argument to its declaration" }
-    try return { assumptions := ← certifyNodes document.auditor (!errors.isEmpty) (trees.flatMap (nodesWithin span none)) }
+    let nodes := trees.flatMap (nodesWithin span none)
+    try return { assumptions := ← certifyNodes document.auditor (!errors.isEmpty) nodes, isCostly := isCostly used nodes }
     catch error => return { objection := toString error }
   return (verdicts, withoutLogs state)
 
