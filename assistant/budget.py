@@ -23,7 +23,8 @@ class Clock:
     def charge(self, started: float, typical: float) -> float:
         """Counts one step, and gives the seconds that search should take it to have cost."""
         self.steps += 1
-        return self.now() - started or typical  # It stands still while another thread warms up.
+        taken = self.now() - started
+        return taken if taken > 0 else typical  # It stands still while another thread warms up.
 
     def attempt(self, tactic: str, seconds: float, **flags: bool) -> Attempt:
         """A tactic with its time limit, in the units of this clock."""

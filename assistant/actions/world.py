@@ -62,7 +62,7 @@ class LeanWorld:
                 state.warm_library_search()
             started = self.clock.now()
             outcome = self.run(state, tactic, seconds, action.name)
-            if not self.clock.is_repeatable and (taken := self.clock.now() - started):
+            if not self.clock.is_repeatable and (taken := self.clock.now() - started) > 0:
                 self.costs.record(action, taken)
             if graph and isinstance(outcome, Miss):
                 self._failures.record(graph, action, inf if outcome is Miss.FAILED else seconds)

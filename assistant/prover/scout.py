@@ -37,7 +37,7 @@ class Scout:
         self._places = threading.Semaphore(min(settings.cores.count, MAX_HOLES))
         self._next_in_line = threading.Lock()  # The caller has it while it waits for a place.
         self._over = threading.Event()
-        lookahead = Lookahead(document, self._over.is_set)
+        lookahead = Lookahead(document, self._over.is_set, settings.cores.searches)
         self._reader = threading.Thread(target=self._read, args=[lookahead], daemon=True)
 
     def __enter__(self) -> Self:

@@ -22,8 +22,11 @@ class Cores:
         self.count = count
         self._searches: list[None] = []
 
+    def searches(self) -> int:
+        return len(self._searches)
+
     def share(self) -> int:
-        return math.ceil(self.count / max(1, len(self._searches)))
+        return math.ceil(self.count / max(1, self.searches()))
 
     @contextlib.contextmanager
     def searching(self) -> Iterator[None]:

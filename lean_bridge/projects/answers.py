@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import json
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,8 @@ def remember(question: object, answer: Any) -> None:
 
 
 def _file(question: object) -> Path:
+    settings = sorted(pair for pair in os.environ.items() if pair[0].startswith(("LAKE", "LEAN")))
+    question = question, settings  # They can change what Lake says.
     return (
         cache_directory("lake-1") / f"{hashlib.sha256(ascii(question).encode()).hexdigest()}.json"
     )

@@ -20,6 +20,9 @@ class Timekeeper:
 
     def clock(self) -> float:
         """Seconds on a clock that stands still during warm-up, which no budget pays for."""
+        return self._reading()
+
+    def _reading(self) -> float:
         since, earlier = self._stopped
         return (time.monotonic() if since is None else since) - earlier
 
@@ -45,7 +48,7 @@ class Timekeeper:
             return
         self._own.seconds = getattr(self._own, "seconds", 0.0) + seconds
         with self._lock:
-            start = (end := self.clock()) - seconds
+            start = (end := self._reading()) - seconds
             while self._spans and self._spans[-1][1] > start:
                 earlier_start, earlier_end = self._spans.pop()
                 self.tactic_seconds -= earlier_end - earlier_start
@@ -55,6 +58,6 @@ class Timekeeper:
 
     def _count_warm_up(self, change: int) -> None:
         with self._lock:
-            now, reading = time.monotonic(), self.clock()
+            now, reading = time.monotonic(), self._reading()
             self._warm_ups += change
             self._stopped = now if self._warm_ups else None, now - reading

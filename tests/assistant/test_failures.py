@@ -38,7 +38,7 @@ def hypothesis(state, name):
         (act("omega"), "have more : ∀ n, f n ≤ b := fun n => Nat.le_of_lt (h n)"),
         (act("omega"), "clear l"),
         (act("omega"), "revert k; intro renamed"),
-        (act("simp"), "have := h 0"),
+        (act("simp"), "specialize h 0"),
         (act("contradiction"), "apply Nat.lt_of_succ_le"),
     ],
 )

@@ -2,16 +2,18 @@
 
 import threading
 import time
+from functools import partial
 
 import pytest
 
 from assistant import Prover
-from assistant.budget import Clock
+from assistant.budget import Budget, Clock
 from assistant.search.puct import Puct
 from assistant.search.threads import Cores, Team
 from lean_bridge import system
 from lean_bridge.errors import CancelledError
 from lean_bridge.protocol import Attempt
+from lean_bridge.workers.lookahead import Lookahead
 from tests.assistant.test_search import Maze, each, tactics
 from tests.lean_bridge.test_recovery import GOAL, TROUBLE
 
@@ -116,6 +118,21 @@ def test_holes_are_searched_side_by_side_and_reported_in_order(team_prover):
     found = [(result.name, result.status) for result in watched.prove_text(text).results]
     assert found == [("a", "unproved"), ("b", "unproved"), ("c", "proved")]
     assert searching[0] == 1  # It had to share the two cores.
+
+
+def test_a_hole_is_not_charged_for_the_turns_that_others_take_in_python(hole_in):
+    document, _ = hole_in(GOAL * 2)
+    holes = list(Lookahead(document, lambda: False, lambda: 2).holes())
+
+    def work_within_a_second(hole):
+        budget, started = Budget(1, Clock(hole.states[0].worker.clock)), time.thread_time()
+        while budget.left() > 0:
+            sum(range(10_000))
+        return time.thread_time() - started, time.monotonic()
+
+    started = time.monotonic()
+    for worked, ended in side_by_side(*(partial(work_within_a_second, hole) for hole in holes)):
+        assert worked > 0.9 or ended - started > 1.9
 
 
 def test_a_proof_rests_on_what_truly_became_of_the_theorems_above(team_prover):

@@ -14,7 +14,8 @@ from lean_bridge.workers.pool import Pool
 COUNT = """import Lean
 open Lean Elab Tactic
 elab "count" : tactic => do
-  throwError "{(← getThe Meta.State).cache.synthInstance.foldl (fun n _ _ => n + 1) 0}"
+  let found := (← getThe Meta.State).cache.synthInstance.toList
+  throwError "{found.length}"
 """
 
 

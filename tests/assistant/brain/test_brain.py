@@ -138,7 +138,8 @@ def test_weights_find_operators_by_name_and_never_propose_one_that_they_lack(wei
     arrays = {n: a[rows] if n.startswith("operator") else a for n, a in weights.arrays.items()}
     older = replace(weights, operators=tuple(weights.operators[at] for at in rows), arrays=arrays)
     masked = replace(shown, operators=shown.operators - {dropped})
-    assert Brain(older).rank([shown], 8) == brain.rank([masked], 8)
+    # A new Brain, since how a cached lemma was rounded depends on the batch that it came in.
+    assert Brain(older).rank([shown], 8) == Brain(weights).rank([masked], 8)
 
 
 def rewritten(path, **changes):
