@@ -35,7 +35,7 @@ class _Guest(Worker):
         self._searches = searches
         self._owner: int | None = None  # the thread that first read the clock
         self._last: tuple[float, float] | None = None  # the time, and the owner's busy time
-        self._in_lean = self._left_out = 0.0
+        self._in_lean = self._waited = self._others_share = 0.0
 
     def start(self) -> None:
         raise CancelledError
@@ -46,9 +46,10 @@ class _Guest(Worker):
         if thread == self._owner:
             busy = time.thread_time() + self._in_lean
             (then, was_busy), self._last = self._last or (now, busy), (now, busy)
-            others = (now - then) * (1 - 1 / max(1, self._searches()))
-            self._left_out += max(0.0, min(others, now - then - (busy - was_busy)))
-        return now - self._left_out
+            if (searches := self._searches()) > 1:
+                self._waited += max(0.0, now - then - (busy - was_busy))
+                self._others_share += (now - then) * (1 - 1 / searches)
+        return now - min(self._waited, self._others_share)
 
     def _read(self, seconds: float, is_unwanted: Callable[[], bool] | None) -> bytes:
         started, line = time.monotonic(), super()._read(seconds, is_unwanted)
