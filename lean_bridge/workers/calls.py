@@ -29,6 +29,7 @@ class LeanProcess(WorkerProcess):
         self._calls: dict[int, Call] = {}  # those that Lean has not finished
         self._numbers = itertools.count()
         self._has_ended = False
+        self.congested_until = 0.0  # Until then, a late reply is no sign of a hang.
         super().__post_init__()
 
     def call(self, request: Any, is_ahead: bool, tactics: int | None) -> Call:
@@ -47,11 +48,11 @@ class LeanProcess(WorkerProcess):
         """Once the reply is unwanted, Lean is told to cut the work short."""
         deadline = time.monotonic() + seconds
         try:
-            while (left := deadline - time.monotonic()) > 0:
+            while (left := max(deadline, self.congested_until) - time.monotonic()) > 0:
                 if is_unwanted and is_unwanted():
                     self._say(call, None)
                     if call.may_be_abandoned:
-                        self._abandon(call, left)
+                        self._abandon(call, max(0.0, deadline - time.monotonic()))
                         raise CancelledError
                     deadline, is_unwanted = min(deadline, time.monotonic() + _GRACE), None
                 pause = ATTENTIVE_SECONDS if is_unwanted else POLL_SECONDS
@@ -67,7 +68,11 @@ class LeanProcess(WorkerProcess):
         """Nobody waits for it now, so a timer sees to it that it does not run for ever."""
 
         def kill_if_running() -> None:
-            if call.number in self._calls:
+            if call.number not in self._calls:
+                return
+            if time.monotonic() < self.congested_until:
+                self._abandon(call, _GRACE)
+            else:
                 self.kill()
 
         timer = threading.Timer(seconds, kill_if_running)

@@ -46,7 +46,7 @@ class _Guest(Worker):
         if thread == self._owner:
             busy = time.thread_time() + self._in_lean
             (then, was_busy), self._last = self._last or (now, busy), (now, busy)
-            if (searches := self._searches()) > 1:
+            if (searches := self._searches()) > 1 and now > then:
                 self._waited += max(0.0, now - then - (busy - was_busy))
                 self._others_share += (now - then) * (1 - 1 / searches)
         return now - min(self._waited, self._others_share)

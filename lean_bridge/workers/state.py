@@ -16,7 +16,8 @@ from lean_bridge.workers.worker import WARM_UP_SECONDS, Worker
 GRACE_SECONDS = 3.0  # How long past its limit a tactic has to notice that it was cancelled.
 _QUERY_SECONDS = 20.0
 _REPLAY_MILLIS = 60_000
-_INDEXING_POLL_SECONDS = 0.03
+_INDEXING_POLL_SECONDS, _LONGEST_INDEXING_SECONDS = 0.03, 180.0
+_LATE_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,15 @@ class State:
         return self.graphs[0] if self.graphs else None
 
     def run(self, attempt: Attempt) -> Progress | Failure:
-        return self.run_each([attempt])[0]
+        """One that Lean has held up while it was indexing costs nothing, and is run again."""
+        worker = self.worker
+        late = time.monotonic() + attempt.millis / 1000 + _LATE_SECONDS
+        started, (result,) = worker.clock(), self.run_each([attempt])
+        if time.monotonic() > late and worker.is_congested:
+            worker.refund(started)
+            if isinstance(result, Failure) and result.kind == "timeout":
+                (result,) = self.run_each([attempt])
+        return result
 
     def run_each(self, attempts: Sequence[Attempt]) -> list[Progress | Failure]:
         """One request for all. A tactic that brings the worker down costs only itself."""
@@ -130,8 +139,9 @@ class State:
             if self.worker.setup.project is not None:
                 self.worker.notify("Indexing for exact?")
             with self.worker.warming_up():
-                while not self._ask("warmLibrarySearch", {}, bool, WARM_UP_SECONDS):
+                while not self._is_indexed():
                     time.sleep(_INDEXING_POLL_SECONDS)
+            self.worker.expect_congestion(GRACE_SECONDS)
             self.worker.library_search.set()
 
     def statement_of(self, theorem: str) -> "State":
@@ -162,6 +172,11 @@ class State:
                 self.worker.send("free", {"states": [state._id for state in live]})
             return int(self.worker.receive(int, _QUERY_SECONDS))
         return 0
+
+    def _is_indexed(self) -> bool:
+        """The first call starts the work, which goes on even if the caller is cancelled."""
+        self.worker.expect_congestion(_LONGEST_INDEXING_SECONDS)
+        return bool(self._ask("warmLibrarySearch", {}, bool, WARM_UP_SECONDS))
 
     def _run_into(self, results: list[Progress | Failure], attempts: Sequence[Attempt]) -> None:
         self._send("run", {"attempts": [attempt.model_dump() for attempt in attempts]})

@@ -42,6 +42,16 @@ class Timekeeper:
         finally:
             self._count_warm_up(-1)
 
+    def refund(self, started: float) -> None:
+        """Puts the clock back to a reading, if the time since then was lost to a warm-up."""
+        lost = max(0.0, self.clock() - started)
+        with self._lock:
+            since, earlier = self._stopped
+            self._stopped = since, earlier + lost
+            while self._spans and self._spans[-1][1] > self._reading():
+                start, end = self._spans.pop()
+                self.tactic_seconds -= end - start
+
     def count_tactic(self, seconds: float) -> None:
         """For one that has just ended."""
         if self.is_warming_up:

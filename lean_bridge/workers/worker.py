@@ -69,6 +69,16 @@ class Worker(Timekeeper):
         assert self._process is not None
         return self._process.pid
 
+    @property
+    def is_congested(self) -> bool:
+        process = self._process
+        return isinstance(process, LeanProcess) and time.monotonic() < process.congested_until
+
+    def expect_congestion(self, seconds: float) -> None:
+        """The index of `exact?` fills Lean's task pool, and holds up any tactic that needs it."""
+        if isinstance(self._process, LeanProcess):
+            self._process.congested_until = time.monotonic() + seconds
+
     def check_cancelled(self) -> None:
         if self.is_cancelled and self.is_cancelled():
             raise CancelledError

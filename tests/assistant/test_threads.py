@@ -109,6 +109,23 @@ def test_a_cancelled_tactic_is_not_waited_for_and_cannot_run_for_ever(goal_in):
     assert root.run(Attempt(tactic="grind")).states == ()
 
 
+def test_a_tactic_that_indexing_holds_up_is_neither_killed_nor_charged(goal_in, tmp_path):
+    flag = (tmp_path / "waited").as_posix()
+    held = f"""elab "held" : tactic => do
+  unless ← System.FilePath.pathExists "{flag}" do
+    IO.FS.writeFile "{flag}" ""
+    IO.sleep 5000
+  Core.checkInterrupted
+"""
+    root = goal_in(TROUBLE + held + GOAL)
+    worker, pid, started = root.worker, root.worker.pid, root.worker.clock()
+    worker.expect_congestion(60)
+    result = root.run(Attempt(tactic="held; exact fun h _ => h", millis=1000))
+    worker.expect_congestion(0)
+    assert (result.states, worker.pid) == ((), pid)
+    assert worker.clock() - started < 4
+
+
 def test_holes_are_searched_side_by_side_and_reported_in_order(team_prover):
     searching, cores = [], team_prover.settings.cores
     watched = team_prover.with_settings(
