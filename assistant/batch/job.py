@@ -18,15 +18,14 @@ from assistant.jobs.progress import SILENT, Progress
 from assistant.jobs.workers import Workers
 from assistant.prover.prover import Prover
 from assistant.prover.results import Result, Status
-from lean_bridge import system
 from lean_bridge.errors import MathesisError
 from lean_bridge.projects.modules import Modules
-from lean_bridge.projects.project import require_dependencies, search_paths
+from lean_bridge.projects.project import require_dependencies
 from lean_bridge.projects.repository import checkout_of
 from lean_bridge.projects.toolchain import Notify, Toolchain
 from lean_bridge.text.header import parse_header
 from lean_bridge.workers.drivers import worker_if_any
-from lean_bridge.workers.native import NativeBuildError, NativeLibrary
+from lean_bridge.workers.native import NativeBuildError, build_now
 from lean_bridge.workers.worker import WARM_UP_SECONDS
 
 Outcome = tuple[Row, str | None]  # and the file with the proof written in, if it was proved
@@ -119,10 +118,8 @@ class Job:
 
 def _await_native_tactics(toolchain: Toolchain, project: Path, notify: Notify) -> None:
     """So that the first problems of a run are searched as fast as the last."""
-    library = NativeLibrary(toolchain, search_paths(toolchain, project).built)
     try:
-        if library.is_wanted:
-            library.build(system.core_count(), notify)
+        build_now(toolchain, project, notify)
     except NativeBuildError as error:
         notify(f"Search will be slower, because {error}")
 

@@ -6,14 +6,13 @@ from pathlib import Path
 from assistant.cli import options
 from assistant.cli.terminal import say
 from assistant.prover import Prover
-from lean_bridge import system
 from lean_bridge.errors import MathesisError, WorkerBuildError
 from lean_bridge.files import cache_directory
-from lean_bridge.projects.project import find_project, search_paths, set_up
+from lean_bridge.projects.project import find_project, set_up
 from lean_bridge.projects.toolchain import TESTED_VERSION, Toolchain, find_toolchain
 from lean_bridge.workers.build import worker_executable
 from lean_bridge.workers.drivers import is_worker_off, worker_if_any
-from lean_bridge.workers.native import NativeBuildError, NativeLibrary
+from lean_bridge.workers.native import NativeBuildError, build_now
 
 _SAMPLE = "example (a b : Nat) (h : a < b) : a + 1 ≤ b := by\n  sorry\n"
 _FALLBACK_LACKS = (
@@ -55,12 +54,11 @@ def _show_driver(toolchain: Toolchain) -> None:
 
 
 def _show_native_tactics(toolchain: Toolchain, project: Path) -> None:
-    library = NativeLibrary(toolchain, search_paths(toolchain, project).built)
-    if library.is_wanted and worker_if_any(toolchain, say):
-        try:
-            _show("tactics", f"compiled, in {library.build(system.core_count(), say)}")
-        except NativeBuildError as error:
-            _show("tactics", f"interpreted, which is slower, because {error}")
+    try:
+        if worker_if_any(toolchain, say) and (library := build_now(toolchain, project, say)):
+            _show("tactics", f"compiled, in {library}")
+    except NativeBuildError as error:
+        _show("tactics", f"interpreted, which is slower, because {error}")
 
 
 def _mathlib_state(toolchain: Toolchain, project: Path) -> str:

@@ -53,7 +53,7 @@ class _Attempt:
     def __init__(self, hole: Hole, file: OpenFile) -> None:
         self.hole, self._source, clock = hole, file.document.source, file.document.worker.clock
         self.solver = Solver(hole, self._source.text, file.imports, file.settings)
-        self._scout, self.seconds = file.scout, 0.0
+        self._scout = file.scout
         finding = file.scout.finding(hole) if file.scout and hole.kind == "goal" else None
         self.is_scouted = finding is not None  # Then the scripts may lean on any theorem above.
         if finding:

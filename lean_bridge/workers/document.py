@@ -56,6 +56,19 @@ class _Step:
     accepted: Sequence[Edit] = ()
 
 
+def ask_within(
+    worker: Worker,
+    request: str,
+    fields: dict[str, Any],
+    reply: Any,
+    seconds: float,
+    is_unwanted: Callable[[], bool] | None = None,
+) -> Any:
+    """For a request that Lean itself stops after `seconds`."""
+    worker.send(request, fields | {"millis": int(seconds * 1000)})
+    return worker.receive(reply, 1.1 * seconds + GRACE_SECONDS, is_unwanted)
+
+
 class Document:
     def __init__(self, worker: Worker, source: Source, module: str) -> None:
         self.worker = worker
@@ -179,8 +192,8 @@ class Document:
 
     def _next(self, step: _Step) -> protocol.CommandReport:
         fields, reply = {"skip": step.skipped}, protocol.CommandReport
-        report: protocol.CommandReport = self._ask_within(
-            "next", fields, reply, self.command_seconds
+        report: protocol.CommandReport = ask_within(
+            self.worker, "next", fields, reply, self.command_seconds
         )
         self._report = report
         return report
@@ -188,18 +201,9 @@ class Document:
     def _check(self, edits: Sequence[Edit], seconds: float) -> list[protocol.Verdict]:
         offset = self.source.byte_of_index
         sent = [{"start": offset(e.start), "stop": offset(e.stop), "text": e.text} for e in edits]
-        return list(self._ask_within("check", {"edits": sent}, list[protocol.Verdict], seconds))
-
-    def _ask_within(
-        self,
-        request: str,
-        fields: dict[str, Any],
-        reply: Any,
-        seconds: float,
-        is_unwanted: Callable[[], bool] | None = None,
-    ) -> Any:
-        self.worker.send(request, fields | {"millis": int(seconds * 1000)})
-        return self.worker.receive(reply, 1.1 * seconds + GRACE_SECONDS, is_unwanted)
+        return list(
+            ask_within(self.worker, "check", {"edits": sent}, list[protocol.Verdict], seconds)
+        )
 
     def _diagnostic(self, found: protocol.Diagnostic) -> Diagnostic:
         line, column = self.source.position(self.source.index_of_byte(found.start))

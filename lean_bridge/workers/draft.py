@@ -5,7 +5,7 @@ import time
 from lean_bridge.errors import WorkerLostError
 from lean_bridge.protocol import Span
 from lean_bridge.text.source import Source
-from lean_bridge.workers.document import COMMAND_SECONDS, Document
+from lean_bridge.workers.document import COMMAND_SECONDS, Document, ask_within
 from lean_bridge.workers.worker import Worker
 
 _BETWEEN_REQUESTS_SECONDS = 2.0
@@ -67,8 +67,8 @@ class _Visit(Document):
                 return False
             return awaited is not None or time.monotonic() > wanted_at + _BETWEEN_REQUESTS_SECONDS
 
-        span: Span | None = self._ask_within(
-            "extend", {"skip": skip}, Span | None, COMMAND_SECONDS, is_unwanted
+        span: Span | None = ask_within(
+            self.worker, "extend", {"skip": skip}, Span | None, COMMAND_SECONDS, is_unwanted
         )
         return span
 

@@ -12,8 +12,8 @@ from functools import partial
 
 from lean_bridge import protocol
 from lean_bridge.errors import CancelledError
-from lean_bridge.workers.document import Document, Hole
-from lean_bridge.workers.state import GRACE_SECONDS, State
+from lean_bridge.workers.document import Document, Hole, ask_within
+from lean_bridge.workers.state import State
 from lean_bridge.workers.worker import Worker
 
 
@@ -72,8 +72,7 @@ class Lookahead:
         source, seconds = document.source, document.command_seconds
         worker.ask("openFile", document.file_fields(source), None, seconds)
         while True:
-            fields, patience = {"millis": int(seconds * 1000)}, 1.1 * seconds + GRACE_SECONDS
-            report = worker.ask("skim", fields, protocol.CommandReport, patience)
+            report = ask_within(worker, "skim", {}, protocol.CommandReport, seconds)
             for hole in report.holes:
                 own = self._guest_of(worker)
                 states = tuple(State.without_replay(own, b, "it was freed") for b in hole.states)

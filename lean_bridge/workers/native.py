@@ -20,7 +20,7 @@ from filelock import FileLock, Timeout
 from lean_bridge import system
 from lean_bridge.errors import CancelledError, MathesisError
 from lean_bridge.files import cache_directory, write_atomically
-from lean_bridge.projects.project import Setup
+from lean_bridge.projects.project import Setup, search_paths
 from lean_bridge.projects.stamps import stamp_of
 from lean_bridge.projects.toolchain import Notify, Toolchain
 from lean_bridge.text.header import parse_header
@@ -143,6 +143,12 @@ class NativeLibrary:
 
 class _CompilerError(Exception):
     pass
+
+
+def build_now(toolchain: Toolchain, project: Path, notify: Notify) -> Path | None:
+    """On all cores. None if the project has no tactics to compile."""
+    library = NativeLibrary(toolchain, search_paths(toolchain, project).built)
+    return library.build(system.core_count(), notify) if library.is_wanted else None
 
 
 class NativeLibraries:

@@ -65,7 +65,7 @@ class State:
         """One that Lean has held up while it was indexing costs nothing, and is run again."""
         worker = self.worker
         late = time.monotonic() + attempt.millis / 1000 + _LATE_SECONDS
-        started, (result,) = worker.clock(), self.run_each([attempt])
+        started, (result,) = worker.reading(), self.run_each([attempt])
         if time.monotonic() > late and worker.is_congested:
             worker.refund(started)
             if isinstance(result, Failure) and result.kind == "timeout":

@@ -20,9 +20,10 @@ class Timekeeper:
 
     def clock(self) -> float:
         """Seconds on a clock that stands still during warm-up, which no budget pays for."""
-        return self._reading()
+        return self.reading()
 
-    def _reading(self) -> float:
+    def reading(self) -> float:
+        """`clock`, before any correction that a subclass makes."""
         since, earlier = self._stopped
         return (time.monotonic() if since is None else since) - earlier
 
@@ -44,11 +45,11 @@ class Timekeeper:
 
     def refund(self, started: float) -> None:
         """Puts the clock back to a reading, if the time since then was lost to a warm-up."""
-        lost = max(0.0, self.clock() - started)
+        lost = max(0.0, self.reading() - started)
         with self._lock:
             since, earlier = self._stopped
             self._stopped = since, earlier + lost
-            while self._spans and self._spans[-1][1] > self._reading():
+            while self._spans and self._spans[-1][1] > self.reading():
                 start, end = self._spans.pop()
                 self.tactic_seconds -= end - start
 
@@ -58,7 +59,7 @@ class Timekeeper:
             return
         self._own.seconds = getattr(self._own, "seconds", 0.0) + seconds
         with self._lock:
-            start = (end := self._reading()) - seconds
+            start = (end := self.reading()) - seconds
             while self._spans and self._spans[-1][1] > start:
                 earlier_start, earlier_end = self._spans.pop()
                 self.tactic_seconds -= earlier_end - earlier_start
@@ -68,6 +69,6 @@ class Timekeeper:
 
     def _count_warm_up(self, change: int) -> None:
         with self._lock:
-            now, reading = time.monotonic(), self._reading()
+            now, reading = time.monotonic(), self.reading()
             self._warm_ups += change
             self._stopped = now if self._warm_ups else None, now - reading

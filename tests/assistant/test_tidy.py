@@ -1,5 +1,3 @@
-import itertools
-
 import pytest
 
 from assistant import Prover
@@ -158,11 +156,10 @@ def test_a_variable_that_a_fun_does_not_use_loses_its_name(goal_in):
     )
 
 
-def test_counted_tidying_ignores_the_clock_and_stops_at_its_count(goal_in, monkeypatch):
+def test_counted_tidying_reads_no_clock_and_stops_at_its_count(goal_in, monkeypatch):
     state = goal_in(f"{DOUBLE}example : double 1 = 2 := by sorry")
     proof = replay(state, "grind [Nat.mul_comm, Nat.add_comm, double]")
-    hours = itertools.count(0, 3600)  # If this clock counted, there would be no time for anything.
-    monkeypatch.setattr(state.worker, "clock", hours.__next__)
+    monkeypatch.setattr(state.worker, "clock", None)
     few, many = (
         Tidier(proof, Budget(60, StepClock(60, steps))).tidy().text() for steps in (1, 100)
     )

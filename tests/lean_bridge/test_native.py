@@ -11,6 +11,7 @@ from lean_bridge.text.source import Edit, Source
 from lean_bridge.workers import native
 from lean_bridge.workers.pool import Pool
 from lean_bridge.workers.state import Progress
+from tests.lean_bridge.test_recovery import first_hole
 
 FILES = {
     "lakefile.toml": """name = "toy"
@@ -62,10 +63,6 @@ def native_pool(project, library):
     pool = Pool(project, native=True)
     yield pool
     pool.close()
-
-
-def first_hole(document):
-    return next(command for command in document.commands() if command.holes).holes[0]
 
 
 def is_compiled(pool, header="import Aesop\n", name="Test.lean"):
