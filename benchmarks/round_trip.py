@@ -26,8 +26,8 @@ def outcome(first: State, second: State) -> str:
 def sample_theorems(anchor: State, count: int) -> list[str]:
     names = [
         premise.name
-        for index, (module, _) in enumerate(anchor.modules())
-        if module.startswith("Mathlib.")
+        for index, module in enumerate(anchor.modules())
+        if module.name.startswith("Mathlib.")
         for premise in anchor.premises(index)
     ]
     return sorted(names, key=lambda name: hashlib.sha256(name.encode()).digest())[:count]

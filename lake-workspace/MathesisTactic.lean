@@ -14,4 +14,7 @@ syntax (name := search) "mathesis" (ppSpace colGt num)? : tactic
 
 @[tactic search] public meta def evalSearch : Lean.Elab.Tactic.Tactic := runSearch
 
+/-- For `set_library_suggestions`, so that `grind +suggestions` and its kin get Mathesis's lemmas. -/
+public meta def selector : Compat.Selector := selectLemmas
+
 end Mathesis

@@ -1,7 +1,7 @@
 """The Lean that runs the `mathesis` tactic, as the worker of the process that it has started."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -33,8 +33,13 @@ class Host(Worker):
     def goal(self) -> State:
         return State.without_replay(self, self.invocation.branch, "the goal was freed")
 
-    def conclude(self, proof: str | None = None, message: str | None = None) -> None:
-        self._post("conclusion", {"proof": proof, "message": message})
+    def conclude(
+        self,
+        proof: str | None = None,
+        message: str | None = None,
+        lemmas: Sequence[tuple[str, float]] = (),
+    ) -> None:
+        self._post("conclusion", {"proof": proof, "message": message, "lemmas": lemmas})
 
     def _post(self, request: str, fields: dict[str, Any]) -> None:
         message = {request: fields} if fields else request

@@ -28,6 +28,7 @@ class Attempt(Message):
     suggest: bool = False
     certify: bool = False
     audit: bool = True
+    cite: bool = False  # allows warnings, and gives the term's constants as the suggestions
 
 
 class Branch(Message):
@@ -121,14 +122,34 @@ class Constant(Message):
     origin: str
     recursive: bool = False
     constructors: tuple[tuple[str, int], ...] = ()
+    mentions: tuple[str, ...] = ()  # the user's definitions in the body of one of theirs
+    quotient: Literal["Quot", "Quotient"] | None = None
+    forms: str | None = None  # an `obtain` pattern, with its new names in braces
+
+
+class Module(Message):
+    name: str
+    olean: str | None = None  # None if its constants cannot be seen
+    ilean: str | None = None
 
 
 class Premise(Message):
     name: str
     patterns: list[list[int]]
     symbols: list[int]
+    pairs: list[int]
     hypotheses: int
     loose: bool
+    line: int
+
+
+class Citing(Message):
+    """A declaration of the open file, and the constants that its proof names."""
+
+    name: str
+    line: int
+    cited: tuple[str, ...]
+    has_proof: bool = False
 
 
 class Signature(NamedTuple):
@@ -142,9 +163,39 @@ class Signature(NamedTuple):
     line: int | None = None  # where the open file declares it; None if it is imported
 
 
+def _unnested(size: int) -> BeforeValidator:
+    """Lean writes a tuple as pairs, each within the last."""
+
+    def flatten(pair: Any, size: int) -> list[Any]:
+        return [pair] if size == 1 else [pair[0], *flatten(pair[1], size - 1)]
+
+    return BeforeValidator(lambda pair: flatten(pair, size))
+
+
+Chain = Annotated[tuple[str, str, str], _unnested(3)]  # a fact, and two steps of a `calc`
+
+
+class SketchedLocal(NamedTuple):
+    name: str
+    is_proof: bool
+    place: int | None  # among the locals of the target
+    features: frozenset[int]
+
+
+class Sketch(Message):
+    """A goal as sets of hashes, for comparing it with others."""
+
+    target: frozenset[int]
+    locals: tuple[Annotated[SketchedLocal, _unnested(4)], ...]
+
+
 class GoalPatterns(Message):
     patterns: list[tuple[int | None, list[int]]]
     symbols: list[int]
+    pairs: list[int]
+    constants: list[str]
+    declaration: str
+    sketch: Sketch
 
 
 Span = tuple[int, int]  # UTF-8 offsets
@@ -159,6 +210,16 @@ class Piece(NamedTuple):
     name: str
     entity: int | None
     parts: tuple["Piece", ...]
+
+
+class Precedent(Message):
+    """An earlier proof. `Mathesis/Precedent/Replay.lean` explains the pieces."""
+
+    text: str
+    pieces: tuple[Piece, ...]
+    goals: tuple[tuple[int, Sketch], ...]  # by where the step starts
+    fields: tuple[tuple[int, str], ...]  # what each field of an instance states
+    names: tuple[tuple[Span, str], ...]  # each identifier, as it must be written at the hole
 
 
 class TracedGoal(Message):
@@ -205,13 +266,14 @@ class CommandTrace(Message):
     mentions: tuple[Mention, ...]
     declarations: tuple[TracedDeclaration, ...]
     premises: tuple[Premise, ...]
+    citing: Citing | None = None
 
 
 class Invocation(Message):
     """The `mathesis` tactic's goal, and the text of its line on either side of it."""
 
     branch: Branch
-    seconds: int
+    seconds: int | None  # None if it wants lemmas, and no proof
     before: str
     after: str
     githash: str

@@ -62,11 +62,12 @@ def backwards(rule: Operand) -> Built:
 
 @dataclass(frozen=True)
 class Action:
-    """`then` runs on every goal that the operator leaves."""
+    """`then` runs on every goal that the operator leaves. `hammer.py` runs a hammer."""
 
     name: str
     operands: tuple[Operand, ...] = ()
     then: "Action | None" = None
+    is_hammer: bool = False
 
     @property
     def operator(self) -> Operator:

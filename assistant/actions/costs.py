@@ -6,18 +6,28 @@ from assistant.actions.action import Action
 from assistant.actions.operators import Slot
 
 _GOALS_PER_SPLIT = 8
+_LEMMAS_TO_DOUBLE = 24
 _TABLE_WEIGHT = 2  # The table counts as this many observations.
 
 
 def typical_seconds(action: Action) -> float:
     following = _GOALS_PER_SPLIT * typical_seconds(action.then) if action.then else 0.0
-    return action.operator.seconds + following
+    return action.operator.seconds * (1 + _lemmas(action) / _LEMMAS_TO_DOUBLE) + following
+
+
+def _lemmas(action: Action) -> int:
+    given = action.operands[0] if action.is_hammer else ()
+    return len(given) if isinstance(given, tuple) else 0
 
 
 def _kind(action: Action) -> tuple[object, ...]:
     """A tactic that is handed facts takes much longer than the bare one."""
     slots = zip(action.operator.slots, action.operands, strict=True)
-    own = action.name, any(operand for slot, operand in slots if slot is Slot.FACTS)
+    own = (
+        action.name,
+        _lemmas(action) // _LEMMAS_TO_DOUBLE,
+        any(operand for slot, operand in slots if slot is Slot.FACTS),
+    )
     return (*own, *_kind(action.then)) if action.then else own
 
 

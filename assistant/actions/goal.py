@@ -16,6 +16,7 @@ FIELDS = frozenset({"Real", "Rat", "Complex", "NNReal"})
 NUMBERS = INTEGERS | FIELDS
 NONLINEAR = frozenset({"HMul.hMul", "HPow.hPow", "HDiv.hDiv", "Inv.inv", "Real.sqrt", "abs"})
 ORDERS = frozenset({"LE.le", "LT.lt", "GE.ge", "GT.gt"})
+_MAX_LAYERED, _MAX_INSTANCES = 8, 40
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,30 @@ class Goal:
             for name, c in described
             if c and c.kind == "definition" and is_own(c.origin)
         )
+
+    @cached_property
+    def layered_definitions(self) -> tuple[Lemma, ...]:
+        """With those of the user's that they are made of, the outermost first."""
+        names = [definition.name for definition in self.own_definitions]
+        for name in names:  # It grows.
+            if (constant := self.vocabulary.constant(name)) and len(names) < _MAX_LAYERED:
+                names += (inner for inner in constant.mentions if inner not in names)
+        return tuple(map(Lemma, names[: max(_MAX_LAYERED, len(self.own_definitions))]))
+
+    @cached_property
+    def has_own_instances(self) -> bool:
+        """Whether any notation may be the user's: an instance is theirs, or is being written."""
+        graph = self.graph
+        operands = ((graph[term].operands, graph[term].roles) for term in self.subterms)
+        instances = [
+            o for parts in operands for o, role in zip(*parts, strict=False) if role == "c"
+        ]
+        for instance in instances[:_MAX_INSTANCES]:
+            instances += graph[instance].operands
+        names = set(map(graph.head, instances)) - {""}
+        self.vocabulary.look_up(names)
+        found = filter(None, map(self.vocabulary.constant, names))
+        return any(is_own(c.origin) or c.kind == "constructor" for c in found)
 
     @cached_property
     def terms_by_type(self) -> dict[EntityId, list[EntityId]]:

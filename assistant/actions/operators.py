@@ -29,7 +29,7 @@ _CLOSERS = (
     "assumption rfl trivial contradiction ac_rfl omega lia decide decide_kernel grind grind_only "
     "solve_by_elim library_search ring abel group noncomm_ring linarith nlinarith positivity "
     "linear_combination bound tauto aesop fun_prop exact exact_mod_cast unified_witness simpa "
-    "simpa_goal simpa_goal_only simpa_with simpa_only infer_instance"
+    "simpa_goal simpa_goal_only simpa_with simpa_only infer_instance solve_by_elim_with aesop_with"
 )
 _MUST_CLOSE = frozenset(_CLOSERS.split())
 
@@ -71,6 +71,7 @@ OPERATORS = _table(
     ("decide_kernel", "decide +kernel", 0.3),
     ("grind", "grind {0}", 0.15, S.FACTS),
     ("solve_by_elim", "solve_by_elim", 0.05),
+    ("solve_by_elim_with", "solve_by_elim {0}", 0.08, S.FACTS),
     ("library_search", "exact?", 1.0),
     # Mathlib's closers
     ("ring", "ring", 0.015),
@@ -84,9 +85,11 @@ OPERATORS = _table(
     ("bound", "bound", 0.3),
     ("tauto", "tauto", 0.1),
     ("aesop", "aesop", 0.4),
+    ("aesop_with", "aesop (add unsafe {0})", 0.4, S.FACTS),
     ("fun_prop", "fun_prop", 0.05),
     ("srk", "{0}", 0.3, S.WITNESS),
     ("proposed", "{0}", 0.03, S.WITNESS),
+    ("remembered", "{0}", 0.02, S.WITNESS),
     # Introduction
     ("intro", "intro {0}", 0.002, S.NAMES),
     ("constructor", "constructor", 0.002),

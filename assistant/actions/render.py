@@ -26,7 +26,9 @@ class Renderer:
         operator = action.operator
         filled = map(self._slot, operator.slots, action.operands)
         text = operator.template.format(*filled)
-        if action.name != "proposed":  # It may be aligned within a line too.
+        if action.name == "aesop_with" and action.operands == ((),):
+            return "aesop"
+        if action.name not in ("proposed", "remembered"):  # It may be aligned within a line too.
             text = re.sub(r"(?<=\S) +", " ", text).strip()
         return text if action.then is None else f"{text} <;> {self.tactic(action.then)}"
 

@@ -31,7 +31,7 @@ def with_each_equation(state: State, definition: Constant) -> Iterator[State]:
 class Vocabulary:
     def __init__(self, root: State, operators: frozenset[str]) -> None:
         self.operators = operators
-        self._root = root
+        self.root = root
         self._constants: dict[str, Constant | None] = {}
         self._patterns: dict[str, list[tuple[int, ...]]] = {}
 
@@ -41,7 +41,7 @@ class Vocabulary:
     def look_up(self, names: Iterable[str]) -> None:
         """Fetches many constants in one request."""
         if unknown := sorted({name for name in names if name not in self._constants}):
-            self._constants.update(zip(unknown, self._root.describe(unknown), strict=True))
+            self._constants.update(zip(unknown, self.root.describe(unknown), strict=True))
 
     def constant(self, name: str) -> Constant | None:
         if name not in self._constants:
@@ -51,7 +51,7 @@ class Vocabulary:
     def patterns(self, name: str) -> list[tuple[int, ...]]:
         """For each equation of a definition, how deep a pattern each argument has."""
         if name not in self._patterns and (found := self.constant(name)):
-            states = with_each_equation(self._root, found) if found.kind == "definition" else ()
+            states = with_each_equation(self.root, found) if found.kind == "definition" else ()
             self._patterns[name] = [_depths(state.graphs[0]) for state in states]
         return self._patterns.get(name, [])
 

@@ -1,11 +1,13 @@
 """Carries out actions in real Lean, for one hole."""
 
 from collections.abc import Collection, Hashable
+from functools import partial
 from math import inf
 
 from assistant.actions.action import Action
 from assistant.actions.costs import Costs
 from assistant.actions.failures import Failures
+from assistant.actions.hammer import hammer
 from assistant.actions.proof import Miss, Step
 from assistant.actions.render import Renderer, UnspellableError
 from assistant.actions.vocabulary import Vocabulary
@@ -57,11 +59,16 @@ class LeanWorld:
         if state not in self._renderers:
             self._renderers[state] = Renderer(state, self.vocabulary)
         try:
-            tactic = self._renderers[state].tactic(action)
+            render = self._renderers[state].tactic
+            tactic = render(action)
             if tactic in _SEARCHES:
                 state.warm_library_search()
             started = self.clock.now()
-            outcome = self.run(state, tactic, seconds, action.name)
+            run = partial(self.run, state, seconds=seconds, operator=action.name)
+            if action.is_hammer:
+                outcome = hammer(state, action, seconds, self.clock, render, run)
+            else:
+                outcome = run(tactic)
             if not self.clock.is_repeatable and (taken := self.clock.now() - started) > 0:
                 self.costs.record(action, taken)
             if graph and isinstance(outcome, Miss):

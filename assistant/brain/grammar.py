@@ -91,7 +91,7 @@ _SAME_AS = dict.fromkeys(("intros", "rintro", "function"), "intro") | {
     "split_ifs_named": "split_ifs",
     "rewrite": "rw",
 }
-_NEVER_CHOSEN = ("proposed", "rename", "clear", "choose", "define", "erw", *_SAME_AS)
+_NEVER_CHOSEN = ("proposed", "remembered", "rename", "clear", "choose", "define", "erw", *_SAME_AS)
 OPERATOR_NAMES = tuple(OPERATORS)
 CHOOSABLE = frozenset(OPERATORS) - frozenset(_NEVER_CHOSEN)
 _SYMBOL_INDEX = {symbol.operand: index for index, symbol in enumerate(SYMBOLS) if index > END}

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from assistant.brain.ranker import DEFINITION, PremiseMatch
 from assistant.brain.view import GoalView, symbol
-from assistant.brain.words import lemma_word, parts, words
+from assistant.brain.words import lemma_word, words
+from assistant.premises.names import parts
 from assistant.srk.engine import Witness
 from lean_bridge.projects.modules import user_name
 from lean_bridge.protocol import Signature

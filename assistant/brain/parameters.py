@@ -8,10 +8,10 @@ import numpy as np
 from assistant.brain.grammar import SYMBOL_NAMES, Need
 from assistant.brain.lemmas import TRAITS
 from assistant.brain.observation import ENERGY_INPUTS
-from assistant.brain.tensor_files import Arrays
 from assistant.brain.view import POSITIONS
 from assistant.brain.weights import Shape, Weights
 from assistant.brain.words import WORDS
+from assistant.tensor_files import Arrays
 from lean_bridge.errors import MathesisError
 
 _BY_OPERATOR = ("operator_head.weight", "operator_head.bias", "operators.weight")

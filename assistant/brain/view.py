@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import count
 
-from assistant.brain.words import parts, word, words
+from assistant.brain.words import word, words
+from assistant.premises.names import parts
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 
 MAX_NODES = 96

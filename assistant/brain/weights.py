@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from assistant.brain.tensor_files import Arrays, TensorHeader
+from assistant.tensor_files import Arrays, TensorHeader, shipped
 from lean_bridge.errors import MathesisError
 
 WEIGHTS = "brain.safetensors"
@@ -56,7 +56,4 @@ class Weights:
 
 
 def shipped_weights() -> Path:
-    """The wheel carries them inside this package; a checkout has them at its root."""
-    package = Path(__file__).parent
-    carried = package / "models"
-    return (carried if carried.is_dir() else package.parents[1] / "models") / WEIGHTS
+    return shipped(WEIGHTS)

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import torch
 
-from assistant.brain.tensor_files import Arrays
 from assistant.compose.anchors import AnchorGraphs
 from assistant.compose.claims import Attribution, Claim, FormalAttribution
 from assistant.compose.decoder import Generated
 from assistant.compose.model import Model
 from assistant.compose.stored import RunHeader
+from assistant.tensor_files import Arrays
 from lean_bridge.errors import MathesisError
 
 

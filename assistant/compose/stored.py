@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from assistant.brain.tensor_files import Arrays, TensorHeader
 from assistant.compose.settings import ComposeSettings
 from assistant.compose.sources import DataPaths
 from assistant.jobs.folder import Layout
+from assistant.tensor_files import Arrays, TensorHeader
 from assistant.training.layouts import CHECKPOINT, has_metadata, loop_files
 from lean_bridge.errors import MathesisError
 

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import torch
 
-from assistant.brain.tensor_files import FORMAT_VERSION, MAX_BYTES
 from assistant.compose.anchors import AnchorGraphs, AnchorIndex
 from assistant.compose.examples import Split
 from assistant.compose.losses import LOSS_WEIGHTS
@@ -20,6 +19,7 @@ from assistant.compose.settings import ComposeSettings
 from assistant.compose.stored import STAGES
 from assistant.jobs.folder import Folder
 from assistant.jobs.progress import Progress
+from assistant.tensor_files import FORMAT_VERSION, MAX_BYTES
 from assistant.training.loop import POINTS, Losses, Trainer
 from assistant.training.stream import batched
 from lean_bridge.errors import MathesisError

@@ -9,7 +9,7 @@ from assistant.datasets.labels.replay import LabelledAction, label
 from assistant.datasets.schema import PLACE, Row
 from assistant.datasets.splits import HELD_OUT, split_of
 from assistant.premises.block import Block
-from assistant.premises.retrieval import Library, Retriever
+from assistant.premises.retrieval import Above, Library, Retriever
 from lean_bridge.errors import RequestError, WorkerLostError
 from lean_bridge.hypergraph.graph import Hypergraph
 from lean_bridge.projects.modules import user_name
@@ -36,13 +36,14 @@ class ModuleRows:
         self._bytes = self._source.text.encode()
         self._name, self._is_held_out, self._skipped = name, is_held_out, skipped
         self._constants: set[str] = set()  # in the goals, or offered
-        library, above = Library(), [Block.of([])]
+        library, above = Library(), Above([Block.of([])], [])
         retriever = Retriever(library, above)
         for trace in document.traces():
             self.tables["steps"] += list(self._steps(trace, retriever))
             self.tables["declarations"] += map(self._declaration, trace.declarations)
-            if trace.premises:  # Only now, so that no theorem is offered itself.
-                above = [*above, Block.of(trace.premises)]
+            if trace.premises and trace.citing:  # Only now, so that no theorem is offered itself.
+                block = Block.of(trace.premises, {trace.citing.name: trace.citing.cited})
+                above = Above([*above.blocks, block], [trace.citing, *above.citing])
                 retriever = Retriever(library, above)
         self.tables["constants"] = [
             {"module": name, **signature._asdict(), "name": user_name(signature.name)}
@@ -111,7 +112,7 @@ class ModuleRows:
         if (graph := state.graph) is None:
             return []
         try:
-            hits = retriever(state)
+            hits = retriever(state).hits
         except (RequestError, WorkerLostError):
             return []
         self._constants.update(map(graph.head, graph.visible(graph.target, *graph.facts)))

@@ -1,161 +1,127 @@
-"""Finds the lemmas that could fit a goal, by pattern and by rare symbols.
-
-Patterns are discrimination-tree paths of fixed width (see `Mathesis/Premise/Pattern.lean`), sorted
-by role and head symbol, so a look-up is a slice and a few array comparisons. What matches is
-ranked: a lemma gains by a specific pattern and by sharing rare symbols with the goal, and loses by
-each rare symbol that the goal lacks.
-"""
+"""Some modules' lemmas, with an inverted index on their symbols, their words and what they cite."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from assistant.premises.block import Block
-from assistant.premises.hit import Hit, Use
-from lean_bridge.protocol import GoalPatterns
+from assistant.premises.block import BAGS, Block
+from assistant.premises.origin import is_own
+from assistant.premises.patterns import Indices, PatternTable
 
-QUOTAS = {Use.APPLY: 32, Use.REWRITE: 48, Use.REWRITE_BACK: 16, Use.FORWARD: 16, Use.HINT: 16}
-
-_CONCLUSION, _LEFT_SIDE, _RIGHT_SIDE, _HYPOTHESIS, _SUBTERM = range(5)
-_MATCHED_BY = {
-    _CONCLUSION: ((_CONCLUSION, Use.APPLY),),
-    _HYPOTHESIS: ((_HYPOTHESIS, Use.FORWARD),),
-    _SUBTERM: ((_LEFT_SIDE, Use.REWRITE), (_RIGHT_SIDE, Use.REWRITE_BACK)),
-}
-_ROLE, _CARRIER, _HEAD, _FIRST_ARGUMENT, _SECOND_ARGUMENT = range(5)
-_MAX_GOAL_PATTERNS, _REMEMBERED_PATTERNS = 40, 512
-_COMMON_SHARE = 0.05  # A symbol in more lemmas than this says nothing.
-_SHARED_WEIGHT, _MISSING_WEIGHT, _IN_TARGET_BONUS = 0.4, 0.6, 1.0
-
+Hashes = NDArray[np.uint32]
 Scores = NDArray[np.float32]
-Indices = NDArray[np.intp]
+
+_COMMON_SHARE = 0.05  # A hash that more lemmas than this have says nothing.
+_RECENT_MODULES = 8
 
 
-class _Matches(NamedTuple):
-    place: int | None
-    lemmas: Indices
-    scores: Scores
+class Postings:
+    """Which lemmas have each hash. A hash weighs more the rarer it is in `library`."""
+
+    def __init__(self, hashes: Hashes, counts: Indices, library: "Postings | None") -> None:
+        self._count, self._library = len(counts), library or self
+        owners = np.repeat(np.arange(len(counts), dtype=np.uint64), counts)
+        packed = np.sort(hashes.astype(np.uint64) << 32 | owners)  # quicker than `argsort`
+        self._hashes, self._owners = (packed >> 32).astype(np.uint32), packed.astype(np.int32)
+        starts = np.flatnonzero(np.diff(self._hashes.astype(np.int64), prepend=-1))
+        sizes = np.diff(starts, append=len(hashes))
+        self.totals = self._sums(self._owners, np.repeat(self.rarity(self._hashes[starts]), sizes))
+
+    def rarity(self, hashes: Hashes) -> Scores:
+        starts, stops = self._library._spans(hashes)
+        share = (stops - starts + 1) / (self._library._count + 1000)
+        return np.maximum(0, np.log(_COMMON_SHARE / share)).astype(np.float32)
+
+    def shared(self, hashes: Hashes) -> Scores:
+        """For each lemma, the weight of those hashes that it has."""
+        found = np.zeros(self._count, np.float32)
+        for start, stop, rarity in zip(*self._spans(hashes), self.rarity(hashes), strict=True):
+            if rarity and start < stop:
+                found[self._owners[start:stop]] += rarity
+        return found
+
+    def _spans(self, hashes: Hashes) -> tuple[Indices, Indices]:
+        return self._hashes.searchsorted(hashes), self._hashes.searchsorted(hashes, "right")
+
+    def _sums(self, owners: NDArray[np.int32], weights: Scores) -> Scores:
+        return np.bincount(owners, weights, minlength=self._count).astype(np.float32)
+
+
+class Tally:
+    """A sum of weights for each hash."""
+
+    def __init__(self, hashes: Hashes, *weights: Scores) -> None:
+        self.hashes, groups = np.unique(hashes, return_inverse=True)
+        sums = [np.bincount(groups, column, minlength=len(self.hashes) + 1) for column in weights]
+        self.sums = np.array(sums, np.float32)  # The last column, of zeros, is for all others.
+
+    def __getitem__(self, hashes: Hashes) -> Scores:
+        found: Scores = self.sums[:, positions(self.hashes, hashes)]
+        return found
+
+
+def positions(ordered: NDArray[np.integer], wanted: NDArray[np.integer]) -> Indices:
+    """Where each is, or the length of `ordered` for one that is absent."""
+    if not len(ordered):
+        return np.zeros(len(wanted), np.intp)
+    at = ordered.searchsorted(wanted)
+    return np.where(ordered.take(at, mode="clip") == wanted, at, len(ordered))
 
 
 class PremiseIndex:
     def __init__(
-        self,
-        blocks: Sequence[Block],
-        nearness: Sequence[float],
-        library: "PremiseIndex | None" = None,
+        self, modules: Sequence[tuple[str, Block]], library: "PremiseIndex | None" = None
     ) -> None:
-        """`nearness` is a bonus per block. A small index takes rarity from its `library`."""
+        """A small index takes rarity from its `library`."""
+        self._modules = [name for name, _ in modules]
+        blocks = [*(block for _, block in modules), Block.of([])]
         self._names = b"".join(block.names for block in blocks).split(b"\0")[:-1]
-        self._traits = np.concatenate([block.traits for block in blocks])
-        self._remembered: dict[object, tuple[Indices, NDArray[np.uint8]]] = {}
-        lemmas = np.arange(len(self))
-        self._sort_patterns(np.concatenate([block.patterns for block in blocks]), lemmas)
+        self.traits = traits = np.concatenate([block.traits for block in blocks])
+        owners = np.repeat(np.arange(len(self)), traits["patterns"])
+        self.patterns = PatternTable(np.concatenate([b.patterns for b in blocks]), owners)
+        *bags, self._cited = map(np.concatenate, zip(*(b.bags for b in blocks), strict=True))
+        self.postings: dict[str, Postings] = {
+            kind: Postings(bag, traits[kind].astype(np.intp), library and library.postings[kind])
+            for kind, bag in zip(BAGS, bags, strict=False)
+        }
+        self.size = self.postings["symbols"].totals + self.postings["pairs"].totals
+        self._cited_ends = np.cumsum(traits["cited"], dtype=np.intp)
+        self._by_hash = np.argsort(traits["name"])
+        self._hashes = traits["name"][self._by_hash]
 
-        symbols = np.concatenate([block.symbols for block in blocks])
-        order = np.argsort(symbols)
-        self._symbols = symbols[order]
-        self._symbol_owners = np.repeat(lemmas, self._traits["symbols"])[order]
-        self._library = library or self
-        distinct, counts = np.unique(self._symbols, return_counts=True)
-        weights = np.repeat(self._library.rarity(distinct), counts)
-        total = np.bincount(self._symbol_owners, weights, minlength=len(self))
-        bonus = np.repeat(nearness, [len(block.traits) for block in blocks])
-        self._base_score = (bonus - _MISSING_WEIGHT * total).astype(np.float32)
+        sizes = [len(block.traits) for _, block in modules]
+        self._module_of = np.repeat(np.arange(len(modules)), sizes)
+        self.is_own = np.repeat(np.array(list(map(is_own, self._modules)), bool), sizes)
+        self.recency = 1 / (1 + (len(modules) - 1 - self._module_of) / _RECENT_MODULES)
+        near = np.repeat(np.maximum(self.is_own, self.recency), traits["cited"]).astype(np.float32)
+        self.popularity = Tally(self._cited, np.ones_like(near), near)[traits["name"]]
+        self.favourites = np.concatenate([best(row, 150) for row in self.popularity])
 
     def __len__(self) -> int:
         return len(self._names)
 
-    def _sort_patterns(self, patterns: NDArray[np.uint16], lemmas: Indices) -> None:
-        keys = patterns[:, _ROLE].astype(np.uint32) << 16 | patterns[:, _HEAD]
-        order = np.argsort(keys)
-        self._keys = keys[order]
-        self._patterns = patterns[order]
-        self._pattern_owners = np.repeat(lemmas, self._traits["patterns"])[order]
-        self._specificity = np.count_nonzero(self._patterns[:, _CARRIER:], axis=1).astype(np.uint8)
-        self._sieves = {
-            column: np.ascontiguousarray(self._patterns[:, column])
-            for column in (_CARRIER, _FIRST_ARGUMENT, _SECOND_ARGUMENT)
-        }
+    def __bool__(self) -> bool:
+        return True
 
-    def _postings(self, symbols: NDArray[np.uint32]) -> tuple[Indices, Indices]:
-        return self._symbols.searchsorted(symbols), self._symbols.searchsorted(symbols, "right")
+    def name(self, lemma: int) -> str:
+        return self._names[lemma].decode()
 
-    def rarity(self, symbols: NDArray[np.uint32]) -> Scores:
-        starts, stops = self._postings(symbols)
-        share = (stops - starts + 1) / (len(self) + 1000)
-        return np.maximum(0, np.log(_COMMON_SHARE / share)).astype(np.float32)
+    def module(self, lemma: int) -> str:
+        return self._modules[self._module_of[lemma]]
 
-    def search(self, goal: GoalPatterns) -> list[Hit]:
-        symbols = np.array(goal.symbols, np.uint32)
-        shared = np.zeros(len(self), np.float32)
-        rarities = self._library.rarity(symbols)
-        for start, stop, rarity in zip(*self._postings(symbols), rarities, strict=True):
-            if rarity:
-                shared[self._symbol_owners[start:stop]] += rarity
-        relevance = self._base_score + np.float32(_SHARED_WEIGHT + _MISSING_WEIGHT) * shared
+    def cited_by(self, lemma: int) -> Hashes:
+        stop = self._cited_ends[lemma]
+        cited: Hashes = self._cited[stop - int(self.traits["cited"][lemma]) : stop]
+        return cited
 
-        related = np.flatnonzero(shared)
-        found: dict[Use, list[_Matches]] = {use: [] for use in QUOTAS}
-        found[Use.HINT].append(_Matches(None, related, relevance[related]))
-        for place, pattern in _distinct(goal):
-            for role, use in _MATCHED_BY[pattern[_ROLE]]:
-                owners, specificity = self._fitting(role, pattern)
-                if len(owners):
-                    bonus = np.float32(_IN_TARGET_BONUS * (place is None))
-                    scores = relevance[owners] + specificity + bonus
-                    found[use].append(_Matches(place, owners, scores))
-        return [
-            hit for use, matches in found.items() if matches for hit in self._best(use, matches)
-        ]
-
-    def _fitting(self, role: int, pattern: tuple[int, ...]) -> tuple[Indices, NDArray[np.uint8]]:
-        """Remembered, since the goals of one proof share most of their subterms."""
-        if (known := self._remembered.get((role, pattern))) is None:
-            if len(self._remembered) >= _REMEMBERED_PATTERNS:
-                self._remembered.clear()
-            rows = self._matching(role, pattern)
-            known = self._pattern_owners[rows], self._specificity[rows]
-            self._remembered[role, pattern] = known
-        return known
-
-    def _matching(self, role: int, pattern: Sequence[int]) -> Indices:
-        key = role << 16 | pattern[_HEAD]
-        start, stop = self._keys.searchsorted(np.array([key, key + 1], np.uint32))
-        if start == stop:
-            return np.empty(0, np.intp)
-        fits = np.ones(stop - start, bool)
-        for column, sieve in self._sieves.items():
-            fits &= (sieve[start:stop] == 0) | (sieve[start:stop] == pattern[column])
-        rows: Indices = start + np.flatnonzero(fits)
-        deep = self._patterns[rows, _SECOND_ARGUMENT + 1 :]
-        wanted = np.array(pattern[_SECOND_ARGUMENT + 1 :], np.uint16)
-        return rows.compress(((deep == 0) | (deep == wanted)).all(axis=1))
-
-    def _best(self, use: Use, matches: list[_Matches]) -> list[Hit]:
-        """Each lemma once, at the place where it fits best."""
-        lemmas = np.concatenate([match.lemmas for match in matches])
-        scores = np.concatenate([match.scores for match in matches])
-        origins = np.repeat(np.arange(len(matches)), [len(match.lemmas) for match in matches])
-        enough = QUOTAS[use] * len(matches)  # even if every pattern finds the same lemmas
-        rows = np.arange(len(scores))
-        if len(rows) > enough:
-            rows = np.argpartition(scores, -enough)[-enough:]
-        rows = rows[np.lexsort((origins[rows], lemmas[rows], -scores[rows]))]
-        rows = rows[np.sort(np.unique(lemmas[rows], return_index=True)[1])[: QUOTAS[use]]]
-        traits = self._traits[lemmas[rows]].tolist()
-        columns = (column[rows].tolist() for column in (lemmas, origins, scores))
-        return [
-            Hit(self._names[lemma].decode(), use, matches[origin].place, score, *own[2:])
-            for own, lemma, origin, score in zip(traits, *columns, strict=True)
-        ]
+    def find(self, hashes: Hashes) -> Indices:
+        """Those of the names that are lemmas here."""
+        at = positions(self._hashes, hashes)
+        return self._by_hash[at[at < len(self)]]
 
 
-def _distinct(goal: GoalPatterns) -> list[tuple[int | None, tuple[int, ...]]]:
-    """The target's patterns come first, and then those of the newest hypotheses."""
-    ordered = sorted(goal.patterns, key=lambda item: (item[0] is not None, -(item[0] or 0)))
-    places: dict[tuple[int, ...], int | None] = {}
-    for place, pattern in ordered:
-        places.setdefault(tuple(pattern), place)
-    return [(place, pattern) for pattern, place in places.items()][:_MAX_GOAL_PATTERNS]
+def best(scores: Scores, count: int) -> Indices:
+    """Where the highest scores above zero are, in no order."""
+    above = np.flatnonzero(scores > 0)
+    return above if len(above) <= count else above[np.argpartition(scores[above], -count)[-count:]]

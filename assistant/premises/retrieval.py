@@ -1,17 +1,25 @@
-"""Retrieval for one hole: the imported library, and the lemmas above the hole in its file."""
+"""Retrieval for one hole: the imported library, and the file above the hole."""
 
 import threading
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from assistant.loading import load
-from assistant.premises.hit import Hit
+from assistant.premises.hit import Retrieval
+from lean_bridge.protocol import Citing, GoalPatterns
 from lean_bridge.workers.state import State
 
 if TYPE_CHECKING:
     from assistant.premises.block import Block
     from assistant.premises.index import PremiseIndex
 
-_SAME_FILE_BONUS = 4.0
+
+class Above(NamedTuple):
+    """The open file, as far as the hole."""
+
+    blocks: Sequence["Block"]
+    citing: Sequence[Citing]  # the nearest first
 
 
 class Library:
@@ -28,26 +36,29 @@ class Library:
     def index(self, state: State) -> "PremiseIndex":
         with state.worker.warming_up(), self._loading:
             if self._index is None:
+                load("assistant.premises.ranking")
                 self._index = load("assistant.premises.cache:load_library")(state)
             return self._index
 
 
 class Retriever:
-    def __init__(self, library: Library, above: "list[Block] | None" = None) -> None:
-        """`above` has the file's own lemmas so far. Without it, Lean is asked for them."""
-        self._library = library
-        self._above = above
-        self._nearby: PremiseIndex | None = None
+    def __init__(self, library: Library, source: State | Above) -> None:
+        """`source` is the hole's own goal, or what Lean would say is above it."""
+        self._library, self._source = library, source
+        self._rank: Callable[[GoalPatterns], Retrieval] | None = None
 
-    def __call__(self, state: State) -> list[Hit]:
-        """At most 128 hits, the best first."""
-        imported = self._library.index(state)
-        from assistant.premises.block import Block
-        from assistant.premises.index import QUOTAS, PremiseIndex
+    @cached_property
+    def above(self) -> Above:
+        if isinstance(root := self._source, Above):
+            return root
+        citing = root.citations()
+        cited = {each.name: each.cited for each in citing}
+        return Above(
+            [load("assistant.premises.block:Block").of(root.premises(None), cited)], citing
+        )
 
-        if self._nearby is None:
-            blocks = self._above or [Block.of(state.premises(None))]
-            self._nearby = PremiseIndex(blocks, [_SAME_FILE_BONUS] * len(blocks), imported)
-        goal = state.patterns()
-        hits = imported.search(goal) + (self._nearby.search(goal) if len(self._nearby) else [])
-        return sorted(hits, key=lambda hit: -hit.score)[: sum(QUOTAS.values())]
+    def __call__(self, state: State) -> Retrieval:
+        if self._rank is None:
+            imported = self._library.index(state)
+            self._rank = load("assistant.premises.ranking:LemmaRanker")(imported, self.above)
+        return self._rank(state.patterns())

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from assistant.brain.choice import ranker_for
+from assistant.premises.retrieval import Retriever
 from assistant.proposer.model import LanguageModel
 from assistant.proposer.settings import Proposer
 from assistant.prover.advice.advice import Advice
@@ -244,6 +245,11 @@ class Prover:
                 causes = [f"no proof was found in {settings.timeout} s", objection]
         causes.append(degeneracy(settings.context(goal, imports).srk, goal))
         raise MathesisError("; ".join(filter(None, causes)))
+
+    def lemmas(self, goal: State) -> list[tuple[str, float]]:
+        """Those that a proof may well cite, each with that chance, the likeliest first."""
+        hits = Retriever(self._imports_for(goal.worker.setup).library, goal)(goal).hits
+        return list({hit.name: hit.chance for hit in hits}.items())
 
     def _imports_for(self, setup: Setup) -> Imports:
         """Lets go of older builds, and of the oldest header once there are more than workers."""

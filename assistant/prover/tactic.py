@@ -30,6 +30,9 @@ def serve_tactic(replies: BinaryIO, requests: BinaryIO) -> None:
 def _serve(host: Host, prover: Prover) -> None:
     called = host.invocation
     try:
+        if called.seconds is None:
+            host.conclude(lemmas=prover.lemmas(host.goal()))
+            return
         script = prover.with_settings(timeout=called.seconds).solve(host.goal())
     except ClosedError:
         raise

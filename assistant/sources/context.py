@@ -1,6 +1,6 @@
 """What the sources of actions share while one goal is being searched."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -15,6 +15,8 @@ from assistant.brain.ranker import (
     constants_in,
     definition_matches,
 )
+from assistant.precedents.memory import Memory
+from assistant.premises.hit import Hit
 from assistant.premises.retrieval import Library, Retriever
 from assistant.proposer.model import LanguageModel
 from assistant.sources.candidate import Candidate
@@ -57,7 +59,9 @@ class Context:
 
     def __post_init__(self) -> None:
         self.vocabulary = self.world.vocabulary
-        self.hits = cache(Retriever(self.library))
+        self.retriever = Retriever(self.library, self.vocabulary.root)
+        self.retrieve = cache(self.retriever)
+        self.memory = Memory(self.vocabulary.root)
         self._signatures: dict[str, Signature] = {}
 
     def proposals(self, candidates: Iterable[Candidate], discount: float) -> list[Proposal[Action]]:
@@ -79,13 +83,20 @@ class Context:
                 )
         return list(found.values())
 
+    def hits(self, state: State) -> tuple[Hit, ...]:
+        return self.retrieve(state).hits
+
+    def signatures(self, names: Sequence[str]) -> list[Signature]:
+        known = self._signatures
+        if unknown := list(dict.fromkeys(name for name in names if name not in known)):
+            found = {each.name: each for each in self.vocabulary.root.signatures(unknown)}
+            known |= {name: Signature(name) for name in unknown} | found
+        return [known[name] for name in names]
+
     def brain_input(self, state: State) -> BrainInput:
         """All that the Brain is shown of a goal."""
         graph, hits, known = state.graphs[0], self.hits(state), self._signatures
-        names = dict.fromkeys([*(hit.name for hit in hits), *constants_in(graph)])
-        if unknown := [name for name in names if name not in known]:
-            found = {signature.name: signature for signature in state.signatures(unknown)}
-            known |= {name: Signature(name) for name in unknown} | found
+        self.signatures([*(hit.name for hit in hits), *constants_in(graph)])
         matches = [PremiseMatch(known[h.name], h.use.name.lower(), h.place, h.score) for h in hits]
         matches += definition_matches(graph, known)
         witnesses, energies = tuple(self.srk.witnesses[state]), dict(self.srk.energies[state])

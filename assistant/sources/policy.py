@@ -13,11 +13,16 @@ from assistant.sources.proposal import Choice, Deferred, Proposal
 from assistant.sources.rules.table import discount_among
 from assistant.sources.source import Leaf, Source
 from assistant.weights import WEIGHTS
+from lean_bridge.errors import RequestError, WorkerLostError
 from lean_bridge.workers.state import State
 
 SOURCES = (
     "assistant.sources.rules.table:propose",
     "assistant.sources.premises:propose",
+    "assistant.sources.hammers:propose",
+    "assistant.sources.precedents:propose",
+    "assistant.sources.notation:propose",
+    "assistant.sources.chains:propose",
     "assistant.sources.engines:propose",
     "assistant.sources.engines:refute",
     "assistant.sources.derivations:propose",
@@ -44,7 +49,7 @@ class Policy:
         choices: list[Choice[Action]] = []
         for source in self._sources:
             discount = discount_among(c for c in choices if isinstance(c, Proposal))
-            choices += source(Leaf(state, goal, is_root, discount), context)
+            choices += map(_guarded, source(Leaf(state, goal, is_root, discount), context))
         choices += self._hints
         return list(map(self._with_noise, choices)) if context.seed else choices
 
@@ -62,6 +67,20 @@ class Policy:
         if isinstance(choice, Deferred):
             return replace(choice, weight=choice.weight * factor)
         return replace(choice, weight=choice.weight * factor, follow=choice.follow * factor)
+
+
+def _guarded(choice: Choice[Action]) -> Choice[Action]:
+    """Slow work that Lean cannot do for this goal gives no proposals."""
+    if isinstance(choice, Proposal):
+        return choice
+
+    def find(seconds: float) -> Sequence[Proposal[Action]] | None:
+        try:
+            return choice.find(seconds)
+        except (RequestError, WorkerLostError):
+            return []
+
+    return replace(choice, find=find)
 
 
 def _rule_value(state: State) -> float:

@@ -1,34 +1,87 @@
-"""Retrieved lemmas as a source of actions. The Brain ranks them, if there is one."""
+"""Retrieved lemmas as a source of actions: one at a time, or a few handed to a closer.
 
-from collections.abc import Iterator
-from math import sqrt
+A lemma's share is retrieval's chance that the proof cites it, and the Brain's that this step does.
+"""
 
-from assistant.actions.action import Action
-from assistant.sources.brain import brain_candidates
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from assistant.actions.action import Action, Lemma, act
+from assistant.actions.goal import Goal
+from assistant.premises.hit import Use
+from assistant.sources.brain import decoded, ranking_for
+from assistant.sources.candidate import Candidate, closer
 from assistant.sources.context import Context
 from assistant.sources.proposal import Deferred, Proposal
 from assistant.sources.rules.lemmas import lemma_uses
 from assistant.sources.source import Leaf
 from assistant.weights import WEIGHTS
-from lean_bridge.errors import RequestError, WorkerLostError
+from lean_bridge.workers.state import State
 
-W = WEIGHTS["policy"]
+W = WEIGHTS["premises"]
 _SECONDS = 0.15
+_HANDED = (("simp", (1, 3)), ("simp_all", (2,)), ("grind", (2,)))
+_UNMATCHED = 4
 
 
 def propose(leaf: Leaf, context: Context) -> Iterator[Deferred[Action]]:
-    if (goal := leaf.goal) is None:
-        return
-    discount = leaf.discount
-    if context.brain:  # To introduce through a definition hides it from the lemmas about it.
-        discount = sqrt(discount) if goal.form == goal.target else 1.0
-
     def find(_: float) -> list[Proposal[Action]]:
-        try:
-            if context.brain:
-                return context.proposals(brain_candidates(leaf.state, goal, context), discount)
-            return context.proposals(lemma_uses(goal, context.hits(leaf.state)), discount)
-        except (RequestError, WorkerLostError):
-            return []
+        assert leaf.goal is not None
+        found = _candidates(leaf.state, leaf.goal, context)
+        return context.proposals(_summed(map(_discounted, found)), leaf.lemma_discount)
 
-    yield Deferred(find, W["brain" if context.brain else "retrieval"] * discount, _SECONDS)
+    if leaf.goal:
+        yield Deferred(find, W["find"] * leaf.lemma_discount, _SECONDS)
+
+
+def _candidates(state: State, goal: Goal, context: Context) -> Iterator[Candidate]:
+    hits = context.hits(state)
+    chances = {hit.name: hit.chance for hit in hits}
+    total = sum(chances.values()) + 1e-9
+    chances = {name: chance / total for name, chance in chances.items()}
+    if ranking := ranking_for(state, context):
+        yield from decoded(ranking, goal)
+        chances = {n: (p + chances.get(n, 0.0)) / 2 for n, p in ranking.premises}
+    shares = {n: chances[n] ** W["flattening"] for n in sorted(chances, key=lambda n: -chances[n])}
+    goal.vocabulary.look_up(shares)
+    yield from lemma_uses(goal, hits, shares)
+    yield from _handed(state, shares, context)
+    # Lean's `apply` sees through definitions, where retrieval's patterns do not.
+    hints = {hit.name for hit in hits} - {hit.name for hit in hits if hit.use is Use.APPLY}
+    for name in [name for name in shares if name in hints][:_UNMATCHED]:
+        weight = W["unmatched"] * shares[name]
+        yield closer(act("apply", Lemma(name)), weight, follow=weight)
+
+
+def _handed(state: State, shares: Mapping[str, float], context: Context) -> Iterator[Candidate]:
+    """`simp` is not handed what it has already. Each closer is weighed by its lemmas' shares."""
+    hits, signatures = context.hits(state), context.signatures(list(shares))
+    rewrites = {hit.name for hit in hits if hit.use is Use.REWRITE}
+    for_simp = [
+        s.name for s in signatures if (s.name in rewrites or s.kind == "definition") and not s.simp
+    ]
+    for operator, counts in _HANDED:
+        usable = list(shares) if operator == "grind" else for_simp
+        for names in (usable[:count] for count in counts if count <= len(usable)):
+            chance = sum(shares[name] ** (1 / W["flattening"]) for name in names)
+            weight = W["closer"] * chance ** W["flattening"]
+            follow = weight / (3 * len(names)) * (operator != "grind")
+            yield closer(act(operator, tuple(map(Lemma, names))), weight, follow)
+
+
+def _discounted(candidate: Candidate) -> Candidate:
+    action = candidate.action
+    may_loop = action.name.startswith("simp") and "only" not in action.name and action.operands[0]
+    return replace(candidate, weight=candidate.weight * W["may_loop"]) if may_loop else candidate
+
+
+def _summed(candidates: Iterator[Candidate]) -> list[Candidate]:
+    found: dict[Action, Candidate] = {}
+    for new in candidates:
+        old = found.get(new.action)
+        found[new.action] = (
+            replace(old, weight=old.weight + new.weight, follow=old.follow + new.follow)
+            if old
+            else new
+        )
+    return list(found.values())

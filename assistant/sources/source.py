@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import sqrt
 from typing import Protocol
 
 from assistant.actions.action import Action
@@ -19,6 +20,11 @@ class Leaf:
     goal: Goal | None  # None if Lean gave no graph of it
     is_root: bool
     discount: float  # for weights: small if an earlier source has a safe step, and else 1
+
+    @property
+    def lemma_discount(self) -> float:
+        """Milder, since to introduce through a definition hides it from the lemmas about it."""
+        return sqrt(self.discount) if self.goal and self.goal.form == self.goal.target else 1.0
 
 
 class Source(Protocol):

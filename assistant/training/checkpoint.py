@@ -7,8 +7,8 @@ import torch
 from pydantic import BaseModel
 from torch import Tensor
 
-from assistant.brain.tensor_files import TensorHeader
 from assistant.jobs.folder import Folder
+from assistant.tensor_files import TensorHeader
 from assistant.training.layouts import CHECKPOINT
 from lean_bridge.errors import MathesisError
 

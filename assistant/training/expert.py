@@ -104,7 +104,8 @@ class ExpertIteration:
         records = [r for r in dataset.records().values() if r.split == TRAIN and r.steps]
         records.sort(key=lambda r: hashlib.sha256(f"{seed} {r.module}".encode()).digest())
         some = records[: self.theorems // _THEOREMS_PER_MODULE + 1]
-        for group in sample_theorems(dataset, some, self._modules(notify), self.theorems, seed):
+        names = [record.module for record in some]
+        for group in sample_theorems(self._modules(notify), names, self.theorems, seed):
             yield group[0].module, group
 
     def _search(self, weights: Path, task: _Task, notify: Notify) -> str:
@@ -117,7 +118,8 @@ class ExpertIteration:
             if isinstance(task.work, str):
                 results = list(map(_result, prover.prove(Source(task.work, "Exercises.lean"))))
             else:
-                results = list(search_theorems(prover, self._modules(notify), task.work))
+                found = search_theorems(prover, self._modules(notify), task.work)
+                results = [result for _, result in found]
         proofs = sum(result.status is Status.PROVED for result in results)
         write_experience(task.file, samples, len(results), proofs)
         return f"{proofs} of {len(results)} proved"

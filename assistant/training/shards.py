@@ -14,11 +14,11 @@ from safetensors.numpy import load_file, save
 from assistant.actions.action import Lemma
 from assistant.brain.grammar import MAX_TOKENS, OPERATOR_NAMES, SYMBOL_NAMES, SYMBOLS
 from assistant.brain.observation import Observation, observe
-from assistant.brain.tensor_files import FORMAT_VERSION
 from assistant.jobs.folder import Folder
 from assistant.jobs.processes import Lost
 from assistant.jobs.progress import Progress
 from assistant.jobs.workers import Workers
+from assistant.tensor_files import FORMAT_VERSION
 from assistant.training.samples import Sample, SampleSource
 from lean_bridge.errors import MathesisError
 

@@ -56,6 +56,9 @@ def withHeartbeatLimit (limit : Nat) (context : Core.Context) : Core.Context :=
 def withText (fileMap : FileMap) (stx : Syntax) (context : Core.Context) : Core.Context :=
   { context with fileMap, ref := stx }
 
+def withScope (currNamespace : Name) (openDecls : List OpenDecl) (context : Core.Context) : Core.Context :=
+  { context with currNamespace, openDecls }
+
 /-- Counts heartbeats from now, and stops when `cancel` is set. -/
 def startedNow (cancel : Option IO.CancelToken) (context : Core.Context) : BaseIO Core.Context :=
   return { context with cancelTk? := cancel, initHeartbeats := ← IO.getNumHeartbeats }
@@ -211,7 +214,24 @@ def addInstances (old new : Meta.Cache) : Meta.Cache := by
       if all.synthInstance.contains key then all else { all with synthInstance := all.synthInstance.insert key found }
   | exact new
 
+/-! ## Lean's hook for choosing lemmas -/
+
+abbrev Selector : Type := by
+  first
+  | exact LibrarySuggestions.Selector
+  | exact PremiseSelection.Selector -- 4.25 and older
+
+/-- `select` gives lemmas with their chances, the best first. -/
+def selectorOf (select : MVarId → MetaM (Array (Name × Float))) : Selector := fun goal config => do
+  let allowed ← (← select goal).filterM (config.filter ·.1)
+  let most : Option Nat := config.maxSuggestions
+  return (allowed.take (most.getD allowed.size)).map fun (name, score) => { name, score }
+
 /-! ## Constants and the kernel -/
+
+/-- None for the open file. -/
+def moduleOf? (env : Environment) (name : Name) : Option Name :=
+  ((env.getModuleIdxFor? name).bind (env.header.modules[·.toNat]?)).map (·.module)
 
 /-- The kernel's objection to `declaration`, at once and whatever the file's options say. -/
 def kernelObjection? (declaration : Declaration) : CoreM (Option MessageData) := do
@@ -230,8 +250,7 @@ itself as an axiom. It stays in the result, unless it is from Lean's own library
 -/
 def axiomsBehind (name : Name) : CoreM (Array Name) := do
   let env ← getEnv
-  let isLeansOwn (name : Name) := ((env.getModuleIdxFor? name).bind (env.header.modules[·.toNat]?)).any
-    fun entry => [`Init, `Std, `Lean].contains entry.module.getRoot
+  let isLeansOwn (name : Name) := (moduleOf? env name).any ([`Init, `Std, `Lean].contains ·.getRoot)
   let isHidden (name : Name) := (getOriginalConstKind? env name).any fun kind => !(kind matches .axiom)
   return (← collectAxioms name).filter fun found => !(isHidden found && isLeansOwn found)
 

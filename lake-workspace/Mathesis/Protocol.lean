@@ -69,6 +69,8 @@ structure Attempt where
   certify : Bool
   /-- Name the sorries and axioms that the term rests on. -/
   audit : Bool
+  /-- Allow warnings, and give the constants of the term as the suggestions. -/
+  cite : Bool
   deriving FromJson
 
 inductive Outcome where
@@ -145,6 +147,12 @@ structure Constant where
   recursive : Bool := false
   /-- Each constructor's name and its number of explicit fields. -/
   constructors : Array (String × Nat) := #[]
+  /-- For a definition of the user's, the others of theirs that its body mentions. -/
+  mentions : Array String := #[]
+  /-- `Quot` or `Quotient`, for a type that is defined as one. -/
+  quotient : Option String := none
+  /-- For a lemma that gives the forms of an element, an `obtain` pattern with new names in braces. -/
+  forms : Option String := none
   deriving ToJson
 
 /-- A role, then the hashes at fixed positions of a term. See `Mathesis.Premise.Pattern`. -/
@@ -154,9 +162,27 @@ structure Premise where
   name : String
   patterns : Array Pattern
   symbols : Array Nat
+  pairs : Array Nat
   hypotheses : Nat
   /-- Whether `apply` would leave a variable undetermined. -/
   loose : Bool
+  line : Nat
+  deriving ToJson
+
+/-- A declaration of the open file, and the constants that its proof names. -/
+structure Citing where
+  name : String
+  line : Nat
+  cited : Array String
+  /-- Whether `Request.precedent` would find steps in it. -/
+  hasProof : Bool
+  deriving ToJson
+
+structure Module where
+  name : String
+  /-- None if its constants cannot be seen. -/
+  olean : Option String
+  ilean : Option String
   deriving ToJson
 
 /-- See `Mathesis.Premise.Signature`. -/
@@ -174,10 +200,22 @@ structure Signature where
 instance : ToJson Signature where
   toJson s := .arr #[s.name, s.kind, toJson s.regions, s.arity, s.isSimp, toJson s.line]
 
+/-- A goal as sets of hashes, for comparing it with others. -/
+structure Sketch where
+  target : Array Nat
+  /-- Each local's name, whether it is a proof, its place among those in the target, and its type. -/
+  locals : Array (String × Bool × Option Nat × Array Nat)
+  deriving ToJson
+
 structure GoalPatterns where
   /-- Each with the index in the context of the hypothesis it comes from, or none for the target. -/
   patterns : Array (Option Nat × Pattern)
   symbols : Array Nat
+  pairs : Array Nat
+  /-- The names behind `symbols`. -/
+  constants : Array String
+  declaration : String
+  sketch : Sketch
   deriving ToJson
 
 abbrev Span := Nat × Nat
@@ -191,6 +229,19 @@ partial def Piece.row : Piece → Json
   | .mk kind span name entity parts => .arr #[kind, span.1, span.2, name, toJson entity, .arr (parts.map row)]
 
 instance : ToJson Piece := ⟨Piece.row⟩
+
+/-- An earlier proof, with the goal before each step. See `Mathesis.Precedent.Replay`. -/
+structure Precedent where
+  /-- All positions count from its start. -/
+  text : String := ""
+  pieces : Array Piece := #[]
+  /-- By where the step starts. -/
+  goals : Array (Nat × Sketch) := #[]
+  /-- What each field of an instance states, by where its proof starts. -/
+  fields : Array (Nat × String) := #[]
+  /-- Each identifier, with a text that means the same at the hole. -/
+  names : Array (Span × String) := #[]
+  deriving ToJson
 
 structure TracedGoal where
   text : String
@@ -244,6 +295,7 @@ structure CommandTrace where
   declarations : Array TracedDeclaration := #[]
   /-- The lemmas that later commands gain. -/
   premises : Array Premise := #[]
+  citing : Option Citing := none
   deriving ToJson
 
 /-- Where a proof stands after a tactic that acts on all its goals. -/
@@ -281,7 +333,11 @@ inductive Request where
   | equal (state other : StateId)
   | modules
   | premises (state : StateId) (moduleIndex : Option Nat)
+  | citations (state : StateId)
   | patterns (state : StateId)
+  | precedent (state : StateId) (age : Nat) (text : Option String) (millis : Nat)
+  | expose (state : StateId)
+  | middles (state : StateId) (lemmas : Array String)
   | signatures (state : Option StateId) (names : Array String)
   | warmLibrarySearch (state : StateId)
   | trace (millis : Nat)

@@ -2,12 +2,17 @@ module
 public import Mathesis.Source.Draft
 import Mathesis.Graph.Decode
 import Mathesis.Graph.Encode
+import Mathesis.Precedent.Replay
+import Mathesis.Premise.Citations
 import Mathesis.Premise.Extract
 import Mathesis.Premise.Signature
 import Mathesis.Proof.Attempt
 import Mathesis.Proof.Branch
 import Mathesis.Proof.Caches
+import Mathesis.Proof.Describe
+import Mathesis.Proof.Middle
 import Mathesis.Proof.Outline
+import Mathesis.Proof.Own
 import Mathesis.Proof.Spelling
 import Mathesis.Proof.Vet
 import Mathesis.Source.Judge
@@ -22,8 +27,8 @@ public structure Session where
   imported : Option Compat.Imported := none
   document : Option Document := none
   draft : Option Draft := none
-  /-- The state after the last `check`, which `accept` adopts. -/
-  checked : Option Command.State := none
+  /-- Where the last `check` ended, which `accept` adopts. -/
+  checked : Option Cursor := none
   states : Std.HashMap StateId ProofState := {}
   nextState : StateId := 0
 
@@ -58,11 +63,14 @@ def negationGoal (goal : MVarId) : MetaM MVarId := do
   let statement := closed.expr.instantiateLevelParamsArray levels (levels.map fun _ => .zero)
   withLCtx {} {} do return (← mkFreshExprSyntheticOpaqueMVar (mkNot statement)).mvarId!
 
-def moduleFiles (imported : Compat.Imported) : IO (Array (String × Option String)) :=
+def moduleFiles (imported : Compat.Imported) : IO (Array Module) :=
   (imported.env.header.modules.zip imported.env.header.moduleData).mapM fun (entry, data) => do
     let name := entry.module
-    unless Compat.showsConstants entry data do return (name.toString, none)
-    return (name.toString, (← (imported.oleans.find? name).getDM (findOLean name)).toString)
+    unless Compat.showsConstants entry data do return ⟨name.toString, none, none⟩
+    let olean ← (imported.oleans.find? name).getDM (findOLean name)
+    -- It stays in the build folder when Lake keeps the `.olean` in its artifact cache.
+    let ilean ← (← searchPathRef.get).findModuleWithExt "ilean" name
+    return ⟨name.toString, olean.toString, ilean.map toString⟩
 
 /-- `run` replies once per attempt, so that a crash costs one tactic. The others reply once. -/
 public def handle : Handler := fun session reply request => do
@@ -105,7 +113,7 @@ public def handle : Handler := fun session reply request => do
     session.modify ({ · with checked })
     answer verdicts
   | .accept =>
-    let document : Document := { ← document with after.state := ← required "edit was checked" (← session.get).checked }
+    let document : Document := { ← document with after := ← required "edit was checked" (← session.get).checked }
     session.modify ({ · with document })
     reply .null
   | .judge olean => answer (← judge (← imported).env (← document).after.state.env olean)
@@ -140,8 +148,22 @@ public def handle : Handler := fun session reply request => do
     let theirs ← other.runIO (closedStatement other.goal)
     answer (← state.runIO do sameStatement (← closedStatement state.goal) theirs)
   | .modules => answer (← moduleFiles (← imported))
-  | .premises id moduleIndex =>
-    answer (premisesOf ((← stateAt id).snapshot.coreState.env.setExporting false) moduleIndex)
+  | .premises id moduleIndex => answer (← (← stateAt id).runIO (premisesOf moduleIndex))
+  | .citations id =>
+    let state ← stateAt id
+    answer (← state.runIO (state.above.mapM (citing ·)))
+  | .precedent id age text millis =>
+    let state ← stateAt id
+    let passed ← match text with
+      | some text => passedIn (← imported) text millis
+      | none => required s!"command {age}" state.above[age]?
+    answer (← precedentOf state passed millis)
+  | .expose id =>
+    let state ← stateAt id
+    answer (← state.runIO (exposures state.goal))
+  | .middles id lemmas =>
+    let state ← stateAt id
+    answer (← state.runIO (middles state.goal (lemmas.map (·.toName))))
   | .patterns id =>
     let state ← stateAt id
     answer (← state.runIO (goalPatterns state.goal))

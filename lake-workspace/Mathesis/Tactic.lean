@@ -1,5 +1,6 @@
 module
 public import Lean
+public import Mathesis.Compat
 import Mathesis.Proof.Branch
 import Mathesis.Serve
 
@@ -15,6 +16,7 @@ namespace Mathesis
 structure Conclusion where
   proof : Option String
   message : Option String
+  lemmas : Array (String × Float)
   deriving FromJson
 
 def sessionHere : TermElabM (IO.Ref Session) := do
@@ -64,6 +66,23 @@ def converse (session : IO.Ref Session) (opening : Json) : CoreM Conclusion := d
   let some conclusion ← Server.converse server session opening | throwError "{absent}\n{← server.stderr.readToEnd}"
   return conclusion
 
+/-- With no `seconds`, it asks for lemmas in place of a proof. -/
+def consult (session : IO.Ref Session) (goal : MVarId) (seconds : Option Nat) (before after := "") :
+    TermElabM Conclusion := do
+  converse session <| json% {
+    branch: $(← offer session goal),
+    seconds: $(seconds),
+    before: $(before),
+    after: $(after),
+    githash: $(Lean.githash),
+    isModule: $((← getEnv).header.isModule) }
+
+public def selectLemmas : Compat.Selector := Compat.selectorOf fun goal => withoutModifyingState do
+  discard <| IO.wait (← getEnv).checked
+  let conclusion ← goal.withContext <| Term.TermElabM.run' do consult (← sessionHere) goal none
+  if let some message := conclusion.message then throwError message
+  return conclusion.lemmas.map fun (name, chance) => (name.toName, chance)
+
 /-- The kernel checks the exact text that will be offered. Gives what the proof rests on. -/
 def runProof (auditor : Auditor) (goal : MVarId) (proof : String) : TacticM (Array String) := do
   let (stx, _) ← ofExcept (← Compat.parseTactics proof)
@@ -82,13 +101,8 @@ public def runSearch : Tactic := fun stx => withMainContext do
   let (start, stop) := (Compat.span? stx).getD (0, 0)
   let { line, column } := fileMap.toPosition ⟨start⟩
   let before := Compat.slice fileMap.source (Compat.offset (fileMap.lineStart line)) start
-  let conclusion ← converse session <| json% {
-    branch: $(← offer session goal),
-    seconds: $((stx[1].getOptional?.map (·.toNat)).getD 10),
-    before: $(before),
-    after: $(Compat.slice fileMap.source stop (Compat.offset (fileMap.lineStart (line + 1)))),
-    githash: $(Lean.githash),
-    isModule: $((← getEnv).header.isModule) }
+  let after := Compat.slice fileMap.source stop (Compat.offset (fileMap.lineStart (line + 1)))
+  let conclusion ← consult session goal (some ((stx[1].getOptional?.map (·.toNat)).getD 10)) before after
   let some proof := conclusion.proof | throwError (conclusion.message.getD "")
   let assumptions ← runProof document.auditor goal ("".pushn ' ' column ++ proof)
   unless assumptions.isEmpty do logWarning m!"the proof rests on {", ".intercalate assumptions.toList}"

@@ -122,15 +122,33 @@ class State:
         found: GoalPatterns = self._ask("patterns", {}, GoalPatterns)
         return found
 
-    def modules(self) -> list[tuple[str, str | None]]:
-        """Each imported module's name, and its `.olean` file if its constants can be seen."""
+    def modules(self) -> list[protocol.Module]:
         self._revive()
-        return list(self.worker.ask("modules", {}, list[tuple[str, str | None]], WARM_UP_SECONDS))
+        return list(self.worker.ask("modules", {}, list[protocol.Module], WARM_UP_SECONDS))
 
     def premises(self, module_index: int | None) -> list[Premise]:
         """The lemmas of an imported module, or with None, those above this goal in its file."""
         fields = {"moduleIndex": module_index}
         return list(self._ask("premises", fields, list[Premise], WARM_UP_SECONDS))
+
+    def citations(self) -> list[protocol.Citing]:
+        """For a hole's own goal: its declaration up to the hole, and then those above it."""
+        return list(self._ask("citations", {}, list[protocol.Citing]))
+
+    def precedent(self, source: int | str, millis: int) -> protocol.Precedent:
+        """`source` is a place in `citations`, or an imported theorem's text, in its scope."""
+        age, text = (0, source) if isinstance(source, str) else (source, None)
+        fields = {"age": age, "text": text, "millis": millis}
+        found: protocol.Precedent = self._ask("precedent", fields, protocol.Precedent)
+        return found
+
+    def exposures(self) -> list[tuple[str | None, str]]:
+        """Each hypothesis, or None for the target, with the user's notation in it unfolded."""
+        return list(self._ask("expose", {}, list[tuple[str | None, str]]))
+
+    def middles(self, lemmas: Sequence[str]) -> list[protocol.Chain]:
+        """For chains of two steps to the target: the fact that suggests one, and its steps."""
+        return list(self._ask("middles", {"lemmas": lemmas}, list[protocol.Chain]))
 
     def warm_library_search(self) -> None:
         """`exact?` cannot be cancelled while it builds its index, so that is done off the clock."""

@@ -27,7 +27,8 @@ _SPELLINGS = (
     ("push_neg {0}", "push_not"),
     ("rwa {0} {1}", "rw"),
 )
-_NOT_WRITTEN = ("srk", "proposed", "anonymous_constructor")  # Their templates match anything.
+# Their templates match anything.
+_NOT_WRITTEN = ("srk", "proposed", "remembered", "anonymous_constructor")
 _WITH_ALTERNATIVES = ("cases", "induction", "fun_induction", "fun_cases")
 _TOKEN = re.compile(r"\{\d\}|:=|=>|[\w.!?']+|\S")
 _NAME = re.compile(r"[^\s(\[{⟨⦃:]+")

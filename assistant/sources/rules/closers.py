@@ -67,6 +67,9 @@ def general_closers(goal: Goal) -> Iterator[Candidate]:
     if own or predicates:
         yield closer(act("grind", own + predicates), W["grind_with_own"])
         yield closer(act("simp_all"), W["bare_simp_all"], follow=W["bare_simp_all_follow"])
+    if (layered := goal.layered_definitions) != own:
+        yield closer(act("grind", layered + predicates), W["grind_with_layers"])
+        yield closer(act("simp_all", layered), W["simp_all_layers"], W["simp_all_layers_follow"])
     yield closer(act("aesop"), W["aesop"])
     yield closer(act("library_search"), W["library_search"])
     if not goal.types & NUMBERS:

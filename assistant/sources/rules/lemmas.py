@@ -1,55 +1,56 @@
-"""Actions that use retrieved lemmas."""
+"""Actions that use one retrieved lemma, in the way that it fits the goal."""
 
-from collections import Counter
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from assistant.actions.action import TARGET, Lemma, Operand, Pointer, act, applied, backwards
+from assistant.actions.action import TARGET, Lemma, Operand, Pointer, Text, act, applied, backwards
 from assistant.actions.goal import Goal
 from assistant.premises.hit import Hit, Use
-from assistant.sources.candidate import Candidate, closer
+from assistant.premises.origin import is_own
+from assistant.sources.candidate import Candidate, closer, step
 from assistant.weights import WEIGHTS
+from lean_bridge.hypergraph.graph import EntityId
 
 W = WEIGHTS["lemmas"]
-_MAX_HINTS = 4
 
 
-def lemma_uses(
-    goal: Goal, hits: Sequence[Hit], shares: Mapping[str, float] | None = None
-) -> Iterator[Candidate]:
-    """Most hits fail to unify at once, so trying one is cheap and following it is not.
-
-    A lemma is weighed by its share, or else by its rank.
-    """
-    goal.vocabulary.look_up(hit.name for hit in hits)
-    ranks: Counter[Use] = Counter()
+def lemma_uses(goal: Goal, hits: Sequence[Hit], shares: Mapping[str, float]) -> Iterator[Candidate]:
+    """Most hits fail to unify at once, so trying one is cheap and following it is not."""
     for hit in hits:
-        ranks[hit.use] += 1
         if hit.use is Use.HINT:
             continue
-        lemma = Lemma(hit.name)
-        share = (
-            W["per_hypothesis"] ** hit.hypotheses / (1 + ranks[hit.use])
-            if shares is None
-            else shares[hit.name]
-        )
-        weight = W[hit.use.name.lower()] * share
+        lemma, weight = Lemma(hit.name), W[hit.use.name.lower()] * shares.get(hit.name, 0.0)
         place: Operand = TARGET
         if hit.place is not None:
             place = Pointer(goal.graph.context[hit.place].entity)
         if hit.use is Use.APPLY:
-            yield closer(
-                act("apply", lemma),
-                W["apply_try"] * weight,
-                follow=weight * (W["loose"] if hit.loose else 1),
-            )
+            follow = weight * (W["loose"] if hit.loose else 1)
+            yield closer(act("apply", lemma), W["apply_try"] * weight, follow)
         elif hit.use is Use.FORWARD:
-            yield Candidate(
-                act("have", goal.fresh(), applied(lemma, place)), W["rewrite_try"] * weight, weight
-            )
-        else:
+            action = act("have", goal.fresh(), applied(lemma, place))
+            yield Candidate(action, W["rewrite_try"] * weight, weight)
+        elif hit.use in (Use.REWRITE, Use.REWRITE_BACK):
             rule = lemma if hit.use is Use.REWRITE else backwards(lemma)
             yield Candidate(act("rw", (rule,), place), W["rewrite_try"] * weight, weight)
-    for use, operators in ((Use.REWRITE, ("simp_all", "grind")), (Use.HINT, ("grind",))):
-        best = tuple(Lemma(hit.name) for hit in hits if hit.use is use)[:_MAX_HINTS]
-        for operator in operators if best else ():
-            yield closer(act(operator, goal.own_definitions + best), W["closer_with_lemmas"])
+        elif isinstance(place, Pointer):
+            yield from _splits(goal, hit, place.entity, weight)
+
+
+def _splits(goal: Goal, hit: Hit, example: EntityId, weight: float) -> Iterator[Candidate]:
+    """On the goal's first variables of the example's type. The user's own ways count for more."""
+    if (constant := goal.vocabulary.constant(hit.name)) is None:
+        return
+    weight += W["own_split"] * is_own(constant.origin)
+    alike = [
+        v
+        for v in goal.subterms
+        if goal.is_variable(v) and goal.type_name(v) == goal.type_name(example)
+    ]
+    for rank, variable in enumerate(map(Pointer, alike[:3])):
+        action = act("induction_using", variable, Lemma(hit.name))
+        if constant.forms:
+            name = goal.namer()
+            pattern = re.sub(r"\{(.*?)\}", lambda found: name(found[1]), constant.forms)  # noqa: B023
+            pattern = pattern[1:-1] if pattern.startswith("(") else pattern
+            action = act("obtain", Text(pattern), applied(Lemma(hit.name), variable))
+        yield step(action, weight * W["later_variable"] ** rank)

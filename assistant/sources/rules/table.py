@@ -8,7 +8,15 @@ from assistant.actions.goal import Goal
 from assistant.sources.candidate import Candidate, closer
 from assistant.sources.context import Context
 from assistant.sources.proposal import Proposal
-from assistant.sources.rules import closers, hints, induction, logic, quantifiers, rewriting
+from assistant.sources.rules import (
+    closers,
+    hints,
+    induction,
+    logic,
+    quantifiers,
+    quotients,
+    rewriting,
+)
 from assistant.sources.rules.printed import printed_candidates
 from assistant.sources.source import Leaf
 from assistant.weights import WEIGHTS
@@ -25,6 +33,7 @@ RULES: tuple[Callable[[Goal], Iterator[Candidate]], ...] = (
     induction.unblocking_cases,
     induction.other_splits,
     induction.bounded_cases,
+    quotients.representatives,
     quantifiers.witnesses,
     quantifiers.instances,
     rewriting.hypothesis_rewrites,

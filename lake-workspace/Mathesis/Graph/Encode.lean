@@ -1,6 +1,7 @@
 module
 public import Mathesis.Protocol
 import Mathesis.Compat
+import Mathesis.Proof.Own
 import Mathesis.Graph.Level
 
 /-!
@@ -131,9 +132,9 @@ def unfolded? (statement : Expr) : EncodeM (Option EntityId) := do
     (withTheReader Core.Context (Compat.withHeartbeatLimit 200000) <| withCurrHeartbeats <| whnfD statement)
     fun _ => pure statement
   let logical := form.isForall || [``And, ``Or, ``Iff, ``Exists, ``Eq].any form.isAppOf
-  -- Order relations unfold to their implementation, which no proof should mention.
+  -- A library's orders unfold to their implementation, which no proof should mention.
   let order := head.any ([``LT.lt, ``GT.gt].contains ·) || (head.any ([``LE.le, ``GE.ge].contains ·) && !form.isForall)
-  if !logical || order then return none
+  if !logical || (order && !isOwnInstance (← getEnv) (statement.getArgD 1 statement)) then return none
   encode 0 (← normalize (← Core.betaReduce form))
 
 def encodeGoal (goal : MVarId) : EncodeM Graph := goal.withContext do

@@ -11,7 +11,7 @@ open Lean
 namespace Mathesis
 
 public inductive Role where
-  | conclusion | leftSide | rightSide | hypothesis | subterm
+  | conclusion | leftSide | rightSide | hypothesis | subterm | eliminator | forms | element
 
 /-- Caches which arguments of each constant are explicit. -/
 public abbrev PatternM := ReaderT Environment <| StateM (NameMap (Array Bool))
@@ -35,7 +35,7 @@ def hashTo (bits : Nat) (value : UInt64) : Nat := value.toNat % (2 ^ bits - 2) +
 def variableKey (e : Expr) : Nat := if e.isFVar then 1 else 0
 
 /-- Puts the two ways to write an order or a disequality into one form. -/
-def orient (e : Expr) : Expr :=
+public def orient (e : Expr) : Expr :=
   match e.getAppFn, e.getAppArgs with
   | .const ``GE.ge us, #[α, inst, a, b] => mkApp4 (.const ``LE.le us) α inst b a
   | .const ``GT.gt us, #[α, inst, a, b] => mkApp4 (.const ``LT.lt us) α inst b a
@@ -82,8 +82,26 @@ public partial def visibleSubterms (e : Expr) : PatternM (Array Expr) := do
     | _ => return
   return (← (visit e).run ({}, #[])).2.2
 
-public def symbolsOf (terms : Array Expr) : Array Nat :=
-  let heads := terms.filterMap fun e => (orient e).getAppFn.constName?
-  (Std.HashSet.ofArray (heads.map (hashTo 22 ·.hash))).toArray
+public def headsOf (terms : Array Expr) : Array Name :=
+  (Std.HashSet.ofArray (terms.filterMap fun e => (orient e).getAppFn.constName?)).toArray
+
+public def symbolsOf (terms : Array Expr) : Array Nat := (headsOf terms).map (hashTo 22 ·.hash)
+
+def headKey (e : Expr) : UInt64 :=
+  let e := orient e.consumeMData
+  match e.nat?, e.getAppFn with
+  | some n, _ => hash (min n 3)
+  | _, .const head _ => head.hash
+  | _, _ => if e.isBinding then 11 else if e.isApp then 12 else 13
+
+/-- Each symbol with each that is just below it, and the symbol of `conclusion` by itself. -/
+public def pairsOf (conclusion : Expr) (terms : Array Expr) : PatternM (Array Nat) := do
+  let mut pairs := #[headKey conclusion]
+  for e in terms.map orient do
+    let some head := e.getAppFn.constName? | continue
+    if head == ``OfNat.ofNat then continue
+    for (argument, i) in (← explicitArguments head e).zipIdx do
+      pairs := pairs.push (mixHash (mixHash head.hash (hash i)) (headKey argument))
+  return (Std.HashSet.ofArray (pairs.map fun key => hashTo 22 (mixHash key 7))).toArray
 
 end Mathesis

@@ -2,6 +2,7 @@ module
 public import Mathesis.Protocol
 import Mathesis.Compat
 import Mathesis.Premise.Pattern
+import Mathesis.Proof.Own
 
 /-! A constant as the Brain reads it: the symbols in each part of its type. -/
 
@@ -34,8 +35,7 @@ def explicitArity : Expr → Nat
 
 def signatureKind (info : ConstantInfo) : MetaM String := do
   if Compat.isTheorem (← getEnv) info.name then return "theorem"
-  let isPlain := !((← isProjectionFn info.name) || (← isInstance info.name) || (← isMatcher info.name))
-  return if info.isDefinition && isPlain then "definition" else "other"
+  return if ← isPlainDefinition info.name then "definition" else "other"
 
 /-- Leaves out the names that are no constant. -/
 public def signaturesOf (names : Array String) : MetaM (Array Signature) := do

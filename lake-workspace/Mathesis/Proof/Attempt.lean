@@ -25,15 +25,22 @@ partial def partialProof (goal : MVarId) : StateRefT (Array Expr × Std.HashSet 
     | none => modify fun (terms, unsolved) => (terms, unsolved.insert mvar)
 
 /-- Tactics report many errors only in the log, and a message would be noise in the user's file. -/
-def throwIfLogged (allowInfo : Bool) : CoreM Unit := do
+def throwIfLogged (attempt : Attempt) : CoreM Unit := do
   for message in (← Core.getMessageLog).toList do
-    unless message.isSilent || (allowInfo && message.severity == .information) do
+    let isExpected := if attempt.cite then message.severity != .error else attempt.suggest && message.severity == .information
+    unless message.isSilent || isExpected do
       throw <| .error .missing message.data
 
 def collectSuggestions : MetaM (Array String) := do
   let found := (← getInfoTrees).foldl (init := #[]) fun found tree =>
     tree.foldInfo (init := found) fun _ info found => found ++ Compat.suggestionsIn info
   found.mapM qualifyNames
+
+/-- Tactics such as `grind` put their work into new theorems, so those are looked into. -/
+partial def constantsIn (before after : Environment) (term : Expr) : Array Name :=
+  term.getUsedConstants.flatMap fun name =>
+    if before.contains name then #[name]
+    else (((after.find? name).bind (·.value? (allowOpaque := true))).map (constantsIn before after)).getD #[]
 
 structure Progress where
   goals : List MVarId
@@ -49,7 +56,7 @@ def execute (auditor : Auditor) (state : ProofState) (attempt : Attempt) (stx : 
     Tactic.appendGoals state.linked
     Tactic.evalTactic stx
     Term.synthesizeSyntheticMVarsNoPostponing
-  throwIfLogged (allowInfo := attempt.suggest)
+  throwIfLogged attempt
   if goals.length > maxGoals then throwError "the tactic leaves more than {maxGoals} goals"
   let (_, terms, unsolved) ← ((state.goal :: state.linked).forM partialProof).run (#[], {})
   if terms.any (·.hasSyntheticSorry) then throwError "the tactic has an error hidden in it"
@@ -62,7 +69,9 @@ def execute (auditor : Auditor) (state : ProofState) (attempt : Attempt) (stx : 
   let avoidable (found : Array String) := if statement.hasSorry then found.erase (axiomName ``sorryAx) else found
   let assumptions ← if attempt.certify then auditor.certify statement (.mvar state.goal)
     else if attempt.audit then avoidable <$> auditor.assumptions terms else pure #[]
-  return { goals, assumptions, suggestions := ← collectSuggestions, snapshot := ← Snapshot.take }
+  let suggestions ← if !attempt.cite then collectSuggestions
+    else pure ((terms.flatMap (constantsIn state.snapshot.coreState.env (← getEnv))).map toString)
+  return { goals, assumptions, suggestions, snapshot := ← Snapshot.take }
 
 /-- Also gives the microseconds that the tactic itself took. `store` saves a state. -/
 public def runAttempt (auditor : Auditor) (store : Branch × ProofState → IO Branch)

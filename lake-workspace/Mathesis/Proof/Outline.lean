@@ -11,7 +11,7 @@ its own steps, and a hole that is a term has none.
 open Lean Parser
 namespace Mathesis
 
-def piece (kind : String) (stx : Syntax) (parts : Array Piece) : Piece :=
+public def piece (kind : String) (stx : Syntax) (parts : Array Piece) : Piece :=
   .mk kind ((Compat.span? stx).getD (0, 0)) "" none parts
 
 def focusKinds : List SyntaxNodeKind := [``Lean.cdot, ``Tactic.case, ``Tactic.«tacticNext_=>_»]
@@ -24,15 +24,15 @@ def ownProof? (stx : Syntax) : Option Syntax :=
 
 mutual
 
-partial def stepsOf (sequence : Syntax) : Array Piece :=
+public partial def stepsOf (sequence : Syntax) : Array Piece :=
   let list := if sequence[0].isOfKind ``Tactic.tacticSeqBracketed then sequence[0][1] else sequence[0][0]
   list.getSepArgs.map fun tactic =>
     match focusKinds.contains tactic.getKind, tactic.find? (·.isOfKind ``Tactic.tacticSeq) with
     | true, some block => piece "focus" tactic (stepsOf block)
     | _, _ => piece "step" tactic (holesIn tactic false)
 
-partial def holesIn (stx : Syntax) (inAlternative : Bool) : Array Piece :=
-  if stx.isOfKind ``Term.byTactic then #[piece "hole" stx (stepsOf stx[1])]
+public partial def holesIn (stx : Syntax) (inAlternative : Bool) : Array Piece :=
+  if stx.isOfKind ``Term.byTactic || stx.isOfKind ``Term.byTactic' then #[piece "hole" stx (stepsOf stx[1])]
   else if stx.isOfKind ``Tactic.tacticSeq then
     if inAlternative then #[piece "hole" stx (stepsOf stx)] else #[]
   else if let some proof := ownProof? stx then

@@ -1,6 +1,7 @@
 module
 public import Mathesis.Protocol
 import Mathesis.Compat
+import Mathesis.Source.Syntax
 
 /-! Source text for constants and terms that means the same when read back. -/
 
@@ -8,11 +9,8 @@ open Lean Meta Elab
 namespace Mathesis
 
 /-- The full name, which more imports cannot make ambiguous, with `_root_` if it needs it. -/
-def spellName (name : Name) : MetaM String :=
+public def spellName (name : Name) : MetaM String :=
   return (← unresolveNameGlobalAvoidingLocals name (fullNames := true)).toString
-
-partial def identifiers (stx : Syntax) : Array Syntax :=
-  if stx.isIdent then #[stx] else stx.getArgs.flatMap identifiers
 
 /-- Rewrites the constants in a suggested tactic to their full names. -/
 public def qualifyNames (tactic : String) : MetaM String := do
@@ -55,25 +53,5 @@ public def spellTerm (term : Expr) : TermElabM (Option String) := do
   let ascribed := s!"({plain} : {← print [] (← inferType term)})"
   let annotated ← print [`pp.coercions.types, `pp.funBinderTypes, `pp.numericTypes] term
   [ascribed, annotated].findM? (readsBackAs · term)
-
-def explicitFields (constructor : Name) : MetaM Nat := do
-  let info ← getConstInfoCtor constructor
-  forallTelescope info.type fun xs _ =>
-    Array.size <$> (xs.extract info.numParams).filterM fun x => return (← x.fvarId!.getBinderInfo).isExplicit
-
-public def describeConstant (name : Name) : MetaM (Option Constant) := do
-  let env ← getEnv
-  let some info := env.find? name | return none
-  let origin := (((env.getModuleIdxFor? name).bind (env.header.modules[·.toNat]?)).map (·.module.toString)).getD ""
-  let constant : Constant := { spelling := ← spellName name, kind := "other", origin }
-  match info with
-  | .inductInfo val =>
-    let constructors ← val.ctors.toArray.mapM fun c => return (c.toString, ← explicitFields c)
-    return some { constant with kind := "inductive", recursive := val.isRec, constructors }
-  | .ctorInfo _ => return some { constant with kind := "constructor" }
-  | .defnInfo _ =>
-    if (← isProjectionFn name) || (← isInstance name) || (← isMatcher name) then return constant
-    return some { constant with kind := "definition", recursive := ← isRecursiveDefinition name }
-  | _ => return constant
 
 end Mathesis

@@ -72,6 +72,14 @@ structure Caches where
   shared : IO.Ref SharedCaches
   env : IO.Ref Environment
 
+/-- A command that has been passed, with all that it takes to elaborate it again. -/
+structure Passed where
+  input : Parser.InputContext
+  before : Command.State
+  stx : Syntax
+  /-- Where the hole starts, if it is in this command. Nothing from there on may be read. -/
+  hole : Option Nat := none
+
 /-- Tactics act on `goal`. The `linked` goals share metavariables with it. -/
 structure ProofState where
   snapshot : Snapshot
@@ -80,6 +88,8 @@ structure ProofState where
   /-- The term behind each entity of the graph of `goal`. -/
   terms : Array Expr := #[]
   caches : Option Caches := none
+  /-- For a hole's own goal, the commands above it, the nearest first. -/
+  above : List Passed := []
 
 def ProofState.runIO {α : Type} (s : ProofState) (action : TermElabM α) : IO α :=
   s.snapshot.runIO (s.goal.withContext action)

@@ -8,6 +8,7 @@ import Mathesis.Deadline
 import Mathesis.Proof.Branch
 import Mathesis.Source.Capture
 import Mathesis.Source.Skim
+import Mathesis.Source.Syntax
 import Mathesis.Source.Unparsed
 
 /-!
@@ -21,6 +22,8 @@ namespace Mathesis
 public structure Cursor where
   parser : Parser.ModuleParserState
   state : Command.State
+  /-- The commands so far that have a proof or a value, the latest first. -/
+  above : List Passed := []
 
 public structure Document where
   input : Parser.InputContext
@@ -70,6 +73,12 @@ public def endsFile (stx : Syntax) : Bool :=
 public def withoutLogs (state : Command.State) : Command.State :=
   { state with messages := {}, infoState := {}, traceState := {}, snapshotTasks := #[] }
 
+/-- After `stx`, which was read from `input` and has left `state`. -/
+public def Cursor.past (cursor : Cursor) (input : Parser.InputContext) (stx : Syntax)
+    (parser : Parser.ModuleParserState) (state : Command.State) : Cursor :=
+  let passed := if (stx.find? isValue).isSome then [{ input, before := cursor.state, stx : Passed }] else []
+  { parser, state := withoutLogs state, above := passed ++ cursor.above }
+
 public def displayName (name : Name) : String :=
   match privateToUserName name with
   | .anonymous | .str _ "_example" => "example"
@@ -97,6 +106,8 @@ structure Elaborated where
   /-- The command's first error. -/
   error : Option String
   badSignature : Bool
+  /-- It has the command itself first. -/
+  above : List Passed
 
 def contextsIn (trees : PersistentArray InfoTree) : Array LocalContext :=
   trees.foldl (init := #[]) fun found tree => tree.foldInfo (init := found) fun _ info found =>
@@ -116,7 +127,10 @@ def holeAt (store : Branch × ProofState → IO Branch) (command : Elaborated) (
   let some first := roots[0]? | return hole
   let guesses ← command.guesses.mapM fun guess =>
     (guess.filter (·.start == site.start)).filterMapM (·.state.bindM (withoutSelf none))
-  let save (state : ProofState) := do store (← state.runIO (mkBranch state.goal))
+  let above := command.above.modifyHead ({ · with hole := site.start })
+  let save (state : ProofState) := do
+    let (branch, state) ← state.runIO (mkBranch state.goal)
+    store (branch, { state with above })
   return { hole with
     kind := "goal", message := none, unfocused := captures.any (·.unfocused)
     isWhole := roots.all (·.isWhole), hidden := first.hidden, leftOut := first.leftOut
@@ -173,14 +187,15 @@ public def Document.next (document : Document) (store : Branch × ProofState →
     env := state.env, name, captures, guesses
     contexts := if captures.isEmpty then #[] else contextsIn trees
     error := (diagnostics.find? (start ≤ ·.start)).map (·.message)
-    badSignature := signatureHasError stx diagnostics }
+    badSignature := signatureHasError stx diagnostics
+    above := { input, before := before.state, stx } :: before.above }
   let mut holes ← sites.mapM (holeAt store command)
   if before.parser.recovering || !parseErrors.isEmpty then
     holes := unparsedHoles document parseErrors document.name left start ++ holes
       ++ unparsedHoles document parseErrors name stop right
   let declarations := (captures.toList.map (·.declaration)).eraseDups
   return ({ document with
-      before, after := { parser, state := withoutLogs state }, errors := diagnostics.size, declarations, name
+      before, after := before.past input stx parser state, errors := diagnostics.size, declarations, name
       syntaxError := parseErrors.back?.map (·.message) <|> document.syntaxError },
     { last := endsFile stx, diagnostics, holes })
 

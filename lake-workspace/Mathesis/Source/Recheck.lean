@@ -63,9 +63,9 @@ def isCostly (used : Nat) (nodes : Array (ContextInfo × Info)) : Bool :=
     let limit := Core.getMaxHeartbeats context.options
     limit != 0 && heartbeatMargin * used > limit
 
-/-- A verdict per edit, and the state after the edited command. -/
+/-- A verdict per edit, and the cursor after the edited command. -/
 public def Document.check (document : Document) (edits : Array Edit) (millis : Nat) :
-    IO (Array Verdict × Command.State) := do
+    IO (Array Verdict × Cursor) := do
   let original := document.input.fileMap.source
   let (text, spans) := applyEdits original edits
   let input := Parser.mkInputContext text document.input.fileName
@@ -91,6 +91,6 @@ public def Document.check (document : Document) (edits : Array Edit) (millis : N
     let nodes := trees.flatMap (nodesWithin span none)
     try return { assumptions := ← certifyNodes document.auditor (!errors.isEmpty) nodes, isCostly := isCostly used nodes }
     catch error => return { objection := toString error }
-  return (verdicts, withoutLogs state)
+  return (verdicts, before.past input stx document.after.parser state)
 
 end Mathesis

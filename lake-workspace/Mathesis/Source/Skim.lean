@@ -8,15 +8,12 @@ import Mathesis.Source.Syntax
 open Lean
 namespace Mathesis
 
-public def isValue (stx : Syntax) : Bool :=
-  [``Parser.Command.declValSimple, ``Parser.Command.declValEqns, ``Parser.Command.whereStructInst].contains stx.getKind
-
 public def sorryAt (stx : Syntax) : Syntax :=
   mkNode ``Parser.Term.sorry #[.atom (SourceInfo.fromRef stx (canonical := true)) "sorry"]
 
 /-- No later command can tell how a theorem was proved, unless by `rfl` or with helpers of its own. -/
 def skippableProof? (declaration : Syntax) : Option Syntax := do
-  guard <| declaration.isOfKind `lemma || [``Parser.Command.theorem, ``Parser.Command.example].any (declares · declaration)
+  guard (statesProposition declaration)
   guard (declaration.find? (·.isOfKind ``Parser.Term.letRecDecl)).isNone
   let value ← declaration.find? isValue
   guard <| value.isOfKind ``Parser.Command.declValSimple && !value[1].isIdent

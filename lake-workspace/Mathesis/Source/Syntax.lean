@@ -13,6 +13,12 @@ partial def declarationsIn (command : Syntax) : Array Syntax :=
   else if command.isOfKind ``Parser.Command.in then declarationsIn command[2]
   else #[command]
 
+def isValue (stx : Syntax) : Bool :=
+  [``Parser.Command.declValSimple, ``Parser.Command.declValEqns, ``Parser.Command.whereStructInst].contains stx.getKind
+
+partial def identifiers (stx : Syntax) : Array Syntax :=
+  if stx.isIdent then #[stx] else stx.getArgs.flatMap identifiers
+
 /-- The term after the `:=`. -/
 def bodyOf? (declaration : Syntax) : Option Syntax :=
   (declaration.find? (·.isOfKind ``Parser.Command.declValSimple)).map (·[1])
@@ -20,5 +26,8 @@ def bodyOf? (declaration : Syntax) : Option Syntax :=
 /-- Whether the declaration starts with this keyword's node, after its modifiers. -/
 def declares (kind : SyntaxNodeKind) (declaration : Syntax) : Bool :=
   declaration.isOfKind ``Parser.Command.declaration && declaration[1].isOfKind kind
+
+def statesProposition (declaration : Syntax) : Bool :=
+  declaration.isOfKind `lemma || [``Parser.Command.theorem, ``Parser.Command.example].any (declares · declaration)
 
 end Mathesis

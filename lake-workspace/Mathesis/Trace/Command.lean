@@ -1,5 +1,6 @@
 module
 public import Mathesis.Source.Document
+import Mathesis.Premise.Citations
 import Mathesis.Premise.Extract
 import Mathesis.Proof.Branch
 import Mathesis.Source.Syntax
@@ -62,8 +63,7 @@ partial def recordStep (tracer : Tracer) (parent : Option Nat) : Step → IO Uni
 
 def mentionsIn (env : Environment) (meanings : Meanings) : Array Mention :=
   let found := meanings.names.valuesArray.filterMap fun (span, meaning) => meaning.constName?.map fun name =>
-    let origin := ((env.getModuleIdxFor? name).bind (env.header.modules[·.toNat]?)).map (·.module)
-    { span, name := displayName name, origin := (origin.getD env.mainModule).toString : Mention }
+    { span, name := displayName name, origin := ((Compat.moduleOf? env name).getD env.mainModule).toString : Mention }
   found.qsort (·.span.1 < ·.span.1)
 
 def traceDeclarations (input : Parser.InputContext) (stx : Syntax) (before after : Command.State)
@@ -96,10 +96,12 @@ public def Document.trace (document : Document) (save : ProofState → IO StateI
 
   let known := before.env.setExporting false
   let added := (Compat.localConstants state.env).filter (!known.contains ·.name)
+  let after := Snapshot.ofContext { env := state.env, fileMap := input.fileMap, ngen := state.ngen } {}
   return (document, {
     last := endsFile stx, diagnostics, goals := (← tracer.table.get).goals, steps := ← tracer.steps.get
     mentions := mentionsIn state.env meanings
     declarations := ← traceDeclarations input stx before state added
-    premises := premisesAmong state.env added })
+    premises := ← after.runIO (premisesAmong added)
+    citing := ← after.runIO (citing { input, before, stx }) })
 
 end Mathesis

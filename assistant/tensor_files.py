@@ -13,6 +13,13 @@ MAX_BYTES = 2**30
 Arrays = dict[str, Any]
 
 
+def shipped(name: str) -> Path:
+    """The wheel carries our weights inside this package; a checkout has them at its root."""
+    package = Path(__file__).parent
+    carried = package / "models"
+    return (carried if carried.is_dir() else package.parent / "models") / name
+
+
 class TensorHeader(BaseModel):
     """A subclass for each kind of file gives its key in the metadata, and its fields."""
 

@@ -1,0 +1,48 @@
+"""The steps of the user's own proofs as a source of actions."""
+
+from collections.abc import Iterator
+from functools import partial
+from math import sqrt
+
+from assistant.actions.action import Action, Text, act
+from assistant.budget import Budget
+from assistant.sources.context import Context
+from assistant.sources.proposal import Deferred, Proposal
+from assistant.sources.source import Leaf
+from assistant.weights import WEIGHTS
+
+W = WEIGHTS["precedents"]
+_AT_FIRST, _LATER, _FOR_A_SUBGOAL = 7, 14, 1  # proofs to replay
+_SECONDS_PER_PROOF, _LONGEST_TURN = 0.03, 0.08  # the latter is a share of the budget
+_STEP_SECONDS, _SCRIPT_SECONDS, _LIMIT = 0.02, 0.05, 1.0
+
+
+def propose(leaf: Leaf, context: Context) -> Iterator[Deferred[Action]]:
+    if leaf.goal is None:
+        return
+    turns = [(_FOR_A_SUBGOAL, W["subgoal"] * sqrt(leaf.discount))]
+    if leaf.is_root:
+        turns = [(_AT_FIRST, W["root"]), (_LATER, W["more"])]
+    offered: set[str] = set()
+    for count, weight in turns:
+        find = partial(_recollections, leaf, context, count, offered)
+        yield Deferred(find, weight, count * _SECONDS_PER_PROOF + _STEP_SECONDS)
+
+
+def _recollections(
+    leaf: Leaf, context: Context, count: int, offered: set[str], seconds: float
+) -> list[Proposal[Action]]:
+    found, memory, clock = context.retrieve(leaf.state), context.memory, context.world.clock
+    budget = Budget(min(seconds, _LONGEST_TURN * context.seconds), clock.for_engine())
+    memory.learn(found, context.retriever.above.citing, count, budget)
+    weighed = {
+        text: (W["script"] * share, 0.0, _SCRIPT_SECONDS)
+        if is_script
+        else (W["step"] * share, W["step_follow"] * share * sqrt(leaf.discount), _STEP_SECONDS)
+        for text, _, share, is_script in memory.predict(found)
+    }
+    if leaf.is_root and memory.fields:
+        weighed["\n".join(memory.fields)] = W["fields"], W["fields"], _SCRIPT_SECONDS
+    new = [text for text in weighed if text not in offered]
+    offered.update(new)
+    return [Proposal(act("remembered", Text(text)), *weighed[text], _LIMIT) for text in new]

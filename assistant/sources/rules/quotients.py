@@ -1,0 +1,39 @@
+"""Works in a quotient through representatives."""
+
+from collections.abc import Iterator
+
+from assistant.actions.action import Lemma, Pointer, Text, act, applied
+from assistant.actions.goal import Goal
+from assistant.premises.origin import is_own
+from assistant.sources.candidate import Candidate, step
+from assistant.weights import WEIGHTS
+from lean_bridge.hypergraph.graph import EntityId
+
+W = WEIGHTS["quotients"]
+
+
+def representatives(goal: Goal) -> Iterator[Candidate]:
+    """The choices commute, so one variable is taken at a time."""
+    graph = goal.graph
+    for variable in filter(goal.is_variable, goal.subterms):
+        if kind := _quotient_of(goal, variable):
+            yield step(act("induction_using", Pointer(variable), Lemma(f"{kind}.ind")), W["choose"])
+            return
+    if graph.head(goal.target) == "Eq" and (
+        kind := _quotient_of(goal, graph.arguments(goal.target)[0])
+    ):
+        yield step(act("apply", Lemma(f"{kind}.sound")), W["sound"])
+    for fact in goal.facts:
+        sides = goal.sides(fact.statement) if graph.head(fact.statement) == "Eq" else None
+        if sides and _quotient_of(goal, sides[0]) == "Quotient":
+            exact = applied(Lemma("Quotient.exact"), fact.proof)
+            yield step(act("replace", Text(graph[fact.proof.entity].label), exact), W["exact"])
+
+
+def _quotient_of(goal: Goal, term: EntityId) -> str | None:
+    """A library's quotients are better used through its lemmas."""
+    name = goal.type_name(term)
+    if name in ("Quot", "Quotient"):
+        return name
+    constant = goal.constant(name)
+    return constant.quotient if constant and is_own(constant.origin) else None
