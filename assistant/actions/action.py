@@ -60,6 +60,13 @@ def backwards(rule: Operand) -> Built:
     return Built("← {}", (rule,))
 
 
+def lemmas_in(operand: Operand) -> tuple[str, ...]:
+    if isinstance(operand, Lemma):
+        return (operand.name,)
+    parts = operand.parts if isinstance(operand, Built) else operand
+    return tuple(n for part in parts for n in lemmas_in(part)) if isinstance(parts, tuple) else ()
+
+
 @dataclass(frozen=True)
 class Action:
     """`then` runs on every goal that the operator leaves. `hammer.py` runs a hammer."""

@@ -33,6 +33,8 @@ class LeanWorld:
         self.banned: Collection[tuple[Hashable, str]] = ()  # a state's key, and a refused tactic
         self.created: list[State] = []
         self.costs = Costs()
+        self.origins: dict[State, tuple[int, Action | None]] = {}  # its depth, and what left it
+        self.seconds: dict[tuple[State, Action], float] = {}
         self._failures = Failures()
         self._renderers: dict[State, Renderer] = {}
         self._keys: dict[State, Hashable] = {}
@@ -71,6 +73,10 @@ class LeanWorld:
                 outcome = run(tactic)
             if not self.clock.is_repeatable and (taken := self.clock.now() - started) > 0:
                 self.costs.record(action, taken)
+                self.seconds[state, action] = taken
+            if isinstance(outcome, Step):
+                depth, _ = self.origins.get(state, (0, None))
+                self.origins |= dict.fromkeys(outcome.states, (depth + 1, action))
             if graph and isinstance(outcome, Miss):
                 self._failures.record(graph, action, inf if outcome is Miss.FAILED else seconds)
             return outcome

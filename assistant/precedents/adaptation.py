@@ -4,6 +4,7 @@ Each local that it names becomes the one of ours that is most like it. Each lemm
 analogue: if `foo_left` cited `bar_left`, then `foo_right` may want `bar_right`.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Set
 from itertools import count
 
@@ -12,6 +13,7 @@ from lean_bridge.protocol import Sketch, SketchedLocal
 from lean_bridge.text.brackets import join_list, split_list
 
 _ABSENT = "⁇"  # stands for a hypothesis that the goal has nothing like
+_SIMP = re.compile(r"simp (only )?\[[^;\n]*\]")  # What served the target may serve the facts.
 _MATCHINGS, _MAX_DIFFERENCES = 3, 2
 _SAME_NAME, _SAME_PLACE, _LEAST_LIKENESS = 0.25, 0.3, 0.2
 _TARGET_SHARE = 0.7
@@ -39,6 +41,7 @@ def adaptations(
     old = {local.name: local for local in step.goal.locals if local.name in roots}
     taken = {local.name for local in goal.locals}
     fresh = {root: _fresh(root, taken | set(roots)) for root in roots if root in taken - set(old)}
+    has_facts = any(local.is_proof for local in goal.locals)
     swaps = _swaps(step.declaration, declaration)
     for rank, (matching, fit) in enumerate(_matchings(list(old.values()), goal)):
         renaming = {name: _renamed(name, fresh | matching) for name in step.names}
@@ -49,6 +52,8 @@ def adaptations(
         for names, share in options:
             if text := _without_absent(step.text(names)):
                 yield text, share
+                if has_facts and rank == 0 and not step.is_script and _SIMP.fullmatch(text):
+                    yield f"{text} at *", share / 2
 
 
 def _renamed(name: Name, locals_: Mapping[str, str]) -> str:

@@ -17,6 +17,13 @@ _LIBRARIES = frozenset(
     ]
 )
 
+_LOGIC = {"Init.Prelude", "Init.Core", "Init.SimpLemmas", "Init.PropLemmas", "Init.Classical"}
+
+
+def is_logic(module: str) -> bool:
+    """People cite its lemmas often, but every closing tactic knows them."""
+    return module in _LOGIC
+
 
 def is_own(module: str) -> bool:
     """The open file's module is the empty string."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from typing import TYPE_CHECKING
 
 from assistant.actions.action import Action
 from assistant.actions.costs import typical_seconds
@@ -24,6 +25,9 @@ from assistant.sources.proposal import SECONDS_PER_GOAL, Proposal
 from assistant.srk.kernel import Kernel
 from lean_bridge.protocol import Signature
 from lean_bridge.workers.state import State
+
+if TYPE_CHECKING:  # It brings in numpy, which easy goals do not wait for.
+    from assistant.sources.outcomes import Outcomes
 
 _LIMIT_PER_COST, _SHORTEST_LIMIT = 8.0, 0.4
 
@@ -56,6 +60,7 @@ class Context:
     proposer_seconds: float = 0.0
     uses_brain: bool = False  # Search does without it until lemmas are first wanted.
     favoured_goals: int = 0  # how many more goals weigh the engines higher
+    outcomes: "Outcomes | None" = None  # once the Brain has judged an action
 
     def __post_init__(self) -> None:
         self.vocabulary = self.world.vocabulary

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from assistant.actions.action import Action, Lemma, act
 from assistant.actions.goal import Goal
+from assistant.premises.origin import is_logic
 from assistant.sources.candidate import Candidate, closer
 from assistant.sources.context import Context
 from assistant.sources.proposal import Deferred, Proposal
@@ -19,8 +20,6 @@ _SIZES = {
     "aesop_with": (8, 32, 100),
     "solve_by_elim_with": (8,),
 }
-# Every closer knows the logic that these modules have, though people cite it often.
-_LOGIC = {"Init.Prelude", "Init.Core", "Init.SimpLemmas", "Init.PropLemmas", "Init.Classical"}
 
 
 def propose(leaf: Leaf, context: Context) -> Iterator[Deferred[Action]]:
@@ -37,7 +36,7 @@ def propose(leaf: Leaf, context: Context) -> Iterator[Deferred[Action]]:
 def _hammers(goal: Goal, likeliest: Sequence[str], context: Context) -> Iterator[Candidate]:
     goal.vocabulary.look_up(likeliest)
     described = ((name, goal.vocabulary.constant(name)) for name in likeliest)
-    signatures = context.signatures([n for n, c in described if c and c.origin not in _LOGIC])
+    signatures = context.signatures([n for n, c in described if c and not is_logic(c.origin)])
     lemmas = [s for s in signatures if s.kind != "definition" and s.regions and s.regions[0]]
     equations = [s for s in lemmas if s.regions[0][0] in ("Eq", "Iff")]
     usable = {

@@ -12,13 +12,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from assistant.actions.action import Action
+from assistant.actions.action import Action, lemmas_in
 from assistant.actions.operand_json import operand_json, operands_from_json
 from assistant.actions.operators import OPERATORS
 from assistant.brain.ranker import BrainInput
 from assistant.search.settings import Tree
 from assistant.sources.context import Context
-from assistant.training.samples import Sample, SampleSource, lemmas_in
+from assistant.training.samples import Sample, SampleSource
 from lean_bridge.errors import MathesisError
 from lean_bridge.files import require_own, write_atomically
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from assistant.actions.action import Action, Built, Lemma, Operand
+from assistant.actions.action import Action, lemmas_in
 from assistant.actions.operand_json import operands_from_json
 from assistant.actions.operators import OPERATORS
 from assistant.brain.ranker import BrainInput, PremiseMatch, definition_matches
@@ -34,13 +34,6 @@ class SampleSource:
     name: str
     stamp: str
     samples: Callable[[], Iterable[Sample]]
-
-
-def lemmas_in(operand: Operand) -> tuple[str, ...]:
-    if isinstance(operand, Lemma):
-        return (operand.name,)
-    parts = operand.parts if isinstance(operand, Built) else operand
-    return tuple(n for part in parts for n in lemmas_in(part)) if isinstance(parts, tuple) else ()
 
 
 def module_samples(

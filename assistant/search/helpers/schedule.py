@@ -11,7 +11,7 @@ from assistant.sources.rules.logic import binder_names
 from lean_bridge.hypergraph.graph import Form
 from lean_bridge.workers.state import State
 
-_HEAD_START, _SHARE = 0.1, 0.6  # of the budget: for tree search alone, and then for helpers
+_HEAD_START, _SHARE = 0.2, 0.5  # of the budget: for tree search alone, and then for helpers
 _LONGEST_HEAD_START = 2.0
 _RESERVE = 0.1  # of the budget, for checking the proof that helpers make
 

@@ -46,11 +46,18 @@ def _splits(goal: Goal, hit: Hit, example: EntityId, weight: float) -> Iterator[
         for v in goal.subterms
         if goal.is_variable(v) and goal.type_name(v) == goal.type_name(example)
     ]
-    for rank, variable in enumerate(map(Pointer, alike[:3])):
-        action = act("induction_using", variable, Lemma(hit.name))
-        if constant.forms:
-            name = goal.namer()
-            pattern = re.sub(r"\{(.*?)\}", lambda found: name(found[1]), constant.forms)  # noqa: B023
-            pattern = pattern[1:-1] if pattern.startswith("(") else pattern
-            action = act("obtain", Text(pattern), applied(Lemma(hit.name), variable))
-        yield step(action, weight * W["later_variable"] ** rank)
+    if not constant.forms:
+        for rank, variable in enumerate(alike[:3]):
+            action = act("induction_using", Pointer(variable), Lemma(hit.name))
+            yield step(action, weight * W["later_variable"] ** rank)
+        return
+    name, labels = goal.namer(), [goal.graph[variable].label for variable in alike]
+    patterns = (re.sub(r"\{(.*?)\}", lambda new: name(new[1]), constant.forms) for _ in alike)
+    splits = [
+        f"obtain {pattern[1:-1] if pattern[0] == '(' else pattern} := {constant.spelling} {label}"
+        for pattern, label in zip(patterns, labels, strict=True)
+    ]
+    # With one form there is nothing to choose, so all are taken at once.
+    for rank, text in enumerate(splits[:3] if "|" in constant.forms else ["\n".join(splits)]):
+        if text:
+            yield step(act("proposed", Text(text)), weight * W["later_variable"] ** rank)

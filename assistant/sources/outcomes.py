@@ -1,0 +1,85 @@
+"""What the Brain has learnt from searches: the chance that an action proves a goal, and its cost.
+
+It judges an action before it runs, and again by the goals that it has left. The chances take the
+place of the sources' own weights, which are among the cues. A search spends its time in proportion
+to the weights, so that is the best use of it if the chances are right.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from math import sqrt
+
+import numpy as np
+
+from assistant.actions.action import Action
+from assistant.actions.goal import Goal
+from assistant.perceptron import Floats, Perceptron, sigmoid
+from assistant.sources import cues
+from assistant.sources.context import Context
+from assistant.sources.proposal import Proposal
+from assistant.tensor_files import shipped
+from assistant.weights import WEIGHTS
+from lean_bridge.workers.state import State
+
+FILE = "outcomes.safetensors"
+PROVES, LEADS_ON, SECONDS = range(3)  # The network gives two logits and a logarithm.
+W = WEIGHTS["brain"]
+
+
+@cache
+def _shipped() -> Perceptron | None:
+    return Perceptron.read(shipped(FILE), cues.CUES) if shipped(FILE).exists() else None
+
+
+class Outcomes:
+    """For one search. It keeps the cues of all that it has judged, to be learnt from."""
+
+    def __init__(self, context: Context) -> None:
+        self._context, self._network = context, _shipped()
+        self._goals: dict[State, tuple[Goal, list[float]]] = {}
+        self.before: dict[tuple[State, Action], Floats] = {}
+        self.after: dict[tuple[State, Action], Floats] = {}
+
+    def judged(
+        self, state: State, goal: Goal, source: str, proposals: Sequence[Proposal[Action]]
+    ) -> list[Proposal[Action]]:
+        if not (proposals and cues.is_judged(source)):
+            return list(proposals)
+        depth, last = self._context.world.origins.get(state, (0, None))
+        if state not in self._goals:
+            self._goals[state] = goal, cues.goal_cues(goal, len(state.graphs) - 1, depth, last)
+        has_lemmas = source in ("premises", "hammers")
+        hits = {hit.name: hit for hit in self._context.hits(state)[::-1]} if has_lemmas else {}
+        rows = np.zeros((len(proposals), len(cues.CUES)), np.float32)
+        rows[:, : len(cues.GOAL_CUES)] = self._goals[state][1]
+        own = [cues.action_cues(proposal, source, last, hits) for proposal in proposals]
+        rows[:, len(cues.GOAL_CUES) : -len(cues.STEP_CUES)] = own
+        for proposal, row in zip(proposals, rows, strict=True):
+            self.before.setdefault((state, proposal.action), row)
+        if self._network is None:
+            return list(proposals)
+        found = self._network(rows)
+        chances, seconds = sigmoid(found[:, PROVES]).tolist(), np.exp(found[:, SECONDS]).tolist()
+        return [
+            replace(p, weight=_weight(chance, p.weight), cost=sqrt(cost * p.cost))
+            for p, chance, cost in zip(proposals, chances, seconds, strict=True)
+        ]
+
+    def follow(
+        self, state: State, proposal: Proposal[Action], left: Sequence[State], value: float
+    ) -> float:
+        """The weight for working on the goals that a step has left."""
+        if (row := self.before.get((state, proposal.action))) is None:
+            return proposal.follow
+        row = self.after[state, proposal.action] = row.copy()
+        graphs = [each.graphs for each in left]
+        row[-len(cues.STEP_CUES) :] = cues.step_cues(self._goals[state][0], graphs, value)
+        if self._network is None:
+            return proposal.follow
+        chance = float(sigmoid(self._network(row[None]))[0, LEADS_ON])
+        return _weight(W["follow"] * chance, proposal.follow)
+
+
+def _weight(chance: float, own: float) -> float:
+    return float((W["outcome"] * chance) ** W["trust"] * own ** (1 - W["trust"]))
