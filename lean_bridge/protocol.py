@@ -162,6 +162,11 @@ class Signature(NamedTuple):
     simp: bool = False
     line: int | None = None  # where the open file declares it; None if it is imported
 
+    @property
+    def conclusion(self) -> str:
+        """The constant at its head, if there is one."""
+        return "".join(self.regions[0]) if self.regions else ""
+
 
 def _unnested(size: int) -> BeforeValidator:
     """Lean writes a tuple as pairs, each within the last."""

@@ -1,6 +1,7 @@
 """A goal as the rules read it."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -84,14 +85,14 @@ class Goal:
             if c and c.kind == "definition" and is_own(c.origin)
         )
 
-    @cached_property
-    def layered_definitions(self) -> tuple[Lemma, ...]:
+    def definitions_beneath(self, definitions: Iterable[Lemma]) -> tuple[Lemma, ...]:
         """With those of the user's that they are made of, the outermost first."""
-        names = [definition.name for definition in self.own_definitions]
+        names = [definition.name for definition in definitions]
+        most = max(_MAX_LAYERED, len(names))
         for name in names:  # It grows.
-            if (constant := self.vocabulary.constant(name)) and len(names) < _MAX_LAYERED:
+            if (constant := self.vocabulary.constant(name)) and len(names) < most:
                 names += (inner for inner in constant.mentions if inner not in names)
-        return tuple(map(Lemma, names[: max(_MAX_LAYERED, len(self.own_definitions))]))
+        return tuple(map(Lemma, names[:most]))
 
     @cached_property
     def has_own_instances(self) -> bool:

@@ -30,11 +30,12 @@ def hammer(
         state.free(result.states)
         return Miss.FAILED
 
+    given, *rest = action.operands
+
     def closing(lemmas: list[Lemma]) -> Step[State] | None:
-        step = run(render(replace(action, operands=(tuple(lemmas),))))
+        step = run(render(replace(action, operands=(tuple(lemmas), *rest))))
         return step if isinstance(step, Step) and not step.states else None
 
-    (given,) = action.operands
     lemmas = [lemma for lemma in given if isinstance(lemma, Lemma)]  # type: ignore[union-attr]
     used = [lemma for lemma in lemmas if lemma.name in result.suggestions]
     # A term does not show the lemmas that hold by `rfl`, nor the definitions that were unfolded.

@@ -21,7 +21,7 @@ from lean_bridge.projects.modules import user_name
 from lean_bridge.protocol import Citing
 from lean_bridge.workers.state import State
 
-_REPLAY_SECONDS = 0.3
+_REPLAY_SECONDS = 0.2
 _NEAREST, _NEARNESS = 24, 0.5  # proofs above the hole, and what the first gains in similarity
 _LEAST_SIMILARITY = 0.12
 _STEPS, _SCRIPTS = 20, 8

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from lean_bridge.protocol import Piece, Precedent, Sketch, Span
+from lean_bridge.text.brackets import outside_brackets
 from lean_bridge.text.lexer import blanked, comment_spans, has_hole, masked
 
 _MAX_LINES = 20
 _NEVER = re.compile(r"\b(mathesis|native_decide|bv_decide|rename_i|stop)\b(?! =>)|[a-z]\?(?!\S)")
 _ALTERNATIVES = re.compile(r"((?:fun_)?(?:induction|cases) .*?)\s+with\b.*", re.DOTALL)
+_REST = re.compile(r"\s(=>|↦|<\|)\s+")
 _BARE_SIMP = re.compile(rb"simp(_all)?(?!\w| only)")
 
 
@@ -88,11 +90,21 @@ class _Reader:
                 is_last = not holes and whole[1] == piece.stop
                 if not is_last:
                     yield from self._cut(piece, (piece.start, piece.stop), holes, is_script=False)
+                if opening := self._opening(piece):
+                    yield from self._cut(piece, whole, [opening], is_script=False)
                 if is_last and piece.kind == "step":  # It may be of use even if it leaves goals.
                     yield from self._cut(piece, whole, [], is_script=False)
                 elif (is_last or at == 0) and self._is_rigid(pieces[at:]):
                     yield from self._cut(piece, whole, [], is_script=True)
             yield from self.block(piece.parts)
+
+    def _opening(self, piece: Piece) -> Span | None:
+        """In a term such as `f a fun x => …`, the rest, which a new goal can replace."""
+        if piece.kind != "term" or piece.stop > len(self._text):
+            return None
+        term = self._text[piece.start : piece.stop].decode()
+        found = _REST.search(outside_brackets(masked(term)))
+        return found and (piece.start + len(term[: found.end()].encode()), piece.stop)
 
     def _is_rigid(self, pieces: Sequence[Piece]) -> bool:
         """Linters object to a bare `simp` in the middle. Step by step, search pins it down."""

@@ -29,7 +29,7 @@ from lean_bridge.workers.state import State
 if TYPE_CHECKING:  # It brings in numpy, which easy goals do not wait for.
     from assistant.sources.outcomes import Outcomes
 
-_LIMIT_PER_COST, _SHORTEST_LIMIT = 8.0, 0.4
+_LIMIT_PER_COST, _SHORTEST_LIMIT = 8.0, 0.2
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """Hands the likeliest lemmas to a closing tactic, all at once."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -11,11 +12,14 @@ from assistant.sources.context import Context
 from assistant.sources.proposal import Deferred, Proposal
 from assistant.sources.source import Leaf
 from assistant.weights import WEIGHTS
+from lean_bridge.projects.modules import user_name
+from lean_bridge.protocol import Signature
 
 W = WEIGHTS["hammers"]
-_SECONDS = 0.1
+_SECONDS, _LATELY, _ENOUGH_LEMMAS = 0.1, 8, 4
 _SIZES = {
     "grind": (8, 32, 100),
+    "simp": (8, 32),
     "simp_all": (8, 32, 100),
     "aesop_with": (8, 32, 100),
     "solve_by_elim_with": (8,),
@@ -37,20 +41,31 @@ def _hammers(goal: Goal, likeliest: Sequence[str], context: Context) -> Iterator
     goal.vocabulary.look_up(likeliest)
     described = ((name, goal.vocabulary.constant(name)) for name in likeliest)
     signatures = context.signatures([n for n, c in described if c and not is_logic(c.origin)])
-    lemmas = [s for s in signatures if s.kind != "definition" and s.regions and s.regions[0]]
-    equations = [s for s in lemmas if s.regions[0][0] in ("Eq", "Iff")]
+    lemmas = [s for s in signatures if s.kind != "definition" and s.conclusion]
     usable = {
         "grind": lemmas,
-        "simp_all": [
-            s for s in lemmas if not s.simp and (s in equations or s.regions[0][0] != "Exists")
-        ],
-        "aesop_with": [s for s in lemmas if s not in equations or s.regions[3]],
+        "simp": [s for s in lemmas if not s.simp and s.conclusion != "Exists"],
+        "simp_all": [s for s in lemmas if not s.simp and s.conclusion != "Exists"],
+        "aesop_with": [s for s in lemmas if s.conclusion != "Iff"],
         "solve_by_elim_with": lemmas,
     }
+    unfolded = _still_unfolded(goal, lemmas, context)
     for operator, sizes in _SIZES.items():
-        own = goal.layered_definitions if operator in ("grind", "simp_all") else ()
+        own = () if operator.endswith("_with") else unfolded
         for rank, (size, smaller) in enumerate(zip(sizes, (0, *sizes), strict=False)):
-            if len(usable[operator]) > smaller:
+            if len(usable[operator]) > smaller and (goal.facts or operator != "simp_all"):
                 given = tuple(Lemma(lemma.name) for lemma in usable[operator][:size])
                 action = replace(act(operator, own + given), is_hammer=True)
                 yield closer(action, W[operator] * W["larger"] ** rank)
+
+
+def _still_unfolded(goal: Goal, lemmas: Sequence[Signature], context: Context) -> tuple[Lemma, ...]:
+    """Once a definition has its lemmas, people stop unfolding it, since that hides it from them."""
+    lately = {name for each in context.retriever.above.citing[:_LATELY] for name in each.cited}
+    about = Counter(name for lemma in lemmas for name in set().union(*lemma.regions))
+    sealed = {
+        definition.name
+        for definition in goal.own_definitions
+        if about[definition.name] >= _ENOUGH_LEMMAS and user_name(definition.name) not in lately
+    }
+    return goal.definitions_beneath(d for d in goal.own_definitions if d.name not in sealed)

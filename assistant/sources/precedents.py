@@ -13,8 +13,8 @@ from assistant.weights import WEIGHTS
 
 W = WEIGHTS["precedents"]
 _AT_FIRST, _LATER, _FOR_A_SUBGOAL = 7, 14, 1  # proofs to replay
-_SECONDS_PER_PROOF, _LONGEST_TURN = 0.03, 0.08  # the latter is a share of the budget
-_STEP_SECONDS, _SCRIPT_SECONDS, _LIMIT = 0.02, 0.05, 1.0
+_SECONDS_PER_PROOF, _LONGEST_TURN = 0.03, 0.05  # the latter is a share of the budget
+_STEP_SECONDS, _SCRIPT_SECONDS, _LIMIT_PER_COST = 0.02, 0.05, 6.0
 
 
 def propose(leaf: Leaf, context: Context) -> Iterator[Deferred[Action]]:
@@ -45,4 +45,7 @@ def _recollections(
         weighed["\n".join(memory.fields)] = W["fields"], W["fields"], _SCRIPT_SECONDS
     new = [text for text in weighed if text not in offered]
     offered.update(new)
-    return [Proposal(act("remembered", Text(text)), *weighed[text], _LIMIT) for text in new]
+    return [
+        Proposal(act("remembered", Text(text)), *weighed[text], _LIMIT_PER_COST * weighed[text][2])
+        for text in new
+    ]

@@ -3,10 +3,11 @@
 A lemma's share is retrieval's chance that the proof cites it, and the Brain's that this step does.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from assistant.actions.action import Action, Lemma, act
+from assistant.actions.action import Action, Lemma, act, backwards
 from assistant.actions.goal import Goal
 from assistant.premises.hit import Use
 from assistant.premises.origin import is_logic
@@ -21,8 +22,8 @@ from lean_bridge.workers.state import State
 
 W = WEIGHTS["premises"]
 _SECONDS = 0.15
-_HANDED = (("simp", (1, 3)), ("simp_all", (2,)), ("grind", (2,)))
-_UNMATCHED = 4
+_HANDED = (("simp", 3), ("simp_all", 2), ("grind", 2))
+_SINGLE, _REVERSED, _UNMATCHED = 6, 3, 8  # how many lemmas are tried in each of these ways
 
 
 def propose(leaf: Leaf, context: Context) -> Iterator[Deferred[Action]]:
@@ -59,17 +60,25 @@ def _candidates(state: State, goal: Goal, context: Context) -> Iterator[Candidat
 
 def _handed(state: State, shares: Mapping[str, float], context: Context) -> Iterator[Candidate]:
     """`simp` is not handed what it has already. Each closer is weighed by its lemmas' shares."""
-    hits, signatures = context.hits(state), context.signatures(list(shares))
-    rewrites = {hit.name for hit in hits if hit.use is Use.REWRITE}
-    for_simp = [
-        s.name for s in signatures if (s.name in rewrites or s.kind == "definition") and not s.simp
-    ]
-    for operator, counts in _HANDED:
-        usable = list(shares) if operator == "grind" else for_simp
-        for names in (usable[:count] for count in counts if count <= len(usable)):
+    uses: dict[str, set[Use]] = defaultdict(set)
+    for hit in context.hits(state):
+        uses[hit.name].add(hit.use)
+    signatures = context.signatures(list(shares))
+    equations = [s for s in signatures if s.conclusion in ("Eq", "Iff") or s.kind == "definition"]
+    for_simp = [s.name for s in equations if not s.simp]
+    for name in for_simp[:_SINGLE]:
+        is_matched = Use.REWRITE in uses[name] or not uses[name]
+        weight = W["closer"] * shares[name] * (1.0 if is_matched else W["unmatched"])
+        yield closer(act("simp", (Lemma(name),)), weight, weight / 3)
+    for name in [s.name for s in equations if Use.REWRITE_BACK in uses[s.name]][:_REVERSED]:
+        yield closer(act("simp", (backwards(Lemma(name)),)), W["reversed"] * shares[name])
+    for name in list(shares)[:_REVERSED]:
+        yield closer(act("simpa", Lemma(name)), W["simpa"] * shares[name])
+    for operator, count in _HANDED:
+        if len(names := (list(shares) if operator == "grind" else for_simp)[:count]) == count:
             chance = sum(shares[name] ** (1 / W["flattening"]) for name in names)
             weight = W["closer"] * chance ** W["flattening"]
-            follow = weight / (3 * len(names)) * (operator != "grind")
+            follow = weight / (3 * count) * (operator != "grind")
             yield closer(act(operator, tuple(map(Lemma, names))), weight, follow)
 
 

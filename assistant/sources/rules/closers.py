@@ -66,8 +66,9 @@ def general_closers(goal: Goal) -> Iterator[Candidate]:
     yield closer(act("grind"), W["grind_without_own"] if own or predicates else W["grind"])
     if own or predicates:
         yield closer(act("grind", own + predicates), W["grind_with_own"])
+        yield closer(act("simp"), W["bare_simp"], follow=W["bare_simp_follow"])
         yield closer(act("simp_all"), W["bare_simp_all"], follow=W["bare_simp_all_follow"])
-    if (layered := goal.layered_definitions) != own:
+    if (layered := goal.definitions_beneath(own)) != own:
         yield closer(act("grind", layered + predicates), W["grind_with_layers"])
         yield closer(act("simp_all", layered), W["simp_all_layers"], W["simp_all_layers_follow"])
     yield closer(act("aesop"), W["aesop"])

@@ -26,9 +26,13 @@ def lemma_uses(goal: Goal, hits: Sequence[Hit], shares: Mapping[str, float]) -> 
         if hit.use is Use.APPLY:
             follow = weight * (W["loose"] if hit.loose else 1)
             yield closer(act("apply", lemma), W["apply_try"] * weight, follow)
+            if hit.hypotheses and goal.facts:
+                discharged = act("apply", lemma).followed_by(act("assumption"))
+                yield closer(discharged, W["apply_try"] * weight)
         elif hit.use is Use.FORWARD:
-            action = act("have", goal.fresh(), applied(lemma, place))
-            yield Candidate(action, W["rewrite_try"] * weight, weight)
+            fact = applied(lemma, place)
+            yield Candidate(act("have", goal.fresh(), fact), W["rewrite_try"] * weight, weight)
+            yield closer(act("apply", fact), W["rewrite_try"] * weight, W["rewrite_try"] * weight)
         elif hit.use in (Use.REWRITE, Use.REWRITE_BACK):
             rule = lemma if hit.use is Use.REWRITE else backwards(lemma)
             yield Candidate(act("rw", (rule,), place), W["rewrite_try"] * weight, weight)
