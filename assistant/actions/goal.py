@@ -94,6 +94,19 @@ class Goal:
                 names += (inner for inner in constant.mentions if inner not in names)
         return tuple(map(Lemma, names[:most]))
 
+    def for_simp(self, definitions: Iterable[Lemma]) -> tuple[Lemma, ...]:
+        """`simp` never stops unfolding a recursion that takes no argument apart."""
+
+        def loops(name: str) -> bool:
+            constant = self.vocabulary.constant(name)
+            return bool(
+                constant
+                and constant.recursive
+                and not any(map(any, self.vocabulary.patterns(name)))
+            )
+
+        return tuple(definition for definition in definitions if not loops(definition.name))
+
     @cached_property
     def has_own_instances(self) -> bool:
         """Whether any notation may be the user's: an instance is theirs, or is being written."""

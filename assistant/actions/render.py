@@ -55,6 +55,8 @@ class Renderer:
         raise UnspellableError(operand)
 
     def _part(self, part: Operand, template: str) -> str:
+        if template == "{}" or template.startswith("{}, "):
+            return self._operand(part)
         least = printing.APPLICATION if _ARITHMETIC.search(template) else printing.ATOM
         return printing.operand(self._operand(part), least)
 

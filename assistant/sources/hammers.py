@@ -51,7 +51,7 @@ def _hammers(goal: Goal, likeliest: Sequence[str], context: Context) -> Iterator
     }
     unfolded = _still_unfolded(goal, lemmas, context)
     for operator, sizes in _SIZES.items():
-        own = () if operator.endswith("_with") else unfolded
+        own = unfolded if operator == "grind" else goal.for_simp(unfolded) * ("simp" in operator)
         for rank, (size, smaller) in enumerate(zip(sizes, (0, *sizes), strict=False)):
             if len(usable[operator]) > smaller and (goal.facts or operator != "simp_all"):
                 given = tuple(Lemma(lemma.name) for lemma in usable[operator][:size])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import reduce
+from itertools import islice, product
 
 from assistant.actions.action import Operand, Pointer, Text, built
 from assistant.actions.goal import NUMBERS, Goal
@@ -11,9 +12,23 @@ from lean_bridge.hypergraph.graph import EntityId, Form
 W = WEIGHTS["terms"]
 _EXACT = {"HAdd.hAdd": "+", "HSub.hSub": "-", "HMul.hMul": "*"}  # as for limits
 _BOUNDING = _EXACT | {"HSub.hSub": "+"}
+_MOST = 9
 
 
-def analogous_terms(
+def analogous_witnesses(goal: Goal) -> Iterator[tuple[Operand, float]]:
+    """For as many of the target's leading `∃`s as have one, all at once."""
+    graph, statement, options = goal.graph, goal.form, list[dict[Operand, float]]()
+    while graph.head(statement) == "Exists" and (scope := graph.scope(statement)):
+        if not (terms := dict(_analogous_terms(goal, *scope))):
+            break
+        options.append(terms)
+        statement = scope.body
+    for chosen in islice(product(*options), _MOST if options else 0):
+        weight = min(terms[term] for terms, term in zip(options, chosen, strict=True))
+        yield built(", ".join(["{}"] * len(chosen)), *chosen), weight
+
+
+def _analogous_terms(
     goal: Goal, variable: EntityId, body: EntityId
 ) -> Iterator[tuple[Operand, float]]:
     graph = goal.graph
@@ -29,7 +44,7 @@ def analogous_terms(
             largest = reduce(lambda a, b: built("max {} {}", a, b), known[1:], known[0])
             yield largest, W["analogous_max"]
         for other in arguments:
-            for operations in (_EXACT, _BOUNDING):
+            for operations in (_BOUNDING, _EXACT)[: 1 if goal.type_name(variable) == "Nat" else 2]:
                 term = _Translation(goal, serving, operations, variable).of(other)
                 if term is not None and other != variable and term not in known:
                     yield term, W["analogous"]

@@ -52,7 +52,9 @@ def general_closers(goal: Goal) -> Iterator[Candidate]:
     if goal.facts:
         yield closer(act("assumption"), W["assumption"])
         yield closer(act("contradiction"), W["contradiction"])
-        yield closer(act("simp_all", own), W["simp_all"], follow=W["simp_all_follow"])
+        yield closer(
+            act("simp_all", goal.for_simp(own)), W["simp_all"], follow=W["simp_all_follow"]
+        )
         yield closer(act("solve_by_elim"), W["solve_by_elim"])
     if head in ("Eq", "Iff", "LE.le", "HEq"):
         yield closer(act("rfl"), W["rfl"])
@@ -61,7 +63,7 @@ def general_closers(goal: Goal) -> Iterator[Candidate]:
     if is_closed(goal):
         yield closer(act("decide"), W["decide"])
         yield closer(act("decide_kernel"), W["decide_kernel"])
-    yield closer(act("simp", own), W["simp"], follow=W["simp_follow"])
+    yield closer(act("simp", goal.for_simp(own)), W["simp"], follow=W["simp_follow"])
     predicates = _own_predicates(goal)
     yield closer(act("grind"), W["grind_without_own"] if own or predicates else W["grind"])
     if own or predicates:
@@ -70,7 +72,11 @@ def general_closers(goal: Goal) -> Iterator[Candidate]:
         yield closer(act("simp_all"), W["bare_simp_all"], follow=W["bare_simp_all_follow"])
     if (layered := goal.definitions_beneath(own)) != own:
         yield closer(act("grind", layered + predicates), W["grind_with_layers"])
-        yield closer(act("simp_all", layered), W["simp_all_layers"], W["simp_all_layers_follow"])
+        yield closer(
+            act("simp_all", goal.for_simp(layered)),
+            W["simp_all_layers"],
+            W["simp_all_layers_follow"],
+        )
     yield closer(act("aesop"), W["aesop"])
     yield closer(act("library_search"), W["library_search"])
     if not goal.types & NUMBERS:
