@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from assistant.actions.action import Action
 from assistant.actions.costs import typical_seconds
+from assistant.actions.goal import Goal
 from assistant.actions.vocabulary import Vocabulary, available_operators
 from assistant.actions.world import LeanWorld
 from assistant.brain.ranker import (
@@ -18,6 +19,7 @@ from assistant.brain.ranker import (
 )
 from assistant.precedents.memory import Memory
 from assistant.premises.hit import Hit
+from assistant.premises.origin import is_logic
 from assistant.premises.retrieval import Library, Retriever
 from assistant.proposer.model import LanguageModel
 from assistant.sources.candidate import Candidate
@@ -30,6 +32,7 @@ if TYPE_CHECKING:  # It brings in numpy, which easy goals do not wait for.
     from assistant.sources.outcomes import Outcomes
 
 _LIMIT_PER_COST, _SHORTEST_LIMIT = 8.0, 0.2
+_LIKELY = 0.05  # Such a lemma may be about the type that one of ours is made from.
 
 
 @dataclass
@@ -97,6 +100,20 @@ class Context:
             found = {each.name: each for each in self.vocabulary.root.signatures(unknown)}
             known |= {name: Signature(name) for name in unknown} | found
         return [known[name] for name in names]
+
+    def relevant(self, state: State, goal: Goal, names: Sequence[str]) -> list[Signature]:
+        """Without the laws of logic, which closers know, and unlikely lemmas on absent types."""
+        self.vocabulary.look_up(names)
+        present = goal.types | goal.unfolded_heads | set(self.retrieve(state).goal.constants)
+        likely = {hit.name for hit in self.hits(state) if hit.chance > _LIKELY}
+
+        def is_relevant(lemma: Signature) -> bool:
+            constant, owner = self.vocabulary.constant(lemma.name), lemma.name.partition(".")[0]
+            is_foreign = owner not in present and any(owner in part for part in lemma.regions[4:])
+            is_apt = lemma.name in likely or not is_foreign
+            return bool(constant and is_apt and not is_logic(constant.origin))
+
+        return list(filter(is_relevant, self.signatures(names)))
 
     def brain_input(self, state: State) -> BrainInput:
         """All that the Brain is shown of a goal."""

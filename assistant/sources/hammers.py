@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from assistant.actions.action import Action, Lemma, act
 from assistant.actions.goal import Goal
-from assistant.premises.origin import is_logic
 from assistant.sources.candidate import Candidate, closer
 from assistant.sources.context import Context
 from assistant.sources.proposal import Deferred, Proposal
@@ -17,6 +16,7 @@ from lean_bridge.protocol import Signature
 
 W = WEIGHTS["hammers"]
 _SECONDS, _LATELY, _ENOUGH_LEMMAS = 0.1, 8, 4
+_LEAST_CHANCE = 0.001
 _SIZES = {
     "grind": (8, 32, 100),
     "simp": (8, 32),
@@ -29,19 +29,19 @@ _SIZES = {
 def propose(leaf: Leaf, context: Context) -> Iterator[Deferred[Action]]:
     def find(_: float) -> list[Proposal[Action]]:
         assert leaf.goal is not None
-        likeliest = list(dict.fromkeys(hit.name for hit in context.hits(leaf.state)))
-        return context.proposals(_hammers(leaf.goal, likeliest, context), share)
+        likeliest = dict.fromkeys(
+            h.name for h in context.hits(leaf.state) if h.chance > _LEAST_CHANCE
+        )
+        found = context.relevant(leaf.state, leaf.goal, list(likeliest))
+        lemmas = [lemma for lemma in found if lemma.kind != "definition" and lemma.conclusion]
+        return context.proposals(_hammers(leaf.goal, lemmas, context), share)
 
     share = leaf.lemma_discount * (1.0 if leaf.is_root else W["subgoal"])
     if leaf.goal:
         yield Deferred(find, W["find"] * share, _SECONDS)
 
 
-def _hammers(goal: Goal, likeliest: Sequence[str], context: Context) -> Iterator[Candidate]:
-    goal.vocabulary.look_up(likeliest)
-    described = ((name, goal.vocabulary.constant(name)) for name in likeliest)
-    signatures = context.signatures([n for n, c in described if c and not is_logic(c.origin)])
-    lemmas = [s for s in signatures if s.kind != "definition" and s.conclusion]
+def _hammers(goal: Goal, lemmas: Sequence[Signature], context: Context) -> Iterator[Candidate]:
     usable = {
         "grind": lemmas,
         "simp": [s for s in lemmas if not s.simp and s.conclusion != "Exists"],
@@ -53,7 +53,7 @@ def _hammers(goal: Goal, likeliest: Sequence[str], context: Context) -> Iterator
     for operator, sizes in _SIZES.items():
         own = unfolded if operator == "grind" else goal.for_simp(unfolded) * ("simp" in operator)
         for rank, (size, smaller) in enumerate(zip(sizes, (0, *sizes), strict=False)):
-            if len(usable[operator]) > smaller and (goal.facts or operator != "simp_all"):
+            if len(usable[operator]) > 1.5 * smaller and (goal.facts or operator != "simp_all"):
                 given = tuple(Lemma(lemma.name) for lemma in usable[operator][:size])
                 action = replace(act(operator, own + given), is_hammer=True)
                 yield closer(action, W[operator] * W["larger"] ** rank)

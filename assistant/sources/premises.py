@@ -10,7 +10,6 @@ from dataclasses import replace
 from assistant.actions.action import Action, Lemma, act, backwards
 from assistant.actions.goal import Goal
 from assistant.premises.hit import Use
-from assistant.premises.origin import is_logic
 from assistant.sources.brain import decoded, ranking_for
 from assistant.sources.candidate import Candidate, closer
 from assistant.sources.context import Context
@@ -44,10 +43,8 @@ def _candidates(state: State, goal: Goal, context: Context) -> Iterator[Candidat
     if ranking := ranking_for(state, context):
         yield from decoded(ranking, goal)
         chances = {n: (p + chances.get(n, 0.0)) / 2 for n, p in ranking.premises}
-    shares = {n: chances[n] ** W["flattening"] for n in sorted(chances, key=lambda n: -chances[n])}
-    goal.vocabulary.look_up(shares)
-    described = ((name, goal.vocabulary.constant(name)) for name in shares)
-    shares = {name: shares[name] for name, c in described if c and not is_logic(c.origin)}
+    relevant = context.relevant(state, goal, sorted(chances, key=lambda name: -chances[name]))
+    shares = {lemma.name: chances[lemma.name] ** W["flattening"] for lemma in relevant}
     hits = tuple(hit for hit in hits if hit.name in shares)
     yield from lemma_uses(goal, hits, shares)
     yield from _handed(state, shares, context)
