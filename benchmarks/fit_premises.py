@@ -49,11 +49,10 @@ def loading_order(modules: Modules, name: str, seen: dict[str, None]) -> list[st
 def examples(root: State, modules: Modules, names: list[str], most: int) -> Iterator[Example]:
     """Up to `most` from each module."""
     blocks = dict(imported_blocks(root))
-    listed = {module.name: (at, module) for at, module in enumerate(root.modules())}
+    listed = [module.name for module in root.modules()]
     for name in names:
-        at, module = listed[name]
-        citations = citations_in(Path(module.ilean or ""))
-        lemmas = [premise for premise in root.premises(at) if premise.line]
+        citations = citations_in(modules.ilean(name))
+        lemmas = [premise for premise in root.premises(listed.index(name)) if premise.line]
         lines = {name: place[0] + 1 for name, place in modules.places(name).decls.items()}
         citing = [
             Citing(name=each, line=lines[each], cited=tuple(citations[each]))

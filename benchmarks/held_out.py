@@ -2,13 +2,35 @@
 
 import json
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from assistant import Prover
+from assistant.premises.citations import citations_in
+from assistant.premises.hit import Hit, Retrieval, Use
+from assistant.premises.ranking import LemmaRanker
+from assistant.sources import policy
 from assistant.training.theorems import sample_theorems, search_theorems
 from benchmarks.common import mathlib_arguments, read_rows
 from lean_bridge.projects.modules import Modules
 from lean_bridge.projects.toolchain import find_toolchain
+from lean_bridge.protocol import GoalPatterns
+
+_RANK = LemmaRanker.__call__
+
+
+def _reveal(citations: dict[str, list[str]]) -> None:
+    """From now on, retrieval is sure of each lemma that the theorem's author has cited."""
+
+    def revealing(ranker: LemmaRanker, goal: GoalPatterns) -> Retrieval:
+        found, cited = _RANK(ranker, goal), set(citations.get(goal.declaration, ()))
+        cited -= {goal.declaration, *goal.constants}
+        hits = [replace(h, chance=0.9) if h.name in cited else h for h in found.hits]
+        missing = sorted(cited - {hit.name for hit in hits})
+        hits += (Hit(name, Use.HINT, None, 0.0, 0.9, 0, False) for name in missing)
+        return replace(found, hits=tuple(sorted(hits, key=lambda hit: -hit.chance)))
+
+    LemmaRanker.__call__ = revealing  # type: ignore[method-assign, assignment]
 
 
 def main() -> None:
@@ -21,7 +43,10 @@ def main() -> None:
     parser.add_argument("--only", help="the theorems that have this status in the baseline")
     parser.add_argument("--model")
     parser.add_argument("--timeout", type=float, default=10.0)
+    parser.add_argument("--without", nargs="*", default=(), help="sources, such as `hammers`")
+    parser.add_argument("--ceiling", action="store_true", help="put the author's lemmas first")
     arguments = parser.parse_args()
+    policy.SOURCES = tuple(s for s in policy.SOURCES if not any(w in s for w in arguments.without))
     project, out = arguments.project.resolve(), arguments.out
     modules = Modules(find_toolchain(project, print), project)
     out.touch()
@@ -33,6 +58,8 @@ def main() -> None:
             modules, arguments.modules, arguments.theorems, arguments.salt
         ):
             if left := [theorem for theorem in group if (theorem.module, theorem.name) not in done]:
+                if arguments.ceiling:
+                    _reveal(citations_in(modules.ilean(left[0].module)))
                 for theorem, result in search_theorems(prover, modules, left):
                     row = result.to_dict() | {"module": theorem.module, "theorem": theorem.name}
                     with out.open("a", encoding="utf-8") as file:

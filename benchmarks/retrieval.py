@@ -56,7 +56,7 @@ def main() -> None:
                 library, seconds = timed_load(state)
                 print(f"{len(library.index(state))} lemmas load from the cache in {seconds:.2f} s")
             started = time.monotonic()
-            Retriever(library)(state)
+            Retriever(library, state)(state)
             millis.append(1000 * (time.monotonic() - started))
         worker.close()
     print(f"retrieval: median {statistics.median(millis):.1f} ms, slowest {max(millis):.1f} ms")

@@ -1,11 +1,11 @@
 """Rewrites a remembered step for the goal at hand.
 
 Each local that it names becomes the one of ours that is most like it. Each lemma may become its
-analogue: if `foo_left` cited `bar_left`, then `foo_right` may want `bar_right`.
+analogue.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 from itertools import count
 
 from assistant.precedents.steps import Name, Remembered
@@ -14,7 +14,7 @@ from lean_bridge.text.brackets import join_list, split_list
 
 _ABSENT = "⁇"  # stands for a hypothesis that the goal has nothing like
 _SIMP = re.compile(r"simp (only )?\[[^;\n]*\]")  # What served the target may serve the facts.
-_MATCHINGS, _MAX_DIFFERENCES = 3, 2
+_MATCHINGS = 3
 _SAME_NAME, _SAME_PLACE, _LEAST_LIKENESS = 0.25, 0.3, 0.2
 _TARGET_SHARE = 0.7
 
@@ -34,19 +34,20 @@ def likeness(old: Sketch, new: Sketch) -> float:
 
 
 def adaptations(
-    step: Remembered, goal: Sketch, declaration: str, known: Set[str]
+    step: Remembered, goal: Sketch, analogy: Callable[[str], str]
 ) -> Iterator[tuple[str, float]]:
-    """Each with how well it fits, at most 1. `known` has the last parts of relevant constants."""
+    """Each with how well it fits, at most 1."""
     roots = dict.fromkeys(name.written.partition(".")[0] for name in step.names)
     old = {local.name: local for local in step.goal.locals if local.name in roots}
     taken = {local.name for local in goal.locals}
     fresh = {root: _fresh(root, taken | set(roots)) for root in roots if root in taken - set(old)}
     has_facts = any(local.is_proof for local in goal.locals)
-    swaps = _swaps(step.declaration, declaration)
     for rank, (matching, fit) in enumerate(_matchings(list(old.values()), goal)):
         renaming = {name: _renamed(name, fresh | matching) for name in step.names}
         options = [(renaming, fit)]
-        analogues = {name: _analogue(text, swaps, known) for name, text in renaming.items()}
+        analogues = {
+            name: text if name.written in old else analogy(text) for name, text in renaming.items()
+        }
         if rank == 0 and analogues != renaming:
             options = [(analogues, fit), (renaming, fit / 2)]
         for names, share in options:
@@ -93,24 +94,6 @@ def _bonus(old: SketchedLocal, new: SketchedLocal) -> float:
 
 def _without_absent(text: str) -> str | None:
     """An item of a list can be left out. Anything else needs its hypothesis."""
-    if _ABSENT in text and (parts := split_list(text)):
-        text = join_list(parts[0], [item for item in parts[1] if _ABSENT not in item], parts[2])
+    if _ABSENT in text and (cut := split_list(text)):
+        text = join_list(cut[0], [item for item in cut[1] if _ABSENT not in item], cut[2])
     return None if _ABSENT in text else text
-
-
-def _swaps(old: str, new: str) -> dict[str, str]:
-    """The words in which two theorems' names differ, if those are few."""
-    theirs, ours = (name.rpartition(".")[2].split("_") for name in (old, new))
-    if len(theirs) != len(ours):
-        theirs, ours = [w for w in theirs if w not in ours], [w for w in ours if w not in theirs]
-    pairs = {(a, b) for a, b in zip(theirs, ours, strict=False) if a != b}
-    is_analogy = len(theirs) == len(ours) and len(pairs) <= _MAX_DIFFERENCES
-    return {b: a for a, b in sorted(pairs)} | dict(sorted(pairs)) if is_analogy else {}
-
-
-def _analogue(name: str, swaps: Mapping[str, str], known: Set[str]) -> str:
-    def swapped(part: str) -> str:
-        other = "_".join(swaps.get(word, word) for word in part.split("_"))
-        return other if other in known else part
-
-    return ".".join(map(swapped, name.split("."))) if swaps else name

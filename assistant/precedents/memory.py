@@ -1,17 +1,19 @@
 """The steps of the proofs that one hole can see, found by the likeness of their goals.
 
-Nothing is trained or stored. When search asks, Lean replays the few proofs whose statements are most
-like the goal, or that stand just above it, and says what the goal was before each step.
+Nothing is trained or stored. When search asks, Lean replays the few proofs whose statements are
+most like the goal, or that stand just above it, and says what the goal was before each step.
 """
 
 import contextlib
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from assistant.budget import Budget
 from assistant.precedents.adaptation import adaptations, likeness
+from assistant.precedents.analogy import Analogy
 from assistant.precedents.imported import in_its_scope
 from assistant.precedents.steps import Remembered, field_facts, remembered
 from assistant.premises.hit import Retrieval
@@ -29,7 +31,6 @@ _STEPS, _SCRIPTS = 20, 8
 
 class Recollection(NamedTuple):
     text: str
-    likeness: float  # of its old goal to this one
     weight: float  # of all the steps that give this text
     is_script: bool
 
@@ -61,16 +62,17 @@ class Memory:
         goal = found.goal
         names = (*(hit.name for hit in found.hits), *goal.constants)
         known = {name.rpartition(".")[2] for name in names}
+        analogy = cache(lambda old: Analogy(old, goal.declaration, known))
         ranked = [(likeness(step.goal, goal.sketch), step) for step in self._steps]
         ranked.sort(key=lambda pair: -pair[0])
         for is_script, most in ((False, _STEPS), (True, _SCRIPTS)):
-            fits: dict[str, list[tuple[float, float]]] = defaultdict(list)
+            fits: dict[str, list[float]] = defaultdict(list)
             for alike, step in [pair for pair in ranked if pair[1].is_script == is_script][:most]:
-                for text, fit in adaptations(step, goal.sketch, goal.declaration, known):
-                    fits[text].append((alike, fit * alike**2))
+                for text, fit in adaptations(step, goal.sketch, analogy(step.declaration)):
+                    fits[text].append(fit * alike**2)
             for text, votes in fits.items():
-                weight = sum(vote / rank for rank, (_, vote) in enumerate(votes, 1))
-                yield Recollection(text, votes[0][0], weight, is_script)
+                weight = sum(vote / rank for rank, vote in enumerate(votes, 1))
+                yield Recollection(text, weight, is_script)
 
     def _most_telling(self, found: Retrieval, above: Sequence[Citing], count: int) -> list[_Proof]:
         scores: dict[_Proof, float] = defaultdict(float)

@@ -1,7 +1,7 @@
 """The signs that a proof will cite a lemma. `ranking.py` fuses them.
 
 A lemma is a candidate if it fits the goal's patterns, if its statement or its name is like the
-goal's, if theorems like the goal cite it, if the file above states or cites it, or if it is popular.
+goal's, if theorems like the goal cite it, if the file above has or cites it, or if it is popular.
 """
 
 from collections.abc import Sequence
@@ -51,7 +51,7 @@ class Comparison:
         self._named = best(self._shared["words"], 4 * _PER_SIGNAL)
 
     def fit(self, lemmas: Indices) -> Scores:
-        """A lemma gains by each rare symbol that it shares with the goal, and loses by any other."""
+        """A lemma gains by each rare symbol that it shares with the goal, and loses by others."""
         shared = self._shared["symbols"][lemmas]
         missing = self.index.postings["symbols"].totals[lemmas] - shared
         bonus = _FILE_BONUS if self.is_file else _OWN_BONUS * self.index.is_own[lemmas]

@@ -19,7 +19,7 @@ from assistant.weights import WEIGHTS
 from lean_bridge.errors import RequestError, WorkerLostError
 from lean_bridge.workers.state import State
 
-SOURCES = (
+SOURCES: tuple[str, ...] = (
     "assistant.sources.rules.table:propose",
     "assistant.sources.premises:propose",
     "assistant.sources.hammers:propose",

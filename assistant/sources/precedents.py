@@ -39,7 +39,7 @@ def _recollections(
         text: (W["script"] * share, 0.0, _SCRIPT_SECONDS)
         if is_script
         else (W["step"] * share, W["step_follow"] * share * sqrt(leaf.discount), _STEP_SECONDS)
-        for text, _, share, is_script in memory.predict(found)
+        for text, share, is_script in memory.predict(found)
     }
     if leaf.is_root and memory.fields:
         weighed["\n".join(memory.fields)] = W["fields"], W["fields"], _SCRIPT_SECONDS

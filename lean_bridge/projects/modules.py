@@ -97,6 +97,11 @@ class Modules:
             self._imports[name] = list(dict.fromkeys(implied + listed))
         return self._imports[name]
 
+    def ilean(self, name: str) -> Path:
+        if (ilean := self._ilean(name)) is None:
+            raise MathesisError(f"{name} is not built: it has no .ilean file")
+        return ilean
+
     def places(self, name: str) -> Places:
         return self._read_ilean(name, Places)
 
@@ -149,10 +154,8 @@ class Modules:
         return next((file for file in files if file and file.is_file()), None)
 
     def _read_ilean(self, name: str, part: type[_Part]) -> _Part:
-        if (ilean := self._ilean(name)) is None:
-            raise MathesisError(f"{name} is not built: it has no .ilean file")
         try:
-            return part.model_validate_json(ilean.read_bytes())
+            return part.model_validate_json(self.ilean(name).read_bytes())
         except ValidationError as error:
             raise MathesisError(f"the .ilean file of {name} is damaged; build it again") from error
 

@@ -1,6 +1,8 @@
 import pytest
 
+from assistant import MathesisError
 from assistant.premises.block import Block
+from assistant.premises.citations import citations_in
 from assistant.premises.hit import Use
 from assistant.premises.retrieval import Library, Retriever
 
@@ -10,8 +12,9 @@ LIBRARY = Library()
 @pytest.fixture
 def hits_for(goal_in):
     def retrieve(text):
-        hits = Retriever(LIBRARY)(goal_in(text))
-        assert len(hits) <= 128
+        goal = goal_in(text)
+        hits = Retriever(LIBRARY, goal)(goal).hits
+        assert len({hit.name for hit in hits}) <= 180
         return {(hit.name, hit.use) for hit in hits}
 
     return retrieve
@@ -48,9 +51,45 @@ theorem below : Tall 3 := above
     assert offered & {"above", "outdated", "itself", "below"} == {"above"}
 
 
+def test_a_lemma_that_a_like_theorem_cites_is_offered_though_it_fits_nothing(hits_for):
+    text = """def Tall (n : Nat) : Prop := 2 < n
+theorem tall_sq (n : Nat) (h : Tall n) : Tall (n * n) := by
+  have := {}
+  exact Nat.lt_of_lt_of_le h (Nat.le_mul_self n)
+example (n : Nat) (h : Tall n) : Tall (n * n * n) := sorry
+"""
+    assert ("List.reverse_reverse", Use.HINT) in hits_for(text.format("List.reverse_reverse [n]"))
+    assert ("List.reverse_reverse", Use.HINT) not in hits_for(text.format("n"))
+
+
+def test_axioms_rules_and_ways_to_split_are_offered(hits_for):
+    hits = hits_for("""opaque Day : Type
+opaque next : Day → Day
+axiom first : Day
+inductive Sunny : Day → Prop | after (d) : Sunny (next d)
+axiom Day.forms (d : Day) : d = first ∨ ∃ e, d = next e
+axiom Day.ind {P : Day → Prop} (base : P first) (step : ∀ d, P d → P (next d)) (d : Day) : P d
+example (d : Day) : Sunny (next d) := sorry
+""")
+    assert hits >= {
+        ("Sunny.after", Use.APPLY),
+        ("Day.forms", Use.FORMS),
+        ("Day.ind", Use.INDUCTION),
+    }
+
+
+def test_citations_are_read_from_a_built_module(toolchain, tmp_path):
+    cited = citations_in(toolchain.prefix / "lib/lean/Init/Data/Nat/Gcd.ilean")
+    assert "Nat.gcd_comm" in {name for names in cited.values() for name in names}
+    assert "Nat.gcd" in cited["Nat.gcd_comm"]
+    (damaged := tmp_path / "Cut.ilean").write_text('{"references": {"{\\"c')
+    with pytest.raises(MathesisError, match="Cut.ilean is damaged"):
+        citations_in(damaged)
+
+
 def test_a_block_survives_its_bytes_and_a_damaged_one_is_noticed(goal_in):
     state = goal_in("example : True := sorry")
-    module = [name for name, _ in state.modules()].index("Init.Data.Nat.Gcd")
+    module = [module.name for module in state.modules()].index("Init.Data.Nat.Gcd")
     data = Block.of(state.premises(module)).to_bytes()
     assert b"Nat.gcd_comm\0" in Block.from_bytes(data).names
     assert Block.from_bytes(data).to_bytes() == data

@@ -76,6 +76,18 @@ example : Nat := by mathesis
     assert "MATHESIS_SERVER" in messages(goals, server="/nowhere")[0][1]
 
 
+def test_our_lemmas_serve_leans_own_suggestions(messages):
+    text = """import MathesisTactic
+set_library_suggestions Mathesis.selector
+opaque Tall : Nat → Prop
+axiom tall_succ (n : Nat) (h : Tall n) : Tall (n + 1)
+example (h : Tall 3) : Tall (3 + 1) := by
+  fail_if_success grind
+  grind +suggestions
+"""
+    assert messages(text) == []
+
+
 def test_one_server_takes_goal_after_goal_and_is_replaced_if_it_dies(messages, tmp_path):
     starts, server = tmp_path / "starts", tmp_path / "server"
     server.write_text(f'#!/bin/sh\necho $$ >> "{starts}"\nexec "{SERVER}" "$@"\n')

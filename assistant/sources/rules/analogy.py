@@ -1,4 +1,4 @@
-"""Witnesses by analogy: if `a` serves for `f` and `b` for `g`, then `a + b` may serve for `f + g`."""
+"""Witnesses by analogy: if `a` serves for `f` and `b` for `g`, then try `a + b` for `f + g`."""
 
 from collections.abc import Iterator, Mapping
 from functools import reduce

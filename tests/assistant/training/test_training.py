@@ -22,7 +22,7 @@ from assistant.training.layouts import CHECKPOINT
 from assistant.training.loop import Trainer
 from assistant.training.losses import losses
 from assistant.training.shards import ShardCache
-from assistant.training.sources import open_dataset, sources_in
+from assistant.training.sources import sources_in
 from assistant.training.theorems import sample_theorems, search_theorems
 from lean_bridge import MathesisError
 from lean_bridge.projects.modules import Modules
@@ -143,13 +143,11 @@ def test_bad_input_is_refused_and_loses_nothing(mathesis, dataset, tmp_path):
         sources_in([tmp_path])
 
 
-def test_a_theorem_is_sought_without_itself_and_with_the_real_proofs_above(
-    dataset, orchard, toolchain
-):
-    folder, modules = open_dataset(dataset), Modules(toolchain, orchard)
-    (theorems,) = sample_theorems(folder, [folder.records()["Orchard.Roots"]], modules, 10)
+def test_a_theorem_is_sought_without_itself_and_with_the_real_proofs_above(orchard, toolchain):
+    modules = Modules(toolchain, orchard)
+    (theorems,) = sample_theorems(modules, ["Orchard.Roots"], 10)
     with Prover(orchard, search="puct", srk="off", model="none", timeout=5) as prover:
-        results = list(search_theorems(prover, modules, theorems))
+        results = [result for _, result in search_theorems(prover, modules, theorems)]
     assert [result.status for result in results] == ["proved"] * 3
     assert not any(result.name.rpartition(".")[2] in result.proof for result in results)
 
