@@ -8,7 +8,7 @@ from assistant.premises.names import parts
 
 
 class Analogy:
-    """Carries the difference between two theorems' names over to the lemmas that the first cites."""
+    """Carries the difference between two theorems' names over to the first one's lemmas."""
 
     def __init__(self, old: str, new: str, known: Set[str]) -> None:
         """`known` has the last parts of the names of relevant constants."""

@@ -83,7 +83,7 @@ def test_citations_are_read_from_a_built_module(toolchain, tmp_path):
     assert "Nat.gcd_comm" in {name for names in cited.values() for name in names}
     assert "Nat.gcd" in cited["Nat.gcd_comm"]
     (damaged := tmp_path / "Cut.ilean").write_text('{"references": {"{\\"c')
-    with pytest.raises(MathesisError, match="Cut.ilean is damaged"):
+    with pytest.raises(MathesisError, match=r"Cut\.ilean is damaged"):
         citations_in(damaged)
 
 
