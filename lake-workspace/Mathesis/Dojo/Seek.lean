@@ -2,6 +2,7 @@ module
 public import Mathesis.Source.Document
 import Mathesis.Source.Capture
 import Mathesis.Source.Skim
+import Mathesis.Source.Syntax
 
 /-! Goes to a theorem of the open file and gives its goal, with its own proof taken away. -/
 

@@ -72,20 +72,20 @@ partial def termPiece (reader : Reader) (stx : Syntax) (span : Span) : Piece := 
     if let (some binders, some body) := (Compat.span? stx[1][0], Compat.span? stx[1][3]) then
       return .mk "function" span "" entity #[leaf "word" binders, termPiece reader stx[1][3] body]
   let isWord := stx.isNatLit?.isSome || [``Parser.Term.hole, ``Parser.Term.syntheticHole].contains stx.getKind
-  let parts := if isWord then #[] else stx.getArgs.flatMap (piecesOf reader false)
+  let parts := if isWord then #[] else stx.getArgs.flatMap (piecesIn reader false)
   let kind := if stx.isOfKind ``Parser.Term.paren then "parenthesis" else if isWord then "word" else "notation"
   return .mk kind span "" (if isWord then none else entity) parts
 
-partial def piecesOf (reader : Reader) (withTokens : Bool) (stx : Syntax) : Array Piece := Id.run do
-  if stx.isOfKind choiceKind then return piecesOf reader withTokens stx[0]
+partial def piecesIn (reader : Reader) (withTokens : Bool) (stx : Syntax) : Array Piece := Id.run do
+  if stx.isOfKind choiceKind then return piecesIn reader withTokens stx[0]
   if stx.isOfKind hygieneInfoKind then return #[]
   let some span := Compat.span? stx | return #[]
   if stx.isAtom then return if withTokens then #[leaf "token" span] else #[]
   if stx.isIdent || isBlock stx || reader.termKinds.contains stx.getKind then return #[termPiece reader stx span]
-  return stx.getArgs.flatMap (piecesOf reader withTokens)
+  return stx.getArgs.flatMap (piecesIn reader withTokens)
 
 end
 
-public def Reader.pieces (reader : Reader) (stx : Syntax) : Array Piece := piecesOf reader true stx
+public def Reader.pieces (reader : Reader) (stx : Syntax) : Array Piece := piecesIn reader true stx
 
 end Mathesis
