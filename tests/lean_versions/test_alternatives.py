@@ -22,6 +22,14 @@ structure Meta.Tactic.TryThis.TryThisInfo where
   suggestionTexts : Array (String × Option String)
   deriving TypeName
 def collectAxioms (name : Name) : CoreM (Array Name) := pure #[name]
+structure PremiseSelection.Suggestion where
+  name : Name
+  score : Float
+structure PremiseSelection.Config where
+  maxSuggestions : Option Nat
+  filter : Name → MetaM Bool
+abbrev PremiseSelection.Selector :=
+  MVarId → PremiseSelection.Config → MetaM (Array PremiseSelection.Suggestion)
 """
 NEWEST = """
 def Kernel.Environment.replay (_ : Std.HashMap Name ConstantInfo) (env : Kernel.Environment) :
@@ -50,18 +58,23 @@ def elaborate(toolchain, tmp_path):
 
 
 def test_the_oldest_release_gets_alternatives_that_work(elaborate):
-    gone = ["String.Pos.Raw", "forceExit", "setModulePackage", "hasData"]
+    gone = ["String.Pos.Raw", "forceExit", "setModulePackage", "hasData", "LibrarySuggestions"]
     questions = """
 #guard slice "αβγ" 2 4 == "β" && nextChar "αβγ" 2 == 4
 #guard suggestedTexts ⟨#[("rfl", none), ("omega", none)]⟩ == #["rfl", "omega"]
 theorem usersLemma : True := trivial
 #eval #[``Nat.add_comm, ``usersLemma, ``sorryAx].flatMapM axiomsBehind
 #print exitNow
+def chosen (most : Option Nat) : MetaM (Array Name) := do
+  let select := selectorOf fun _ => pure #[(`a, 0.9), (`b, 0.5), (`c, 0.1)]
+  return (← select default ⟨most, fun name => pure (name != `a)⟩).map (·.name)
+#eval [none, some 1].mapM chosen
 """
     result = elaborate(gone, OLDEST, questions)
     assert result.returncode == 0, result.stdout
     assert "#[`usersLemma, `sorryAx]" in result.stdout
     assert "IO.Process.exit 0" in result.stdout
+    assert "[#[`b, `c], #[`b]]" in result.stdout
 
 
 def test_a_later_release_gets_its_own_call_and_may_lack_the_savings(elaborate):
