@@ -83,7 +83,7 @@ def fit(rows: Floats, out: Path) -> None:
         return chance + 0.02 * cost.mean()
 
     print(f"{len(rows)} trials, {int(rows[:, -3].sum())} of them in proofs")
-    network = fit_perceptron(CUES, rows[:, :-3], rows[:, -3:], loss, (32, 3), epochs=10, decay=0.5)
+    network = fit_perceptron(CUES, rows[:, :-3], rows[:, -3:], loss, (16, 3), epochs=20, decay=0.5)
     out.write_bytes(network.pack())
 
 

@@ -62,7 +62,7 @@ class Outcomes:
         found = self._network(rows)
         chances, seconds = sigmoid(found[:, PROVES]).tolist(), np.exp(found[:, SECONDS]).tolist()
         return [
-            replace(p, weight=_weight(chance, p.weight), cost=sqrt(cost * p.cost))
+            replace(p, weight=_blend(chance, p.weight, W["trust"]), cost=sqrt(cost * p.cost))
             for p, chance, cost in zip(proposals, chances, seconds, strict=True)
         ]
 
@@ -78,8 +78,8 @@ class Outcomes:
         if self._network is None:
             return proposal.follow
         chance = float(sigmoid(self._network(row[None]))[0, LEADS_ON])
-        return _weight(W["follow"] * chance, proposal.follow)
+        return _blend(W["follow"] * chance, proposal.follow, W["trust_follow"])
 
 
-def _weight(chance: float, own: float) -> float:
-    return float((W["outcome"] * chance) ** W["trust"] * own ** (1 - W["trust"]))
+def _blend(chance: float, own: float, trust: float) -> float:
+    return float((W["outcome"] * chance) ** trust * own ** (1 - trust))
