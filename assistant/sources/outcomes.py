@@ -38,6 +38,7 @@ class Outcomes:
     def __init__(self, context: Context) -> None:
         self._context, self._network = context, _shipped()
         self._goals: dict[State, tuple[Goal, list[float]]] = {}
+        self._scales: dict[State, float] = {}
         self.before: dict[tuple[State, Action], Floats] = {}
         self.after: dict[tuple[State, Action], Floats] = {}
 
@@ -61,9 +62,12 @@ class Outcomes:
             return list(proposals)
         found = self._network(rows)
         chances, seconds = sigmoid(found[:, PROVES]).tolist(), np.exp(found[:, SECONDS]).tolist()
+        weights = [_blend(c, p.weight, W["trust"]) for p, c in zip(proposals, chances, strict=True)]
+        # The rules keep their joint share of a goal's time, so the engines keep theirs.
+        scale = self._scales.setdefault(state, sum(p.weight for p in proposals) / sum(weights))
         return [
-            replace(p, weight=_blend(chance, p.weight, W["trust"]), cost=sqrt(cost * p.cost))
-            for p, chance, cost in zip(proposals, chances, seconds, strict=True)
+            replace(p, weight=scale * weight, cost=sqrt(cost * p.cost))
+            for p, weight, cost in zip(proposals, weights, seconds, strict=True)
         ]
 
     def follow(
@@ -75,11 +79,12 @@ class Outcomes:
         row = self.after[state, proposal.action] = row.copy()
         graphs = [each.graphs for each in left]
         row[-len(cues.STEP_CUES) :] = cues.step_cues(self._goals[state][0], graphs, value)
-        if self._network is None:
+        if self._network is None or proposal.safe:  # That it loses nothing is a fact, not a chance.
             return proposal.follow
         chance = float(sigmoid(self._network(row[None]))[0, LEADS_ON])
+        chance *= self._scales[state] ** (1 / W["trust"])
         return _blend(W["follow"] * chance, proposal.follow, W["trust_follow"])
 
 
 def _blend(chance: float, own: float, trust: float) -> float:
-    return float((W["outcome"] * chance) ** trust * own ** (1 - trust))
+    return float((chance + 1e-6) ** trust * own ** (1 - trust))

@@ -11,9 +11,9 @@ from lean_bridge.text.source import Source
 
 LIBRARY = Library()
 # Search knows no way to prove anything about `Safe`, except through the project's own tactic.
-SAFE = """@[irreducible] def Safe (n : Nat) : Prop := n % 2 = 0 ∨ n % 2 = 1
-macro "shield " x:term : tactic =>
-  `(tactic| with_unfolding_all exact Nat.mod_two_eq_zero_or_one $x)
+SAFE = """opaque guarded : {p : Nat → Prop // ∀ n, p n} := ⟨fun _ => True, fun _ => trivial⟩
+def Safe (n : Nat) : Prop := guarded.val n
+macro "shield " x:term : tactic => `(tactic| exact guarded.property $x)
 """
 
 
