@@ -11,7 +11,8 @@ _TABLE_WEIGHT = 2  # The table counts as this many observations.
 
 
 def typical_seconds(action: Action) -> float:
-    following = _GOALS_PER_SPLIT * typical_seconds(action.then) if action.then else 0.0
+    goals = _GOALS_PER_SPLIT if action.name.endswith("cases") else 1
+    following = goals * typical_seconds(action.then) if action.then else 0.0
     return action.operator.seconds * (1 + _lemmas(action) / _LEMMAS_TO_DOUBLE) + following
 
 

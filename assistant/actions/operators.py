@@ -71,7 +71,7 @@ OPERATORS = _table(
     ("decide_kernel", "decide +kernel", 0.3),
     ("grind", "grind {0}", 0.15, S.FACTS),
     ("solve_by_elim", "solve_by_elim", 0.05),
-    ("solve_by_elim_with", "solve_by_elim {0}", 0.08, S.FACTS),
+    ("solve_by_elim_with", "solve_by_elim {0}", 0.03, S.FACTS),
     ("library_search", "exact?", 1.0),
     # Mathlib's closers
     ("ring", "ring", 0.015),

@@ -30,7 +30,13 @@ class Renderer:
             return "aesop"
         if action.name not in ("proposed", "remembered"):  # It may be aligned within a line too.
             text = re.sub(r"(?<=\S) +", " ", text).strip()
-        return text if action.then is None else f"{text} <;> {self.tactic(action.then)}"
+        if action.then is None:
+            return text
+        then = self.tactic(action.then)
+        # These leave one goal, and a linter objects to `<;>` there.
+        if action.name == "witness":
+            return f"exact {text.removeprefix('refine ').removesuffix('?_⟩')}by {then}⟩"
+        return f"{text}; {then}" if action.name == "simp_only" else f"{text} <;> {then}"
 
     def _slot(self, slot: Slot, operand: Operand) -> str:
         if operand == ():

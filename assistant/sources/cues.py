@@ -66,7 +66,9 @@ CUES = (*GOAL_CUES, *ACTION_CUES, *STEP_CUES)
 
 
 def family_of(action: Action) -> str:
-    """A step that is only text goes by its first word."""
+    """A step that is only text goes by its first word, and a sequence by its last tactic."""
+    if action.then and action.then.name != "assumption":
+        return family_of(action.then)
     text = action.operands[0] if Slot.WITNESS in action.operator.slots else None
     words = text.text.split(maxsplit=2) if isinstance(text, Text) else [action.name]
     name = "simp_only" if words[:2] == ["simp", "only"] else words[0]

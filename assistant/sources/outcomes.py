@@ -25,6 +25,7 @@ from lean_bridge.workers.state import State
 FILE = "outcomes.safetensors"
 PROVES, LEADS_ON, SECONDS = range(3)  # The network gives two logits and a logarithm.
 W = WEIGHTS["brain"]
+_LARGEST_GAIN, _SLOW_SECONDS = 5.0, 0.8
 
 
 @cache
@@ -66,7 +67,7 @@ class Outcomes:
         # The rules keep their joint share of a goal's time, so the engines keep theirs.
         scale = self._scales.setdefault(state, sum(p.weight for p in proposals) / sum(weights))
         return [
-            replace(p, weight=scale * weight, cost=sqrt(cost * p.cost))
+            replace(p, weight=min(scale * weight, _largest(p)), cost=sqrt(cost * p.cost))
             for p, weight, cost in zip(proposals, weights, seconds, strict=True)
         ]
 
@@ -84,6 +85,11 @@ class Outcomes:
         chance = float(sigmoid(self._network(row[None]))[0, LEADS_ON])
         chance *= self._scales[state] ** (1 / W["trust"])
         return _blend(W["follow"] * chance, proposal.follow, W["trust_follow"])
+
+
+def _largest(proposal: Proposal[Action]) -> float:
+    """What a source has all but ruled out stays so. Short searches seldom reach the slowest steps."""
+    return proposal.weight * (1.0 if proposal.cost >= _SLOW_SECONDS else _LARGEST_GAIN)
 
 
 def _blend(chance: float, own: float, trust: float) -> float:

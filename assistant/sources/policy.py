@@ -53,10 +53,12 @@ class Policy:
         if not is_root and context.srk.is_false(state):
             return []
         goal = Goal(state.graph, context.vocabulary) if state.graph else None
+        _, last = context.world.origins.get(state, (0, None))
+        is_unpacking = last is not None and last.name in ("obtain", "subst")
         choices: list[Choice[Action]] = []
         for name, source in self._sources:
             discount = discount_among(c for c in choices if isinstance(c, Proposal))
-            leaf = Leaf(state, goal, is_root, discount)
+            leaf = Leaf(state, goal, is_root, discount, is_unpacking)
             found = list(source(leaf, context))
             ready = [choice for choice in found if isinstance(choice, Proposal)]
             choices += ready if is_root else self._judged(leaf, name, ready)

@@ -20,7 +20,7 @@ _STEP_SECONDS, _SCRIPT_SECONDS, _LIMIT_PER_COST = 0.02, 0.05, 6.0
 def propose(leaf: Leaf, context: Context) -> Iterator[Deferred[Action]]:
     if leaf.goal is None:
         return
-    turns = [(_FOR_A_SUBGOAL, W["subgoal"] * sqrt(leaf.discount))]
+    turns = [(_FOR_A_SUBGOAL, W["subgoal"] * leaf.lemma_discount)]
     if leaf.is_root:
         turns = [(_AT_FIRST, W["root"]), (_LATER, W["more"])]
     offered: set[str] = set()

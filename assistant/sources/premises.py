@@ -6,8 +6,9 @@ A lemma's share is retrieval's chance that the proof cites it, and the Brain's t
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import product
 
-from assistant.actions.action import Action, Lemma, act, backwards
+from assistant.actions.action import Action, Lemma, act, backwards, built
 from assistant.actions.goal import Goal
 from assistant.premises.hit import Use
 from assistant.sources.brain import decoded, ranking_for
@@ -48,6 +49,10 @@ def _candidates(state: State, goal: Goal, context: Context) -> Iterator[Candidat
     hits = tuple(hit for hit in hits if hit.name in shares)
     yield from lemma_uses(goal, hits, shares)
     yield from _handed(state, shares, context)
+    if goal.graph.head(goal.form) == "Exists":  # The lemma may fix the witness.
+        for name, proof in product(list(shares)[:_SINGLE], ("{} ..", "({} ..).symm")):
+            action = act("unified_witness", built(proof, Lemma(name)))
+            yield closer(action, W["witness"] * shares[name])
     # Lean's `apply` sees through definitions, where retrieval's patterns do not.
     hints = {hit.name for hit in hits} - {hit.name for hit in hits if hit.use is Use.APPLY}
     for name in [name for name in shares if name in hints][:_UNMATCHED]:

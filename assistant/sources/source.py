@@ -20,10 +20,13 @@ class Leaf:
     goal: Goal | None  # None if Lean gave no graph of it
     is_root: bool
     discount: float  # for weights: small if an earlier source has a safe step, and else 1
+    is_unpacking: bool = False  # The last step took a hypothesis apart.
 
     @property
     def lemma_discount(self) -> float:
         """Milder, since to introduce through a definition hides it from the lemmas about it."""
+        if self.is_unpacking:
+            return self.discount
         return sqrt(self.discount) if self.goal and self.goal.form == self.goal.target else 1.0
 
 

@@ -42,6 +42,14 @@ def finishers(goal: Goal) -> list[Action]:
     return [*map(act, names), act("simp_all", rules), act("grind", goal.own_definitions)]
 
 
+def unfolding_grind(goal: Goal) -> Action:
+    """`grind` is better at a quantifier that it is given than at one that it has to unfold."""
+    layers = goal.for_simp(goal.definitions_beneath(goal.own_definitions))
+    return (
+        act("simp_only", layers, EVERYWHERE).followed_by(act("grind")) if layers else act("grind")
+    )
+
+
 def general_closers(goal: Goal) -> Iterator[Candidate]:
     graph = goal.graph
     head = graph.head(goal.target)
@@ -70,6 +78,8 @@ def general_closers(goal: Goal) -> Iterator[Candidate]:
         yield closer(act("grind", own + predicates), W["grind_with_own"])
         yield closer(act("simp"), W["bare_simp"], follow=W["bare_simp_follow"])
         yield closer(act("simp_all"), W["bare_simp_all"], follow=W["bare_simp_all_follow"])
+    if any(goal.graph.is_proposition(e) and Lemma(graph.head(e)) in own for e in goal.subterms):
+        yield closer(unfolding_grind(goal), W["unfolding_grind"])
     if (layered := goal.definitions_beneath(own)) != own:
         yield closer(act("grind", layered + predicates), W["grind_with_layers"])
         yield closer(

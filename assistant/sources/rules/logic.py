@@ -108,7 +108,9 @@ def eliminations(goal: Goal) -> Iterator[Candidate]:
         elif head == "Not" and graph.head(goal.target) == "False":
             yield step(act("apply", fact.proof), W["apply_negation"])
     if not offered_safe and (equation := next(_substitutions(goal), None)):
-        yield step(act("subst", equation.proof), W["subst"])
+        # The engines read an equation between numbers as it stands.
+        kind = step if goal.carrier(equation.statement) in NUMBERS else safe
+        yield kind(act("subst", equation.proof), W["subst"])
 
 
 def _substitutions(goal: Goal) -> Iterator[Fact]:

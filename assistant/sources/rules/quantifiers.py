@@ -7,6 +7,7 @@ from assistant.actions.action import Lemma, Operand, Pointer, Text, act, applied
 from assistant.actions.goal import Fact, Goal
 from assistant.sources.candidate import Candidate, closer, step
 from assistant.sources.rules.analogy import analogous_witnesses
+from assistant.sources.rules.closers import unfolding_grind
 from assistant.sources.rules.logic import pattern_for
 from assistant.sources.rules.terms import candidate_terms, small_positive_terms, wants_positive
 from assistant.weights import WEIGHTS
@@ -25,7 +26,10 @@ def witnesses(goal: Goal) -> Iterator[Candidate]:
     proofs: list[Operand] = [Lemma("rfl"), *(fact.proof for fact in goal.facts[-4:])]
     for proof in proofs:
         yield closer(act("unified_witness", proof), W["unified_witness"])
-    for term, weight in (*analogous_witnesses(goal), *_choices(goal, *scope)):
+    analogous = list(analogous_witnesses(goal))
+    for term, weight in analogous:
+        yield closer(act("witness", term).followed_by(unfolding_grind(goal)), W["witness"] * weight)
+    for term, weight in (*analogous, *_choices(goal, *scope)):
         yield step(act("witness", term), W["witness"] * weight)
 
 

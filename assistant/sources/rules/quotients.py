@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from assistant.actions.action import Lemma, Pointer, Text, act, applied
+from assistant.actions.action import Lemma, Text, act, applied
 from assistant.actions.goal import Goal
 from assistant.premises.origin import is_own
 from assistant.sources.candidate import Candidate, step
@@ -13,12 +13,13 @@ W = WEIGHTS["quotients"]
 
 
 def representatives(goal: Goal) -> Iterator[Candidate]:
-    """The choices commute, so one variable is taken at a time."""
     graph = goal.graph
-    for variable in filter(goal.is_variable, goal.subterms):
-        if kind := _quotient_of(goal, variable):
-            yield step(act("induction_using", Pointer(variable), Lemma(f"{kind}.ind")), W["choose"])
-            return
+    kinds = {v: _quotient_of(goal, v) for v in goal.subterms if goal.is_variable(v)}
+    if choices := [
+        f"induction {graph[v].label} using {kind}.ind" for v, kind in kinds.items() if kind
+    ]:
+        yield step(act("proposed", Text("\n".join(choices))), W["choose"])
+        return
     if graph.head(goal.target) == "Eq" and (
         kind := _quotient_of(goal, graph.arguments(goal.target)[0])
     ):

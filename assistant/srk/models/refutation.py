@@ -23,6 +23,7 @@ from lean_bridge.workers.state import Progress, State
 ROUNDS = 60
 MAX_THOROUGH_CHECKS = 6  # of points that the evaluator took for countermodels
 MAX_CANDIDATES = 400  # when only Lean can evaluate the statement
+MAX_UNDECIDED = 24  # in a row. Then computation says nothing of the statement.
 BATCH = 8
 CHECK_SECONDS, CANDIDATE_SECONDS = 2.0, 0.25
 _REJECTED = re.compile(r"proved that the proposition|⊢ False\s*$")
@@ -54,11 +55,15 @@ class _Candidates:
                 yield from self._check([point], CHECK_SECONDS, thorough=True)
             return
         # Plain computation rejects most points fast. Stronger tactics get those that it cannot.
-        while batch := list(islice(points, BATCH)):
+        undecided = 0
+        while undecided < MAX_UNDECIDED and (batch := list(islice(points, BATCH))):
             yield from (verdicts := self._check(batch, CANDIDATE_SECONDS, thorough=False))
             for point, _, result in verdicts:
                 if isinstance(result, Failure) and not _REJECTED.search(result.message):
+                    undecided += 1
                     yield from self._check([point], CANDIDATE_SECONDS, thorough=True)
+                else:
+                    undecided = 0
 
     def description(self, point: Point) -> str:
         arguments = self._arguments(point)
