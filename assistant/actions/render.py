@@ -32,11 +32,9 @@ class Renderer:
             text = re.sub(r"(?<=\S) +", " ", text).strip()
         if action.then is None:
             return text
-        then = self.tactic(action.then)
-        # These leave one goal, and a linter objects to `<;>` there.
-        if action.name == "witness":
-            return f"exact {text.removeprefix('refine ').removesuffix('?_⟩')}by {then}⟩"
-        return f"{text}; {then}" if action.name == "simp_only" else f"{text} <;> {then}"
+        # Those leave one goal, and a linter objects to `<;>` there.
+        joint = "\n" if action.name in ("witness", "simp_only") else " <;> "
+        return text + joint + self.tactic(action.then)
 
     def _slot(self, slot: Slot, operand: Operand) -> str:
         if operand == ():
@@ -62,6 +60,8 @@ class Renderer:
 
     def _part(self, part: Operand, template: str) -> str:
         if template == "{}" or template.startswith("{}, "):
+            return self._operand(part)
+        if template == "{} + {}" and isinstance(part, Built) and part.template == "{} * {}":
             return self._operand(part)
         least = printing.APPLICATION if _ARITHMETIC.search(template) else printing.ATOM
         return printing.operand(self._operand(part), least)
