@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from assistant import Prover
+from assistant import Prover, Status
 from assistant.perceptron import Floats
 from assistant.search.settings import Tree
 from assistant.sources.context import Context
@@ -64,7 +64,7 @@ def collect(arguments: argparse.Namespace) -> None:
                     results = [
                         result.status for _, result in search_theorems(prover, modules, group)
                     ]
-                    print(f"{name}: {results.count('proved')} of {len(results)}", flush=True)
+                    print(f"{name}: {results.count(Status.PROVED)} of {len(results)}", flush=True)
                 save(f"{name}.npy")
 
 

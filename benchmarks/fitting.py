@@ -32,7 +32,7 @@ def fit_perceptron(
     for _ in range(epochs):
         for batch in torch.randperm(len(data)).split(_BATCH):
             optimiser.zero_grad()
-            loss(network(data[batch]), wanted[batch]).backward()  # type: ignore[no-untyped-call]
+            loss(network(data[batch]), wanted[batch]).backward()
             optimiser.step()
             schedule.step()
     layers = [torch.vstack([one.weight.T, one.bias]).detach().numpy() for one in linear]

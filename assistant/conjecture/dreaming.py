@@ -18,8 +18,8 @@ from assistant.laws.logic.terms import PROP, Law, Term, variable
 from assistant.laws.theory import Theory
 from assistant.search.helpers.claims import claimed
 from assistant.search.helpers.stuck import goal_law
-from assistant.sources.brain import brain_candidates
 from assistant.sources.context import Context
+from assistant.sources.premises import lemma_candidates
 from lean_bridge.workers.state import State
 
 _GRAPHS, _STEPS_PER_GRAPH = 4, 14  # in one dream
@@ -62,7 +62,7 @@ def _shared(law: Law) -> Law:
 
 
 def _extensions(theory: Theory, context: Context, state: State) -> Iterator[State]:
-    found = brain_candidates(state, Goal(state.graphs[0], context.vocabulary), context)
+    found = lemma_candidates(state, Goal(state.graphs[0], context.vocabulary), context)
     forward = [c for c in found if c.follow and c.action.name not in ("apply", "simp_all")]
     for candidate in sorted(forward, key=lambda candidate: -candidate.follow)[:_STEPS_PER_GRAPH]:
         theory.environment.check_budget()

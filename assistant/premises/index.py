@@ -51,7 +51,7 @@ class Postings:
 class Tally:
     """A sum of weights for each hash."""
 
-    def __init__(self, hashes: Hashes, *weights: Scores) -> None:
+    def __init__(self, hashes: Hashes, *weights: NDArray[np.floating]) -> None:
         self.hashes, groups = np.unique(hashes, return_inverse=True)
         sums = [np.bincount(groups, column, minlength=len(self.hashes) + 1) for column in weights]
         self.sums = np.array(sums, np.float32)  # The last column, of zeros, is for all others.
@@ -76,13 +76,14 @@ class PremiseIndex:
         """A small index takes rarity from its `library`."""
         self._modules = [name for name, _ in modules]
         blocks = [*(block for _, block in modules), Block.of([])]
-        self._names = b"".join(block.names for block in blocks).split(b"\0")[:-1]
+        self._names: list[bytes] = b"".join(block.names for block in blocks).split(b"\0")[:-1]
         self.traits = traits = np.concatenate([block.traits for block in blocks])
         owners = np.repeat(np.arange(len(self)), traits["patterns"])
         self.patterns = PatternTable(np.concatenate([b.patterns for b in blocks]), owners)
         *bags, self._cited = map(np.concatenate, zip(*(b.bags for b in blocks), strict=True))
+        known = {} if library is None else library.postings
         self.postings: dict[str, Postings] = {
-            kind: Postings(bag, traits[kind].astype(np.intp), library and library.postings[kind])
+            kind: Postings(bag, traits[kind].astype(np.intp), known.get(kind))
             for kind, bag in zip(BAGS, bags, strict=False)
         }
         self.size = self.postings["symbols"].totals + self.postings["pairs"].totals
@@ -100,9 +101,6 @@ class PremiseIndex:
 
     def __len__(self) -> int:
         return len(self._names)
-
-    def __bool__(self) -> bool:
-        return True
 
     def name(self, lemma: int) -> str:
         return self._names[lemma].decode()

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from assistant.premises.index import Hashes, PremiseIndex, Scores, Tally, best, positions
 from assistant.premises.names import name_hash, namespace_hash, word_hashes
@@ -88,7 +89,7 @@ class Comparison:
     def signals(self, lemmas: Indices, votes: Tally, above: "History", top: float) -> Scores:
         """A row for each lemma, with a column for each of `SIGNALS`."""
         index, goal, traits = self.index, self._goal, self.index.traits[lemmas]
-        columns: list[object] = []
+        columns: list[ArrayLike] = []
         for use in FITTING_USES:
             fits = self.fits.get(use)
             at = positions(fits.lemmas, lemmas) if fits else 0
@@ -158,7 +159,7 @@ def candidates(
     library: PremiseIndex, file: PremiseIndex, above: History, goal: GoalPatterns
 ) -> list[Candidates]:
     both = [Comparison(library, goal, is_file=False), Comparison(file, goal, is_file=True)]
-    cited, likeness, by_name = [], [], []
+    cited, likeness, by_name = list[Hashes](), list[Scores](), list[Scores]()
     for comparison in both:
         near = comparison.nearest(NEIGHBOURS, with_proofs=True)
         cited += map(comparison.index.cited_by, near)

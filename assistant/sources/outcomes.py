@@ -88,7 +88,7 @@ class Outcomes:
 
 
 def _largest(proposal: Proposal[Action]) -> float:
-    """What a source has all but ruled out stays so. Short searches seldom reach the slowest steps."""
+    """What a source has all but ruled out stays so. Training seldom reaches the slowest steps."""
     return proposal.weight * (1.0 if proposal.cost >= _SLOW_SECONDS else _LARGEST_GAIN)
 
 

@@ -29,14 +29,14 @@ _SINGLE, _REVERSED, _UNMATCHED = 6, 3, 8  # how many lemmas are tried in each of
 def propose(leaf: Leaf, context: Context) -> Iterator[Deferred[Action]]:
     def find(_: float) -> list[Proposal[Action]]:
         assert leaf.goal is not None
-        found = _candidates(leaf.state, leaf.goal, context)
+        found = lemma_candidates(leaf.state, leaf.goal, context)
         return context.proposals(_summed(map(_discounted, found)), leaf.lemma_discount)
 
     if leaf.goal:
         yield Deferred(find, W["find"] * leaf.lemma_discount, _SECONDS)
 
 
-def _candidates(state: State, goal: Goal, context: Context) -> Iterator[Candidate]:
+def lemma_candidates(state: State, goal: Goal, context: Context) -> Iterator[Candidate]:
     hits = context.hits(state)
     chances = {hit.name: hit.chance for hit in hits}
     total = sum(chances.values()) + 1e-9
