@@ -10,7 +10,7 @@ from assistant.perceptron import Floats
 from assistant.search.settings import Tree
 from assistant.sources.context import Context
 from assistant.sources.cues import CUES
-from assistant.sources.outcomes import LEADS_ON, PROVES, SECONDS
+from assistant.sources.outcomes import PROVES, SECONDS
 from assistant.training.exercises import exercises
 from assistant.training.theorems import sample_theorems, search_theorems
 from lean_bridge.projects.modules import Modules
@@ -21,23 +21,14 @@ _FAIR_TRIAL_SECONDS = 0.25  # Goals that have had less work than this count for 
 
 def lessons(tree: Tree, context: Context) -> list[Floats]:
     """A row is the cues, whether the action proved its goal, its seconds, and the row's weight."""
-    if (outcomes := context.outcomes) is None:
-        return []
+    judged = context.outcomes.judged if context.outcomes else {}
+    edges = {(n.state, action): edge for n in tree.nodes() for action, edge in n.tried.items()}
     rows = []
-    for node in tree.nodes():
-        for action, edge in node.tried.items():
-            is_proof = edge is not None and not edge.open_children
-            key = node.state, action
-            is_open = edge is not None and edge.is_live
-            weight = min(1.0, 0.1 + edge.effort / _FAIR_TRIAL_SECONDS) if edge and is_open else 1.0
-            if key in outcomes.after and edge:
-                rows.append(np.append(outcomes.after[key], (is_proof, 0, weight)))
-            if key in outcomes.before and key in context.world.seconds:
-                seconds = context.world.seconds.pop(key)
-                rows.append(np.append(outcomes.before[key], (is_proof, seconds, weight)))
-    for key, seconds in context.world.seconds.items():  # These ran out of time.
-        if key in outcomes.before:
-            rows.append(np.append(outcomes.before[key], (False, seconds, 1.0)))
+    for key in judged.keys() & context.world.seconds.keys():
+        edge = edges.get(key)
+        is_proof = edge is not None and not edge.open_children
+        weight = min(1.0, 0.1 + edge.effort / _FAIR_TRIAL_SECONDS) if edge and edge.is_live else 1.0
+        rows.append(np.append(judged[key], (is_proof, context.world.seconds[key], weight)))
     return rows
 
 
@@ -75,15 +66,15 @@ def fit(rows: Floats, out: Path) -> None:
 
     def loss(found: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
         is_proof, seconds, weight = wanted.T
-        has_run = seconds == 0
-        logits = torch.where(has_run, found[:, LEADS_ON], found[:, PROVES])
-        chance = torch.nn.functional.binary_cross_entropy_with_logits(logits, is_proof, weight)
+        chance = torch.nn.functional.binary_cross_entropy_with_logits(
+            found[:, PROVES], is_proof, weight
+        )
         # This is least at the logarithm of the mean, where a squared error would favour the median.
-        cost = (seconds * torch.exp(-found[:, SECONDS].clamp(-7)) + found[:, SECONDS]) * ~has_run
+        cost = seconds * torch.exp(-found[:, SECONDS].clamp(-7)) + found[:, SECONDS]
         return chance + 0.02 * cost.mean()
 
     print(f"{len(rows)} trials, {int(rows[:, -3].sum())} of them in proofs")
-    network = fit_perceptron(CUES, rows[:, :-3], rows[:, -3:], loss, (16, 3), epochs=20, decay=0.5)
+    network = fit_perceptron(CUES, rows[:, :-3], rows[:, -3:], loss, (16, 2), epochs=20, decay=0.5)
     out.write_bytes(network.pack())
 
 

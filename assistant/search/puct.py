@@ -79,15 +79,8 @@ class Puct(Generic[S, A]):
         prior_factor: Callable[[S, S], float] = lambda _, __: 1.0,
         max_depth: int = MAX_DEPTH,
         team: Team | None = None,
-        follow: Callable[[S, Proposal[A], Sequence[S], float], float] = lambda *told: (
-            told[1].follow
-        ),
     ) -> None:
-        """`follow` weighs a step by the states that it has left, and the product of their values.
-
-        `prior_factor` weighs it again whenever deferred work may have taught something.
-        """
-        self._follow = follow
+        """`prior_factor` weighs a step again whenever deferred work may have taught something."""
         self._prior_factor, self._max_depth = prior_factor, max_depth
         self._world, self._team = world, team or Team()
         self._policy = policy
@@ -246,10 +239,7 @@ class Puct(Generic[S, A]):
     def _connect(self, node: Node[S, A], choice: Proposal[A], step: Step[S]) -> Edge[S, A] | None:
         outcome = tuple(map(self._world.likeness, step.states))
         node.outcomes.add((self._world.likeness(node.state),))
-        children = self._nodes_for(step.states)
-        value = prod(child.value for child in children)
-        weight = self._follow(node.state, choice, step.states, value) if children else choice.follow
-        edge = node.connect(choice.action, step, children, weight)
+        edge = node.connect(choice.action, step, self._nodes_for(step.states), choice.follow)
         if edge and outcome:
             edge.weight *= _REPEAT_DISCOUNT if outcome in node.outcomes else 1
             node.outcomes.add(outcome)

@@ -18,14 +18,7 @@ def new_tree(
     context: Context, hints: Sequence[Proposal[Action]] = (), team: Team | None = None
 ) -> Tree:
     policy = Policy(context, hints)
-    return Puct(
-        context.world,
-        policy,
-        policy.values,
-        context.srk.prior_factor,
-        team=team,
-        follow=policy.follow,
-    )
+    return Puct(context.world, policy, policy.values, context.srk.prior_factor, team=team)
 
 
 def search(

@@ -32,6 +32,7 @@ if TYPE_CHECKING:  # It brings in numpy, which easy goals do not wait for.
     from assistant.sources.outcomes import Outcomes
 
 _LIMIT_PER_COST, _SHORTEST_LIMIT = 8.0, 0.2
+_HAMMER_LIMIT_PER_COST = 2.2  # A hammer that works nearly always does so at once.
 _LIKELY = 0.05  # Such a lemma may be about the type that one of ours is made from.
 
 
@@ -79,7 +80,8 @@ class Context:
             action = candidate.action
             if action not in found and self.vocabulary.allows(action):
                 factor = 1.0 if candidate.safe else discount
-                limit = min(_LIMIT_PER_COST * typical_seconds(action), self.seconds / 10)
+                patience = _HAMMER_LIMIT_PER_COST if action.is_hammer else _LIMIT_PER_COST
+                limit = min(patience * typical_seconds(action), self.seconds / 10)
                 found[action] = Proposal(
                     action,
                     candidate.weight * factor,

@@ -1,6 +1,6 @@
 """The numbers from which the Brain judges an action on a goal. `outcomes.py` uses them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from math import log, log1p
 
 from assistant.actions.action import Action, Pointer, Text, lemmas_in
@@ -8,7 +8,7 @@ from assistant.actions.goal import FIELDS, INTEGERS, ORDERS, Goal
 from assistant.actions.operators import Slot
 from assistant.premises.hit import Hit
 from assistant.sources.proposal import Proposal
-from lean_bridge.hypergraph.graph import Form, Hypergraph
+from lean_bridge.hypergraph.graph import Form
 
 _FAMILIES = {
     "intro": "intro rintro intros function",
@@ -59,10 +59,7 @@ ACTION_CUES = (
     *("everywhere", "backwards", "again", "lemmas", "chance", "all chances", "fit", "hypotheses"),
     "loose",
 )
-STEP_CUES = (
-    *("has run", "goals", "tied", "growth", "target growth", "new facts", "same target", "value"),
-)
-CUES = (*GOAL_CUES, *ACTION_CUES, *STEP_CUES)
+CUES = (*GOAL_CUES, *ACTION_CUES)
 
 
 def family_of(action: Action) -> str:
@@ -131,21 +128,4 @@ def action_cues(
         max(-2.0, min(first.score / 10, 2.0)) if first else 0.0,
         min(first.hypotheses, 3) if first else 0.0,
         first.loose if first else 0.0,
-    ]
-
-
-def step_cues(goal: Goal, left: Sequence[Sequence[Hypergraph]], value: float) -> list[float]:
-    """`left` has the graphs of each state that the step has left, and `value` is their chance."""
-    graphs = [graph for state in left for graph in state] or [goal.graph]
-    targets = [[g[e][:2] for e in g.visible(g.target)] for g in (goal.graph, *graphs)]
-    size = max(sum(1 for _ in graph.visible(graph.target, *graph.facts)) for graph in graphs)
-    return [
-        1.0,
-        log(len(graphs)),
-        len(graphs) > len(left),
-        3 * log(size / len(goal.subterms)),
-        log(max(map(len, targets[1:])) / len(targets[0])),
-        max(-2, min(len(graphs[0].facts) - len(goal.graph.facts), 2)),
-        targets[0] in targets[1:],
-        log(value + 1e-4) / len(graphs),
     ]

@@ -1,8 +1,7 @@
 """What the Brain has learnt from searches: the chance that an action proves a goal, and its cost.
 
-It judges an action before it runs, and again by the goals that it has left. The chances take the
-place of the sources' own weights, which are among the cues. A search spends its time in proportion
-to the weights, so that is the best use of it if the chances are right.
+The chances take the place of the sources' weights for trying an action, which are among the cues.
+Search spends its time in proportion to the weights, so that is its best use if the chances are right.
 """
 
 from collections.abc import Sequence
@@ -23,14 +22,15 @@ from assistant.weights import WEIGHTS
 from lean_bridge.workers.state import State
 
 FILE = "outcomes.safetensors"
-PROVES, LEADS_ON, SECONDS = range(3)  # The network gives two logits and a logarithm.
+PROVES, SECONDS = range(2)  # The network gives a logit and a logarithm.
 W = WEIGHTS["brain"]
-_LARGEST_GAIN, _SLOW_SECONDS = 5.0, 0.8
+_LARGEST_GAIN = 5.0  # What a source has all but ruled out stays so.
+_SLOW_SECONDS = 0.8  # The short searches of training seldom reach such a step, so it gains nothing.
 
 
 @cache
-def _shipped() -> Perceptron | None:
-    return Perceptron.read(shipped(FILE), cues.CUES) if shipped(FILE).exists() else None
+def _shipped() -> Perceptron:
+    return Perceptron.read(shipped(FILE), cues.CUES)
 
 
 class Outcomes:
@@ -38,59 +38,40 @@ class Outcomes:
 
     def __init__(self, context: Context) -> None:
         self._context, self._network = context, _shipped()
-        self._goals: dict[State, tuple[Goal, list[float]]] = {}
+        self._goal_cues: dict[State, list[float]] = {}
         self._scales: dict[State, float] = {}
-        self.before: dict[tuple[State, Action], Floats] = {}
-        self.after: dict[tuple[State, Action], Floats] = {}
+        self.judged: dict[tuple[State, Action], Floats] = {}
 
-    def judged(
+    def judge(
         self, state: State, goal: Goal, source: str, proposals: Sequence[Proposal[Action]]
     ) -> list[Proposal[Action]]:
         if not (proposals and cues.is_judged(source)):
             return list(proposals)
+        found = self._network(self._rows(state, goal, source, proposals))
+        own = np.array([proposal.weight for proposal in proposals]) + 1e-6
+        weights = sigmoid(found[:, PROVES]) ** W["trust"] * own ** (1 - W["trust"]) + 1e-9
+        # The rules keep their joint share of a goal's time, and no later source gains on its own.
+        # That leaves the engines theirs, and the goals beneath this one too.
+        unchanged = own.sum() / weights.sum()
+        weights *= min(unchanged, self._scales.setdefault(state, unchanged))
+        is_slow = np.array([proposal.cost >= _SLOW_SECONDS for proposal in proposals])
+        weights = np.minimum(weights, np.where(is_slow, own, _LARGEST_GAIN * own))
+        rows = zip(proposals, weights.tolist(), np.exp(found[:, SECONDS]).tolist(), strict=True)
+        return [replace(p, weight=weight, cost=sqrt(cost * p.cost)) for p, weight, cost in rows]
+
+    def _rows(
+        self, state: State, goal: Goal, source: str, proposals: Sequence[Proposal[Action]]
+    ) -> Floats:
         depth, last = self._context.world.origins.get(state, (0, None))
-        if state not in self._goals:
-            self._goals[state] = goal, cues.goal_cues(goal, len(state.graphs) - 1, depth, last)
+        if state not in self._goal_cues:
+            self._goal_cues[state] = cues.goal_cues(goal, len(state.graphs) - 1, depth, last)
         has_lemmas = source in ("premises", "hammers")
         hits = {hit.name: hit for hit in self._context.hits(state)[::-1]} if has_lemmas else {}
-        rows = np.zeros((len(proposals), len(cues.CUES)), np.float32)
-        rows[:, : len(cues.GOAL_CUES)] = self._goals[state][1]
-        own = [cues.action_cues(proposal, source, last, hits) for proposal in proposals]
-        rows[:, len(cues.GOAL_CUES) : -len(cues.STEP_CUES)] = own
-        for proposal, row in zip(proposals, rows, strict=True):
-            self.before.setdefault((state, proposal.action), row)
-        if self._network is None:
-            return list(proposals)
-        found = self._network(rows)
-        chances, seconds = sigmoid(found[:, PROVES]).tolist(), np.exp(found[:, SECONDS]).tolist()
-        weights = [_blend(c, p.weight, W["trust"]) for p, c in zip(proposals, chances, strict=True)]
-        # The rules keep their joint share of a goal's time, so the engines keep theirs.
-        scale = self._scales.setdefault(state, sum(p.weight for p in proposals) / sum(weights))
-        return [
-            replace(p, weight=min(scale * weight, _largest(p)), cost=sqrt(cost * p.cost))
-            for p, weight, cost in zip(proposals, weights, seconds, strict=True)
+        rows = np.empty((len(proposals), len(cues.CUES)), np.float32)
+        rows[:, : len(cues.GOAL_CUES)] = self._goal_cues[state]
+        rows[:, len(cues.GOAL_CUES) :] = [
+            cues.action_cues(p, source, last, hits) for p in proposals
         ]
-
-    def follow(
-        self, state: State, proposal: Proposal[Action], left: Sequence[State], value: float
-    ) -> float:
-        """The weight for working on the goals that a step has left."""
-        if (row := self.before.get((state, proposal.action))) is None:
-            return proposal.follow
-        row = self.after[state, proposal.action] = row.copy()
-        graphs = [each.graphs for each in left]
-        row[-len(cues.STEP_CUES) :] = cues.step_cues(self._goals[state][0], graphs, value)
-        if self._network is None or proposal.safe:  # That it loses nothing is a fact, not a chance.
-            return proposal.follow
-        chance = float(sigmoid(self._network(row[None]))[0, LEADS_ON])
-        chance *= self._scales[state] ** (1 / W["trust"])
-        return _blend(W["follow"] * chance, proposal.follow, W["trust_follow"])
-
-
-def _largest(proposal: Proposal[Action]) -> float:
-    """What a source has all but ruled out stays so. Training seldom reaches the slowest steps."""
-    return proposal.weight * (1.0 if proposal.cost >= _SLOW_SECONDS else _LARGEST_GAIN)
-
-
-def _blend(chance: float, own: float, trust: float) -> float:
-    return float((chance + 1e-6) ** trust * own ** (1 - trust))
+        for proposal, row in zip(proposals, rows, strict=True):
+            self.judged.setdefault((state, proposal.action), row)
+        return rows

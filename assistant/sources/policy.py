@@ -69,13 +69,6 @@ class Policy:
         choices += self._hints
         return list(map(self._with_noise, choices))
 
-    def follow(
-        self, state: State, proposal: Proposal[Action], left: Sequence[State], value: float
-    ) -> float:
-        """The weight for working on the goals that a step has left, whose chance is `value`."""
-        outcomes = self._context.outcomes
-        return outcomes.follow(state, proposal, left, value) if outcomes else proposal.follow
-
     def _find(
         self, leaf: Leaf, source: str, deferred: Deferred[Action], seconds: float
     ) -> Sequence[Proposal[Action]] | None:
@@ -96,7 +89,7 @@ class Policy:
                 fresh = load("assistant.sources.outcomes:Outcomes")(context)
             context.outcomes = context.outcomes or fresh
         assert context.outcomes is not None
-        return context.outcomes.judged(leaf.state, leaf.goal, source, proposals)
+        return context.outcomes.judge(leaf.state, leaf.goal, source, proposals)
 
     def _judged_later(self, root: Leaf, choices: list[Choice[Action]]) -> list[Choice[Action]]:
         """The closers that go first must not wait for the Brain."""
