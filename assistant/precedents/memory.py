@@ -47,6 +47,7 @@ class Memory:
         self._replayed: set[_Proof] = set()
         self._choosing = threading.Lock()
         self._steps: list[Remembered] = []
+        self.seconds = 0.0  # spent in replaying
         self.fields: list[str] = []  # a `have` for each earlier field of the hole's instance
 
     def learn(self, found: Retrieval, above: Sequence[Citing], count: int, budget: Budget) -> None:
@@ -57,6 +58,7 @@ class Memory:
                 continue
             with contextlib.suppress(RequestError):
                 self._replay(proof, budget.clock.attempt("", _REPLAY_SECONDS).millis)
+        self.seconds += budget.spent()
 
     def predict(self, found: Retrieval) -> Iterator[Recollection]:
         goal = found.goal

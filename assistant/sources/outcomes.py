@@ -1,13 +1,12 @@
 """What the Brain has learnt from searches: the chance that an action proves a goal, and its cost.
 
 The chances take the place of the sources' weights for trying an action, which are among the cues.
-Search spends its time in proportion to the weights, so that is its best use if the chances are right.
+Search spends its time in proportion to the weights, which is best if the chances are right.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from math import sqrt
 
 import numpy as np
 
@@ -24,8 +23,8 @@ from lean_bridge.workers.state import State
 FILE = "outcomes.safetensors"
 PROVES, SECONDS = range(2)  # The network gives a logit and a logarithm.
 W = WEIGHTS["brain"]
-_LARGEST_GAIN = 5.0  # What a source has all but ruled out stays so.
-_SLOW_SECONDS = 0.8  # The short searches of training seldom reach such a step, so it gains nothing.
+_LARGEST_GAIN = 2.0  # On goals unlike those of its training, the network can be far too hopeful.
+_SLOW_SECONDS = 0.3  # Its short searches seldom reached such a tactic, so that gains nothing.
 
 
 @cache
@@ -54,10 +53,12 @@ class Outcomes:
         # That leaves the engines theirs, and the goals beneath this one too.
         unchanged = own.sum() / weights.sum()
         weights *= min(unchanged, self._scales.setdefault(state, unchanged))
-        is_slow = np.array([proposal.cost >= _SLOW_SECONDS for proposal in proposals])
-        weights = np.minimum(weights, np.where(is_slow, own, _LARGEST_GAIN * own))
-        rows = zip(proposals, weights.tolist(), np.exp(found[:, SECONDS]).tolist(), strict=True)
-        return [replace(p, weight=weight, cost=sqrt(cost * p.cost)) for p, weight, cost in rows]
+        expected = np.array([self._context.world.costs.expected(p.action) for p in proposals])
+        weights = np.minimum(weights, np.where(expected >= _SLOW_SECONDS, own, _LARGEST_GAIN * own))
+        extra = np.sqrt(expected * np.exp(found[:, SECONDS])) - expected
+        extra = np.where(expected >= _SLOW_SECONDS, extra.clip(0), extra)
+        rows = zip(proposals, weights.tolist(), extra.tolist(), strict=True)
+        return [replace(p, weight=weight, cost=p.cost + more) for p, weight, more in rows]
 
     def _rows(
         self, state: State, goal: Goal, source: str, proposals: Sequence[Proposal[Action]]

@@ -13,7 +13,8 @@ from assistant.weights import WEIGHTS
 
 W = WEIGHTS["precedents"]
 _AT_FIRST, _LATER, _FOR_A_SUBGOAL = 7, 14, 1  # proofs to replay
-_SECONDS_PER_PROOF, _LONGEST_TURN = 0.03, 0.05  # the latter is a share of the budget
+_SECONDS_PER_PROOF = 0.03
+_LONGEST_TURN, _ALL_TURNS = 0.04, 0.08  # the shares of the budget that replaying may take
 _STEP_SECONDS, _SCRIPT_SECONDS, _LIMIT_PER_COST = 0.02, 0.05, 6.0
 
 
@@ -33,7 +34,8 @@ def _recollections(
     leaf: Leaf, context: Context, count: int, offered: set[str], seconds: float
 ) -> list[Proposal[Action]]:
     found, memory, clock = context.retrieve(leaf.state), context.memory, context.world.clock
-    budget = Budget(min(seconds, _LONGEST_TURN * context.seconds), clock.for_engine())
+    allowed = min(_LONGEST_TURN * context.seconds, _ALL_TURNS * context.seconds - memory.seconds)
+    budget = Budget(min(seconds, allowed), clock.for_engine())
     memory.learn(found, context.retriever.above.citing, count, budget)
     weighed = {
         text: (W["script"] * share, 0.0, _SCRIPT_SECONDS)

@@ -23,7 +23,10 @@ public def Passed.resolve (passed : Passed) (name : Name) : MetaM (Option (Name 
   withTheReader Core.Context (Compat.withScope within scope.openDecls) do return (← resolveGlobalName name).head?
 
 public def Passed.hasProof (passed : Passed) : Bool :=
-  (declarationsIn passed.stx).any fun part => statesProposition part || declares ``Parser.Command.instance part
+  let isStep (token : Syntax) := (token.isIdent || (token.isAtom && ![":=", "by", "sorry"].contains token.getAtomVal))
+    && (Compat.span? token).any fun (_, stop) => passed.hole.all (stop ≤ ·)
+  ((passed.stx.find? isValue).bind (·.find? isStep)).isSome && (declarationsIn passed.stx).any fun part =>
+    statesProposition part || declares ``Parser.Command.instance part
 
 /-- A field, as in `h.trans`, is looked for in the namespace of each constant of the statement. -/
 public def citing (passed : Passed) : MetaM Citing := do
