@@ -38,7 +38,6 @@ class Outcomes:
     def __init__(self, context: Context) -> None:
         self._context, self._network = context, _shipped()
         self._goal_cues: dict[State, list[float]] = {}
-        self._scales: dict[State, float] = {}
         self.judged: dict[tuple[State, Action], Floats] = {}
 
     def judge(
@@ -49,10 +48,7 @@ class Outcomes:
         found = self._network(self._rows(state, goal, source, proposals))
         own = np.array([proposal.weight for proposal in proposals]) + 1e-6
         weights = sigmoid(found[:, PROVES]) ** W["trust"] * own ** (1 - W["trust"]) + 1e-9
-        # The rules keep their joint share of a goal's time, and no later source gains on its own.
-        # That leaves the engines theirs, and the goals beneath this one too.
-        unchanged = own.sum() / weights.sum()
-        weights *= min(unchanged, self._scales.setdefault(state, unchanged))
+        weights *= own.sum() / weights.sum()  # Each source keeps its share of the goal's time.
         expected = np.array([self._context.world.costs.expected(p.action) for p in proposals])
         weights = np.minimum(weights, np.where(expected >= _SLOW_SECONDS, own, _LARGEST_GAIN * own))
         extra = np.sqrt(expected * np.exp(found[:, SECONDS])) - expected
