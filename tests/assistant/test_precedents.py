@@ -11,9 +11,11 @@ from lean_bridge.text.source import Source
 
 LIBRARY = Library()
 # Search knows no way to prove anything about `Safe`, except through the project's own tactic.
-SAFE = """opaque guarded : {p : Nat → Prop // ∀ n, p n} := ⟨fun _ => True, fun _ => trivial⟩
-def Safe (n : Nat) : Prop := guarded.val n
-macro "shield " x:term : tactic => `(tactic| exact guarded.property $x)
+SAFE = """opaque key : {p : Nat → Prop // ∀ n, p n} := ⟨fun _ => True, fun _ => trivial⟩
+structure Box where lid : Nat → Prop
+instance box : Inhabited Box := ⟨⟨key.val⟩⟩
+def Safe (n : Nat) : Prop := (default : Box).lid n
+macro "shield " x:term : tactic => `(tactic| exact key.property $x)
 """
 
 
