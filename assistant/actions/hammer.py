@@ -10,7 +10,7 @@ from lean_bridge.protocol import Failure
 from lean_bridge.workers.state import State
 
 _LONGEST_LIST = 12  # Tidying drops lemmas one at a time, and has time for about this many.
-_MAX_TRIALS = 10
+_MAX_TRIALS = 6
 
 
 def hammer(
@@ -20,12 +20,12 @@ def hammer(
     clock: Clock,
     render: Callable[[Action], str],
     run: Callable[[str], Step[State] | Miss],
-) -> Step[State] | Miss:
+) -> Step[State] | Miss | Failure:
     # With `+lax`, `grind` passes over a lemma for which it finds no pattern.
     tactic = render(action).replace("grind ", "grind +lax ", action.name == "grind")
     result = state.run(clock.attempt(tactic, seconds, cite=True, audit=False))
     if isinstance(result, Failure):
-        return Miss.TIMED_OUT if result.kind == "timeout" else Miss.FAILED
+        return result
     if result.states:
         state.free(result.states)
         return Miss.FAILED

@@ -67,10 +67,12 @@ class LeanWorld:
                 state.warm_library_search()
             started = self.clock.now()
             run = partial(self.run, state, seconds=seconds, operator=action.name)
-            if action.is_hammer:
-                outcome = hammer(state, action, seconds, self.clock, render, run)
-            else:
-                outcome = run(tactic)
+            ran = (
+                hammer(state, action, seconds, self.clock, render, run)
+                if action.is_hammer
+                else run(tactic)
+            )
+            outcome = self._missed(ran, action.name) if isinstance(ran, Failure) else ran
             if not self.clock.is_repeatable and (taken := self.clock.now() - started) > 0:
                 self.costs.record(action, taken)
                 self.seconds[state, action] = taken
@@ -97,9 +99,7 @@ class LeanWorld:
         suggest = tactic in _SEARCHES
         result = state.run(self.clock.attempt(tactic, seconds, suggest=suggest))
         if isinstance(result, Failure):
-            if result.kind == "crash":
-                self._crashed.append(operator)
-            return Miss.TIMED_OUT if result.kind == "timeout" else Miss.FAILED
+            return self._missed(result, operator)
         self.created += result.states
         if suggest:
             if not result.suggestions:
@@ -108,3 +108,8 @@ class LeanWorld:
             found = " ".join(found.split()) if tactic == "exact?" else found
             return self.run(state, found, seconds, operator)
         return Step(tactic, result.states, result.assumptions)
+
+    def _missed(self, failure: Failure, operator: str) -> Miss:
+        if failure.kind == "crash":
+            self._crashed.append(operator)
+        return Miss.TIMED_OUT if failure.kind == "timeout" else Miss.FAILED

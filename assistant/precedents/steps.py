@@ -11,7 +11,9 @@ from lean_bridge.text.brackets import outside_brackets
 from lean_bridge.text.lexer import blanked, comment_spans, has_hole, masked
 
 _MAX_LINES = 20
-_NEVER = re.compile(r"\b(mathesis|native_decide|bv_decide|rename_i|stop)\b(?! =>)|[a-z]\?(?!\S)")
+_NEVER = re.compile(
+    r"\b(mathesis|native_decide|bv_decide|run_tac|rename_i|stop)\b(?! =>)|[a-z]\?(?!\S)"
+)
 _ALTERNATIVES = re.compile(r"((?:fun_)?(?:induction|cases) .*?)\s+with\b.*", re.DOTALL)
 _REST = re.compile(r"\s(=>|↦|<\|)\s+")
 _BARE_SIMP = re.compile(rb"simp(_all)?(?!\w| only)")

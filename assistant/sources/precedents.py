@@ -22,8 +22,8 @@ def propose(leaf: Leaf, context: Context) -> Iterator[Deferred[Action]]:
     if leaf.goal is None:
         return
     turns = [(_FOR_A_SUBGOAL, W["subgoal"] * leaf.lemma_discount)]
-    if leaf.is_root:
-        turns = [(_AT_FIRST, W["root"]), (_LATER, W["more"])]
+    if leaf.state is context.vocabulary.root or leaf.is_root:  # The editor's steps have no root.
+        turns = [(_AT_FIRST, W["root"]), *[(_LATER, W["more"])] * leaf.is_root]
     offered: set[str] = set()
     for count, weight in turns:
         find = partial(_recollections, leaf, context, count, offered)

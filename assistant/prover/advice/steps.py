@@ -50,7 +50,7 @@ class Steps:
         self._srk = settings.context(self._root, imports).srk
         brain = settings.brain if settings.brain and settings.brain.is_loaded else None
         quick = replace(settings, srk=SrkMode.OFF, brain=brain, language_model=None, seed=0)
-        context = quick.context(self._root, imports, Budget(0, Clock(self._clock)))
+        context = quick.context(self._root, imports, Budget(settings.timeout, Clock(self._clock)))
         self._world, self._policy = context.world, Policy(context)
         self._found: list[_Found] = []
         self._outcomes: set[Hashable] = {(self._world.likeness(self._root),)}

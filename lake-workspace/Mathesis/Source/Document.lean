@@ -73,10 +73,10 @@ public def endsFile (stx : Syntax) : Bool :=
 public def withoutLogs (state : Command.State) : Command.State :=
   { state with messages := {}, infoState := {}, traceState := {}, snapshotTasks := #[] }
 
-/-- After `stx`, which was read from `input` and has left `state`. -/
+/-- After `stx`, which was read from `input` and has left `state`. One that was skipped is never replayed. -/
 public def Cursor.past (cursor : Cursor) (input : Parser.InputContext) (stx : Syntax)
-    (parser : Parser.ModuleParserState) (state : Command.State) : Cursor :=
-  let passed := if (stx.find? isValue).isSome then [{ input, before := cursor.state, stx : Passed }] else []
+    (parser : Parser.ModuleParserState) (state : Command.State) (isSkipped := false) : Cursor :=
+  let passed := if !isSkipped && (stx.find? isValue).isSome then [{ input, before := cursor.state, stx : Passed }] else []
   { parser, state := withoutLogs state, above := passed ++ cursor.above }
 
 public def displayName (name : Name) : String :=
@@ -195,7 +195,7 @@ public def Document.next (document : Document) (store : Branch × ProofState →
       ++ unparsedHoles document parseErrors name stop right
   let declarations := (captures.toList.map (·.declaration)).eraseDups
   return ({ document with
-      before, after := before.past input stx parser state, errors := diagnostics.size, declarations, name
+      before, after := before.past input stx parser state (!stopped.isEmpty), errors := diagnostics.size, declarations, name
       syntaxError := parseErrors.back?.map (·.message) <|> document.syntaxError },
     { last := endsFile stx, diagnostics, holes })
 

@@ -59,7 +59,7 @@ public def Draft.extend (draft : Draft) (millis : Nat) (skip : Bool) : IO Draft 
   let (stx, parser, _) := Compat.parseCommand input before.state before.parser
   let state ← if skip then pure before.state else Prod.fst <$> elabWithin input before.state stx millis
   if ← (← interruption) then return draft
-  return { draft with history := draft.history.push (before.past input stx parser state) }
+  return { draft with history := draft.history.push (before.past input stx parser state skip) }
 
 /--
 The document just before the command that holds `offset`. `text` differs only after `offset`. A visit
