@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from math import sqrt
 
 from assistant.actions.action import Action, Text, act
 from assistant.budget import Budget
@@ -37,11 +36,14 @@ def _recollections(
     allowed = min(_LONGEST_TURN * context.seconds, _ALL_TURNS * context.seconds - memory.seconds)
     budget = Budget(min(seconds, allowed), clock.for_engine())
     memory.learn(found, context.retriever.above.citing, count, budget)
+    recalled = list(memory.predict(found))
+    # In a project whose proofs are all alike, they would otherwise take all the time.
+    scale = leaf.lemma_discount * min(1.0, W["most"] / (sum(r.weight for r in recalled) + 1e-9))
     weighed = {
         text: (W["script"] * share, 0.0, _SCRIPT_SECONDS)
         if is_script
-        else (W["step"] * share, W["step_follow"] * share * sqrt(leaf.discount), _STEP_SECONDS)
-        for text, share, is_script in memory.predict(found)
+        else (W["step"] * share, W["step_follow"] * share, _STEP_SECONDS)
+        for text, share, is_script in (r._replace(weight=scale * r.weight) for r in recalled)
     }
     if leaf.is_root and memory.fields:
         weighed["\n".join(memory.fields)] = W["fields"], W["fields"], _SCRIPT_SECONDS

@@ -4,13 +4,14 @@ A lemma's share is retrieval's chance that the proof cites it, and the Brain's t
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 
 from assistant.actions.action import Action, Lemma, act, backwards, built
 from assistant.actions.goal import Goal
-from assistant.premises.hit import Use
+from assistant.brain.ranker import Ranking
+from assistant.premises.hit import Hit, Use
 from assistant.sources.brain import decoded, ranking_for
 from assistant.sources.candidate import Candidate, closer
 from assistant.sources.context import Context
@@ -22,7 +23,8 @@ from lean_bridge.workers.state import State
 
 W = WEIGHTS["premises"]
 _SECONDS = 0.15
-_HANDED = (("simp", 3), ("simp_all", 2), ("grind", 2))
+_HANDED = (("simp", 3), ("simp_all", 2))
+_FITTING, _FOR_THIS_STEP = 4, (2, 6)  # how many lemmas `grind` is handed
 _SINGLE, _REVERSED, _UNMATCHED = 6, 3, 8  # how many lemmas are tried in each of these ways
 
 
@@ -41,9 +43,11 @@ def lemma_candidates(state: State, goal: Goal, context: Context) -> Iterator[Can
     chances = {hit.name: hit.chance for hit in hits}
     total = sum(chances.values()) + 1e-9
     chances = {name: chance / total for name, chance in chances.items()}
+    yield from _fitting_best(hits)
     if ranking := ranking_for(state, context):
         yield from decoded(ranking, goal)
-        chances = {n: (p + chances.get(n, 0.0)) / 2 for n, p in ranking.premises}
+        yield from _for_this_step(ranking, hits)
+        chances = {n: p + W["cited"] * (chances.get(n, 0.0) - p) for n, p in ranking.premises}
     relevant = context.relevant(state, goal, sorted(chances, key=lambda name: -chances[name]))
     shares = {lemma.name: chances[lemma.name] ** W["flattening"] for lemma in relevant}
     hits = tuple(hit for hit in hits if hit.name in shares)
@@ -58,6 +62,24 @@ def lemma_candidates(state: State, goal: Goal, context: Context) -> Iterator[Can
     for name in [name for name in shares if name in hints][:_UNMATCHED]:
         weight = W["unmatched"] * shares[name]
         yield closer(act("apply", Lemma(name)), weight, follow=weight)
+
+
+def _fitting_best(hits: Sequence[Hit]) -> Iterator[Candidate]:
+    """The likeliest lemmas are much the same all through a proof. These are this goal's own."""
+    best = dict.fromkeys(hit.name for hit in sorted(hits, key=lambda hit: -hit.score))
+    lemmas = tuple(map(Lemma, best))[:_FITTING]
+    yield closer(replace(act("grind", lemmas), is_hammer=True), W["fitting"])
+
+
+def _for_this_step(ranking: Ranking, hits: Sequence[Hit]) -> Iterator[Candidate]:
+    backwards_only = {h.name for h in hits} - {
+        h.name for h in hits if h.use is not Use.REWRITE_BACK
+    }
+    usable = [premise for premise in ranking.premises if premise[0] not in backwards_only]
+    for count in (count for count in _FOR_THIS_STEP if count <= len(usable)):
+        names, chances = zip(*usable[:count], strict=True)
+        action = replace(act("grind", tuple(map(Lemma, names))), is_hammer=True)
+        yield closer(action, W["for_this_step"] * sum(chances) ** W["flattening"])
 
 
 def _handed(state: State, shares: Mapping[str, float], context: Context) -> Iterator[Candidate]:
@@ -77,10 +99,10 @@ def _handed(state: State, shares: Mapping[str, float], context: Context) -> Iter
     for name in list(shares)[:_REVERSED]:
         yield closer(act("simpa", Lemma(name)), W["simpa"] * shares[name])
     for operator, count in _HANDED:
-        if len(names := (list(shares) if operator == "grind" else for_simp)[:count]) == count:
+        if len(names := for_simp[:count]) == count:
             chance = sum(shares[name] ** (1 / W["flattening"]) for name in names)
             weight = W["closer"] * chance ** W["flattening"]
-            follow = weight / (3 * count) * (operator != "grind")
+            follow = weight / (3 * count)
             yield closer(act(operator, tuple(map(Lemma, names))), weight, follow)
 
 

@@ -72,6 +72,9 @@ def _plain_sequences(tactic: str) -> Iterator[str]:
     for chain in re.finditer(r"\b(field_simp|subst_vars|norm_num|push_cast|ring_nf) <;> ", tactic):
         yield f"{tactic[: chain.start()]}{chain[1]}; {tactic[chain.end() :]}"
 
+    if tactic.startswith("apply ") and tactic.endswith(" <;> assumption"):
+        yield tactic.removesuffix(" <;> assumption") + "; assumption"
+
 
 def _fewer_facts(tactic: str) -> Iterator[str]:
     lines = tactic.split("\n")
