@@ -45,6 +45,6 @@ def test_an_installed_copy_proves_a_file(tmp_path, package):
     where = "import lean_bridge.workers.build as w; print(w._workspace())"
     assert Path(run(sys.executable, "-c", where, **outside).strip()).is_relative_to(site)
     assert lean_files(site / "lean_bridge") == lean_files(ROOT)
-    assert (site / "assistant/brain/models/brain.safetensors").is_file()
+    assert (site / "assistant/models/brain.safetensors").is_file()
     run(site / "bin" / "mathesis", "prove", "T.lean", "--write", **outside)
     assert "sorry" not in (tmp_path / "T.lean").read_text()

@@ -1,6 +1,6 @@
 """What the Brain has learnt from searches: the chance that an action proves a goal, and its cost.
 
-The chances take the place of the sources' weights for trying an action, which are among the cues.
+The chances are blended with the sources' weights for trying an action, which are among the cues.
 Search spends its time in proportion to the weights, which is best if the chances are right.
 """
 

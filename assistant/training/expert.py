@@ -104,7 +104,7 @@ class ExpertIteration:
         records = [r for r in dataset.records().values() if r.split == TRAIN and r.steps]
         records.sort(key=lambda r: hashlib.sha256(f"{seed} {r.module}".encode()).digest())
         some = records[: self.theorems // _THEOREMS_PER_MODULE + 1]
-        names = [record.module for record in some]
+        names = [record.module for record in some if self.theorems]
         for group in sample_theorems(self._modules(notify), names, self.theorems, seed):
             yield group[0].module, group
 
