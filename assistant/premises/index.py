@@ -106,7 +106,7 @@ class PremiseIndex:
         return self._names[lemma].decode()
 
     def module(self, lemma: int) -> str:
-        return self._modules[self._module_of[lemma]]
+        return self._modules[int(self._module_of[lemma])]
 
     def cited_by(self, lemma: int) -> Hashes:
         stop = self._cited_ends[lemma]
