@@ -16,6 +16,7 @@ from assistant.brain.network import Network
 from assistant.brain.observation import Observation, observe
 from assistant.brain.ranker import BrainInput, Ranking
 from assistant.brain.weights import Weights
+from assistant.perceptron import sigmoid
 
 _CACHED_LEMMAS = 50_000
 
@@ -36,7 +37,7 @@ class Brain:
         # Arrays this small gain nothing from more threads, and Lean needs the other cores.
         with self._lock, self._threads.limit(limits=1):
             encoding = network.encode(batch)
-            values = np.exp(-np.logaddexp(0, -backend.get(network.value_logits(encoding)))).tolist()
+            values = sigmoid(backend.get(network.value_logits(encoding))).tolist()
             if not width:
                 return list(map(Ranking, values))
             batch.admits[:, self._new_symbols] = 0

@@ -45,11 +45,10 @@ def adaptations(
     for rank, (matching, fit) in enumerate(_matchings(list(old.values()), goal)):
         renaming = {name: _renamed(name, fresh | matching) for name in step.names}
         options = [(renaming, fit)]
-        analogues = {
-            name: text if name.written in old else analogy(text) for name, text in renaming.items()
-        }
-        if rank == 0 and analogues != renaming:
-            options = [(analogues, fit), (renaming, fit / 2)]
+        if rank == 0:
+            analogues = {n: t if n.written in old else analogy(t) for n, t in renaming.items()}
+            if analogues != renaming:
+                options = [(analogues, fit), (renaming, fit / 2)]
         for names, share in options:
             if text := _without_absent(step.text(names)):
                 yield text, share

@@ -8,7 +8,7 @@ from assistant.perceptron import Perceptron, sigmoid
 from assistant.premises.block import Block
 from assistant.premises.hit import Hit, Neighbour, Retrieval, Use
 from assistant.premises.index import PremiseIndex, Scores, best, positions
-from assistant.premises.patterns import IN_TARGET, Indices
+from assistant.premises.patterns import FITTING_USES, IN_TARGET, Indices
 from assistant.premises.retrieval import Above
 from assistant.premises.signals import SIGNALS, Comparison, History, candidates
 from assistant.tensor_files import shipped
@@ -39,7 +39,7 @@ class LemmaRanker:
         chances = sigmoid(_shipped()(np.concatenate([each.signals for each in found]))[:, 0])
         is_kept = np.zeros(len(chances), bool)
         is_kept[best(chances, LIKELIEST)] = True
-        for column, use in enumerate(tuple(Use)[:-1]):
+        for column, use in enumerate(FITTING_USES):
             fits = np.concatenate([each.signals[:, column] for each in found]) > 0
             is_kept[best(chances * fits, _KEPT.get(use, _KEPT_SPLITTERS))] = True
         hits, neighbours, start = list[Hit](), list[Neighbour](), 0

@@ -42,16 +42,18 @@ def propose(leaf: Leaf, context: Context) -> Iterator[Deferred[Action]]:
 
 
 def _hammers(goal: Goal, lemmas: Sequence[Signature], context: Context) -> Iterator[Candidate]:
+    for_simp = [s for s in lemmas if not s.simp and s.conclusion != "Exists"]
     usable = {
         "grind": lemmas,
-        "simp": [s for s in lemmas if not s.simp and s.conclusion != "Exists"],
-        "simp_all": [s for s in lemmas if not s.simp and s.conclusion != "Exists"],
+        "simp": for_simp,
+        "simp_all": for_simp,
         "aesop_with": [s for s in lemmas if s.conclusion != "Iff"],
         "solve_by_elim_with": lemmas,
     }
     unfolded = _still_unfolded(goal, lemmas, context)
+    definitions = {"grind": unfolded} | dict.fromkeys(("simp", "simp_all"), goal.for_simp(unfolded))
     for operator, sizes in _SIZES.items():
-        own = unfolded if operator == "grind" else goal.for_simp(unfolded) * ("simp" in operator)
+        own = definitions.get(operator, ())
         for rank, (size, smaller) in enumerate(zip(sizes, (0, *sizes), strict=False)):
             if len(usable[operator]) > 1.5 * smaller and (goal.facts or operator != "simp_all"):
                 given = tuple(Lemma(lemma.name) for lemma in usable[operator][:size])

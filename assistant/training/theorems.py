@@ -65,10 +65,8 @@ def search_theorems(
 
 def _theorems_in(modules: Modules, name: str) -> Iterator[Theorem]:
     for command in commands(_source(modules, name).text):
-        proof, stop = (
-            split_proof(command.text.rstrip())[1],
-            command.start + len(command.text.rstrip()),
-        )
+        text = command.text.rstrip()
+        proof, stop = split_proof(text)[1], command.start + len(text)
         if command.name and proof and not _BY_RFL.fullmatch(masked(proof)):
             yield Theorem(name, command.name, stop - len(proof), stop)
 
