@@ -98,6 +98,7 @@ class Hole(Location, Generic[Goal]):
     is_tentative: bool = False  # Lean would try another way if it failed
     guesses: tuple[tuple[Goal, ...], ...] = ()  # its goals for each termination measure of Lean's
     left_out: tuple[Variable, ...] = ()  # binding on a counterexample, not for a proof
+    calls: tuple[tuple[str, str], ...] = ()  # of its own theorem: what each proves, and its term
 
     def moved(self, offset: Callable[[int], int]) -> "Hole[Any]":
         start, stop, *ends = map(offset, (self.start, self.stop, *self.following))
@@ -123,6 +124,7 @@ class Constant(Message):
     recursive: bool = False
     constructors: tuple[tuple[str, int], ...] = ()
     mentions: tuple[str, ...] = ()  # the user's definitions in the body of one of theirs
+    uses: tuple[str, ...] = ()  # the libraries' constants in that body
     quotient: Literal["Quot", "Quotient"] | None = None
     forms: str | None = None  # an `obtain` pattern, with its new names in braces
 
@@ -174,7 +176,7 @@ def _unnested(size: int) -> BeforeValidator:
     def flatten(pair: Any, size: int) -> list[Any]:
         return [pair] if size == 1 else [pair[0], *flatten(pair[1], size - 1)]
 
-    return BeforeValidator(lambda pair: flatten(pair, size))
+    return BeforeValidator(lambda pair: pair and flatten(pair, size))
 
 
 Chain = Annotated[tuple[str, str, str], _unnested(3)]  # a fact, and two steps of a `calc`
@@ -201,6 +203,53 @@ class GoalPatterns(Message):
     constants: list[str]
     declaration: str
     sketch: Sketch
+
+
+class Counterexample(Message):
+    values: tuple[str, ...]  # each as `x = 1`
+    sketch: str  # a proof of the negation, with `□` for each tactic that has only to compute
+    is_certain: bool  # No quantifier had to be judged by samples.
+
+
+class Trial(Message):
+    passed: int  # how many inputs met the hypotheses and the conclusion
+    counterexamples: tuple[Counterexample, ...]
+
+
+class Row(Message):
+    """A state of a recursion."""
+
+    caller: int | None
+    is_reached: bool  # The program comes to it by itself.
+    is_good: bool  # The statement holds of what the recursion gives from there.
+
+
+class Feature(Message):
+    text: str
+    type: str
+    kind: str  # the constant at the head of its type, or `Prop`
+    is_state: bool  # It mentions the state.
+    is_result: bool  # It mentions the recursion's value at the state.
+    values: tuple[Any, ...]  # one for each row; None where it is not known
+
+
+class Observation(Message):
+    """`Mathesis/Program/Recursion.lean` and `Observe.lean` explain it."""
+
+    kind: Literal["for", "while", "fold", "call"]
+    subject: str
+    function: str
+    application: str
+    state: tuple[Variable, ...]
+    reverted: tuple[str, ...]  # the locals that count as part of the statement
+    consumed: Annotated[tuple[str, str, str] | None, _unnested(3)]  # a list, and its parts' names
+    claim: str  # the statement: of the recursion's value at the state, or of a loop that ends there
+    post: tuple[str, str]  # a name for the subject, and the statement about it
+    returns: bool
+    breaks: bool
+    is_legacy: bool
+    rows: tuple[Row, ...]
+    features: tuple[Feature, ...]
 
 
 Span = tuple[int, int]  # UTF-8 offsets

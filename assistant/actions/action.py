@@ -107,7 +107,7 @@ def admits(slot: Slot, operand: Operand, graph: Hypergraph) -> bool:
         case Lemma():
             return slot in (Slot.FACT, Slot.DEFINITION, Slot.TERM)
         case Built():
-            return slot in (Slot.FACT, Slot.TERM, Slot.PROPOSITION, Slot.LOCATION)
+            return slot not in (Slot.HYPOTHESIS, Slot.VARIABLE, Slot.NAME, Slot.PATTERN)
         case Text():
             return slot not in (Slot.HYPOTHESIS, Slot.VARIABLE, Slot.DEFINITION)
     return slot is Slot.LOCATION and operand == TARGET

@@ -5,13 +5,15 @@ from collections import Counter, defaultdict
 from assistant.actions.action import Action
 from assistant.actions.operators import Slot
 
-_GOALS_PER_SPLIT = 8
+_GOALS_PER_SPLIT, _CASES_PER_INDUCTION = 8, 2
 _LEMMAS_TO_DOUBLE = 24
 _TABLE_WEIGHT = 2  # The table counts as this many observations.
 
 
 def typical_seconds(action: Action) -> float:
-    goals = _GOALS_PER_SPLIT if action.name.endswith("cases") else 1
+    is_finite_split = action.name in ("fin_cases", "interval_cases")
+    is_split = action.name.startswith(("induction", "fun_", "cases", "proposed"))
+    goals = _GOALS_PER_SPLIT if is_finite_split else _CASES_PER_INDUCTION if is_split else 1
     following = goals * typical_seconds(action.then) if action.then else 0.0
     return action.operator.seconds * (1 + _lemmas(action) / _LEMMAS_TO_DOUBLE) + following
 

@@ -9,6 +9,7 @@ from itertools import count
 from assistant.actions.action import Lemma, Pointer, Text
 from assistant.actions.vocabulary import Vocabulary
 from assistant.premises.origin import is_own
+from assistant.weights import WEIGHTS
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 from lean_bridge.protocol import Constant
 
@@ -93,6 +94,28 @@ class Goal:
             if (constant := self.vocabulary.constant(name)) and len(names) < most:
                 names += (inner for inner in constant.mentions if inner not in names)
         return tuple(map(Lemma, names[:most]))
+
+    @cached_property
+    def uses(self) -> dict[str, tuple[str, ...]]:
+        """The libraries' constants in each of the user's definitions, and in those beneath."""
+        layers = (each.name for each in self.definitions_beneath(self.own_definitions))
+        return {name: c.uses if (c := self.vocabulary.constant(name)) else () for name in layers}
+
+    @cached_property
+    def induction_damping(self) -> float:
+        """A second induction is seldom needed, and an induction hypothesis shows that one was done."""
+        labels = (self.graph[fact.proof.entity].label for fact in self.facts)
+        return WEIGHTS["induction"]["nested"] ** sum(label.startswith("ih") for label in labels)
+
+    @cached_property
+    def generalisable(self) -> list[EntityId]:
+        """The variables of the statement that are data, and on which no other's type depends."""
+        graph = self.graph
+        types = (graph.type_of(local.entity) for local in graph.context)
+        in_types = set(graph.visible(*(t for t in types if t not in graph.facts)))
+        results = ((v, self.telescope(graph.type_of(v)).conclusion) for v in self.variables)
+        data = (v for v, result in results if graph[result].form is not Form.SORT)
+        return [v for v in data if v in self.subterms and v not in in_types]
 
     def for_simp(self, definitions: Iterable[Lemma]) -> tuple[Lemma, ...]:
         """`simp` never stops unfolding a recursion that takes no argument apart."""

@@ -59,7 +59,7 @@ class Renderer:
         raise UnspellableError(operand)
 
     def _part(self, part: Operand, template: str) -> str:
-        if template == "{}" or template.startswith("{}, "):
+        if template == "{}" or template.startswith(("{}, ", "{} generalizing ")):
             return self._operand(part)
         if template == "{} + {}" and isinstance(part, Built) and part.template == "{} * {}":
             return self._operand(part)

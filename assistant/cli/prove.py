@@ -38,6 +38,9 @@ def prove(
     conditional: Annotated[
         bool, typer.Option("--conditional", help="Also use proofs that rest on a sorry or axiom.")
     ] = False,
+    native: Annotated[
+        bool, typer.Option("--native", help="Allow bv_decide and native_decide.")
+    ] = False,
     search: options.SearchName = None,
     srk: options.SrkName = SrkMode.FULL,
     helpers: Annotated[bool, typer.Option(help="Prove helper lemmas for an induction.")] = True,
@@ -61,6 +64,7 @@ def prove(
         model=model,
         memory_gib=memory,
         write_conditional=conditional,
+        native=native,
         steps=steps,
         seed=seed,
         proposer=proposer,

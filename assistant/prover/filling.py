@@ -16,6 +16,7 @@ from assistant.prover.scout import Scout
 from assistant.prover.solver import Solver
 from assistant.search.settings import Settings
 from assistant.sources.context import Imports
+from assistant.sources.native import is_compiler
 from assistant.writing.placement import Placement, placements
 from assistant.writing.script import Script
 from lean_bridge.errors import CancelledError
@@ -165,8 +166,7 @@ class _Filler:
                         attempt.scripts = better
                     break
                 if verdict.objection is None:
-                    is_written = self._file.write_conditional or not verdict.assumptions
-                    if edit := placed.edit if is_written else None:
+                    if edit := placed.edit if self._is_written(verdict) else None:
                         self._accept([edit])
                     attempt.seconds += self._clock() - started
                     return attempt.success(placed.proof, edit, verdict.assumptions)
@@ -177,6 +177,10 @@ class _Filler:
         diagnosis = solver.diagnosis()
         attempt.seconds += self._clock() - started
         return attempt.failure(diagnosis)
+
+    def _is_written(self, verdict: Verdict) -> bool:
+        is_allowed = is_compiler if self._file.settings.native else lambda _: False
+        return self._file.write_conditional or all(map(is_allowed, verdict.assumptions))
 
     def _check(self, edits: list[Edit]) -> list[Verdict]:
         """Verdicts on `edits`. One that spoils a proof accepted earlier is itself refused."""

@@ -69,6 +69,7 @@ class Prover:
         model: str | os.PathLike[str] | None = None,
         helpers: bool = True,
         notify: Notify = lambda _: None,
+        native: bool = False,
         device: str = "cpu",
         idle_seconds: float | None = None,
         threads: int | None = None,
@@ -101,6 +102,7 @@ class Prover:
             brain=ranker_for(model, notify, device),
             language_model=LanguageModel(proposer, notify) if proposer else None,
             helpers=helpers,
+            native=native,
             cores=Cores(threads or system.core_count()),
         )
         self.notify = notify

@@ -1,12 +1,16 @@
 """From one hole, which may stand for several goals, to scripts for it."""
 
+import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from assistant.actions.goal import Goal
+from assistant.prover.calls import Calls
 from assistant.search.settings import Settings
 from assistant.search.solve import Effort, Proved, Refuted, Search
 from assistant.sources.context import Imports
 from assistant.srk.kernel import Kernel, SrkMode
+from assistant.srk.programs import WP_RULE, has_loop
 from assistant.writing.script import Script
 from assistant.writing.tidy import closes
 from lean_bridge.errors import RequestError, WorkerLostError
@@ -72,7 +76,16 @@ class Solver:
                 return _why_not_refuted(hole)
         except (RequestError, WorkerLostError):
             return None
-        return degeneracy(srk, hole.states[0])
+        return degeneracy(srk, hole.states[0]) or self._missing_import()
+
+    def _missing_import(self) -> str | None:
+        if (graph := self._hole.states[0].graph) is None:
+            return None
+        with contextlib.suppress(RequestError, WorkerLostError):
+            goal = Goal(graph, self._imports.vocabulary(self._hole.states[0]))
+            if has_loop(goal) and not goal.constant(WP_RULE):
+                return "to prove things about a loop, Mathesis needs `import Std.Tactic.Do`"
+        return None
 
     def _for_guesses(self) -> Iterator[list[Script]]:
         """Lean takes the first measure for which the script works, so any guess will do."""
@@ -101,13 +114,18 @@ class Solver:
         budget = self._settings.budget(goal, self._remaining)
         reused = (s for s in earlier if closes(goal, s.text(), budget.within(_REUSE_SECONDS)))
         script = next(reused, None)
-        outcome = Proved(script) if script else self._search.solve(goal, budget)
+        calls = Calls(goal, self._hole.calls)
+        outcome = Proved(script) if script else self._search.solve(calls.goal, budget)
         self._remaining -= budget.spent()
         if isinstance(outcome, Proved):
             self.crossover |= outcome.crossover
-            return outcome.script
+            return calls.around(outcome.script)
         if isinstance(outcome, Refuted):
-            self.counterexample = outcome.counterexample
+            # Only the hole's own goal knows all that binds a counterexample.
+            is_own = calls.goal is goal
+            self.counterexample = (
+                outcome.counterexample if is_own else self._srk().counterexample(goal, quickly=False)
+            )
         else:
             self.objection = outcome.objection or self.objection
         return None

@@ -30,6 +30,7 @@ class Settings:
     brain: Ranker | None = None
     language_model: LanguageModel | None = None
     helpers: bool = True  # whether the default search may prove helper lemmas
+    native: bool = False  # whether a proof may trust Lean's compiler
     cores: Cores = field(default_factory=Cores, compare=False)
     observe: Callable[[Tree, Context], None] | None = None  # is shown each finished tree search
 
@@ -50,6 +51,7 @@ class Settings:
     def context(self, goal: State, imports: Imports, budget: Budget | None = None) -> Context:
         vocabulary, budget = imports.vocabulary(goal), budget or self.budget(goal)
         world, srk = LeanWorld(budget.clock, vocabulary), Kernel(vocabulary, self.srk, budget)
+        models = self.brain, self.language_model
         return Context(
-            world, imports.library, srk, budget.seconds, self.brain, self.language_model, self.seed
+            world, imports.library, srk, budget.seconds, *models, self.seed, allows_native=self.native
         )

@@ -14,6 +14,8 @@ from assistant.writing.tidy import Tidier, UntidyError, tidying_budget
 from lean_bridge.errors import RequestError, WorkerLostError
 from lean_bridge.workers.state import State
 
+_NEEDS_NATIVE = "`bv_decide` proves it, but that trusts Lean's compiler; `--native` allows it"
+
 
 @dataclass(frozen=True)
 class Proved:
@@ -59,6 +61,7 @@ class Search:
                 created, context.world.banned = context.world.created, self._banned[goal]
                 context.text_above = self._text_above
                 if (proof := self._find(goal, budget, context)) is None:
+                    objection = _NEEDS_NATIVE if context.needs_native else objection
                     values = context.srk.counterexamples.get(goal)
                     return Unknown(objection) if values is None else Refuted(values)
                 closing = (part for part in proof.parts() if not part.children)

@@ -64,6 +64,8 @@ class Context:
     proposer_seconds: float = 0.0
     uses_brain: bool = False  # Search does without it until lemmas are first wanted.
     favoured_goals: int = 0  # how many more goals weigh the engines higher
+    allows_native: bool = False
+    needs_native: bool = False  # `bv_decide` is not allowed, and has proved the goal.
     outcomes: "Outcomes | None" = None  # once the Brain has judged an action
 
     def __post_init__(self) -> None:

@@ -28,6 +28,8 @@ SOURCES: tuple[str, ...] = (
     "assistant.sources.chains:propose",
     "assistant.sources.engines:propose",
     "assistant.sources.engines:refute",
+    "assistant.sources.testing:prune",
+    "assistant.sources.native:propose",
     "assistant.sources.derivations:propose",
     "assistant.sources.language_model:propose",
 )

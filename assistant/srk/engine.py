@@ -36,6 +36,10 @@ class Query:
             raise DeclinedError("out of time")
         return seconds
 
+    def millis(self, share: float = 1.0) -> int:
+        """A share of what remains, for work that Lean bounds by its own clock."""
+        return self.budget.clock.attempt("", share * self.remaining()).millis
+
     def within(self, seconds: float) -> "Query":
         return replace(self, budget=self.budget.within(seconds))
 

@@ -12,6 +12,8 @@ ENGINES = {
     "cone": "assistant.srk.cone:ENGINE",
     "discrete": "assistant.srk.arithmetic:DISCRETE",
     "symbolic": "assistant.srk.arithmetic:SYMBOLIC",
+    "invariants": "assistant.srk.programs:INVARIANTS",
+    "inference": "assistant.srk.programs:INFERENCE",
     "models": "assistant.srk.models:ENGINE",
 }
 

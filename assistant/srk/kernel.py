@@ -23,9 +23,11 @@ T = TypeVar("T")
 W = WEIGHTS["engines"]
 
 _PRUNING_SECONDS, _DIAGNOSIS_SECONDS = 0.02, 2.0
+_TEST_SECONDS = 0.06
 _CONSISTENCY_SECONDS, _VACUITY_SECONDS = 0.05, 0.5
 _REFUTE = lazy("assistant.srk.models.refutation:refute")
 _HAS_COUNTERMODEL = lazy("assistant.srk.models.pruning:has_countermodel")
+_FAILS_A_TEST = lazy("assistant.srk.programs.testing:fails_a_test")
 _LOOKS_CONTRADICTORY = lazy("assistant.srk.models.pruning:hypotheses_look_contradictory")
 _MISSING_CONDITION = lazy("assistant.srk.geometry.degeneracy:missing_condition")
 
@@ -117,6 +119,10 @@ class Kernel:
         """By exact evaluation. Lean is not asked, so this only prunes."""
         prunes = self.mode is SrkMode.FULL
         return prunes and bool(self._run(_HAS_COUNTERMODEL, state, _PRUNING_SECONDS))
+
+    def fails_a_test(self, state: State) -> bool:
+        """As `is_false`, for a goal about programs. It takes longer, since Lean runs them."""
+        return self.mode is SrkMode.FULL and bool(self._run(_FAILS_A_TEST, state, _TEST_SECONDS))
 
     def is_vacuous(self, state: State) -> bool:
         """Whether Lean proves `False` from the hypotheses, when that is not what was asked."""

@@ -58,7 +58,8 @@ def _fewer_alternatives(tactic: str) -> Iterator[str]:
 def _fewer_arguments(tactic: str) -> Iterator[str]:
     lines = tactic.split("\n")
     for number, line in enumerate(lines):
-        parts = split_list(line) if line[:1] != " " else None  # A lemma's own proof is left alone.
+        # A lemma's own proof is left alone, unless it is an induction with the user's definitions.
+        parts = split_list(line) if line[:1] != " " or "induction " in line else None
         if parts and _OPTIONAL_ARGUMENTS.search(parts[0]):
             before, items, after = parts
             choices = [items[:i] + items[i + 1 :] for i in reversed(range(len(items)))]
@@ -79,7 +80,7 @@ def _plain_sequences(tactic: str) -> Iterator[str]:
 def _fewer_facts(tactic: str) -> Iterator[str]:
     lines = tactic.split("\n")
     for number in reversed(range(len(lines) if len(lines) > 1 else 0)):
-        if lines[number].startswith("clear "):
+        if lines[number].startswith("clear ") or lines[number].endswith(" in"):
             yield "\n".join(lines[:number] + lines[number + 1 :])
         elif fact := _FACT.match(lines[number]):
             place = re.compile(rf"( at [^;|()]*?)(?<= ){re.escape(fact[1])}( |$)")

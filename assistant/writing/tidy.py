@@ -12,6 +12,7 @@ from dataclasses import replace
 from functools import partial
 
 from assistant.actions.proof import Proof
+from assistant.algebra.printing import indented
 from assistant.budget import Budget, Clock, StepClock
 from assistant.writing.pruning import pruned, without_linter_warnings, without_unused_names
 from assistant.writing.script import Case, Script, renaming
@@ -45,7 +46,9 @@ def tidying_budget(search: Budget) -> Budget:
     return Budget(min(seconds, max(search.left(), _LATE_SECONDS)), Clock(search.clock.now))
 
 
-def closes(state: State, tactic: str, budget: Budget, allowed: Set[str] = frozenset()) -> bool:
+def closes(
+    state: State, tactic: str, budget: Budget, allowed: Set[str] | None = frozenset()
+) -> bool:
     """Whether it proves the goal in time, and leans on no sorry or axiom but those `allowed`."""
     if (seconds := budget.left()) <= 0:
         return False
@@ -54,7 +57,7 @@ def closes(state: State, tactic: str, budget: Budget, allowed: Set[str] = frozen
     if not isinstance(result, Progress):
         return False
     state.free(result.states)
-    return not result.states and allowed >= set(result.assumptions)
+    return not result.states and (allowed is None or allowed >= set(result.assumptions))
 
 
 class Tidier:
@@ -209,6 +212,10 @@ def _shortenings(script: Script) -> Iterator[Script]:
 
 
 def _stylings(script: Script) -> Iterator[Script]:
+    if script.tactic.endswith(" := ?_") and len(script.cases) == 2:
+        use, lemma = script.cases
+        proof = indented(renaming(_used_names(lemma.names, lemma.script)) + lemma.script.lines())
+        yield Script("\n".join([script.tactic.removesuffix("?_") + "by", *proof]), (use,))
     cases = tuple(replace(c, names=_used_names(c.names, c.script)) for c in script.cases)
     if cases and HAS_ALTERNATIVES.match(script.tactic) and all(case.tag for case in cases):
         yield replace(script, cases=cases, structured=True)

@@ -214,6 +214,16 @@ def addInstances (old new : Meta.Cache) : Meta.Cache := by
       if all.synthInstance.contains key then all else { all with synthInstance := all.synthInstance.insert key found }
   | exact new
 
+/-! ## Running code. A `module` file lets only `meta` code run, unless it is told otherwise. -/
+
+unsafe def evalConstant (α : Type) (env : Environment) (name : Name) : Except String α :=
+  env.evalConst α {} name (checkMeta := false)
+
+unsafe def evalTerm (α : Type) (term : Expr) : MetaM α := by
+  first
+  | exact Meta.evalExprCore α term (fun _ => pure ()) .unsafe (checkMeta := false)
+  | exact Meta.evalExprCore α term (fun _ => pure ()) .unsafe -- 4.24
+
 /-! ## Lean's hook for choosing lemmas -/
 
 abbrev Selector : Type := by

@@ -117,6 +117,8 @@ structure Hole where
   guesses : Array (Array Branch) := #[]
   hidden : Array Variable := #[]
   leftOut : Array Variable := #[]
+  /-- The hypotheses of the goal that are calls of its own theorem: each name, and its term. -/
+  calls : Array (String × String) := #[]
   deriving ToJson
 
 structure CommandReport where
@@ -149,6 +151,8 @@ structure Constant where
   constructors : Array (String × Nat) := #[]
   /-- For a definition of the user's, the others of theirs that its body mentions. -/
   mentions : Array String := #[]
+  /-- The libraries' constants in that body. -/
+  uses : Array String := #[]
   /-- `Quot` or `Quotient`, for a type that is defined as one. -/
   quotient : Option String := none
   /-- For a lemma that gives the forms of an element, an `obtain` pattern with new names in braces. -/
@@ -216,6 +220,65 @@ structure GoalPatterns where
   constants : Array String
   declaration : String
   sketch : Sketch
+  deriving ToJson
+
+/-- See `Mathesis.Program.Falsify`. -/
+structure Counterexample where
+  /-- Each as `x = 1`. -/
+  values : Array String
+  sketch : String
+  /-- Whether no quantifier had to be judged by samples. -/
+  isCertain : Bool
+  deriving ToJson
+
+structure Trial where
+  /-- How many inputs met the hypotheses and the conclusion. -/
+  passed : Nat
+  counterexamples : Array Counterexample
+  deriving ToJson
+
+/-- A state of a recursion. -/
+structure Row where
+  caller : Option Nat
+  /-- Whether the program comes to it by itself. -/
+  isReached : Bool
+  /-- Whether the statement holds of what the recursion gives from there. -/
+  isGood : Bool
+  deriving ToJson
+
+structure Feature where
+  text : String
+  type : String
+  /-- The constant at the head of its type, or `Prop`. -/
+  kind : String
+  /-- Whether it mentions the state, and the recursion's value there. -/
+  isState : Bool
+  isResult : Bool
+  /-- One for each row. A value that is no number, truth value or list is given as its identity. -/
+  values : Array Json := #[]
+  deriving ToJson
+
+/-- See `Mathesis.Program.Recursion` and `Mathesis.Program.Observe`. -/
+structure Observation where
+  kind : String
+  subject : String
+  function : String
+  application : String
+  state : Array Variable
+  /-- The locals that count as part of the statement. -/
+  reverted : Array String
+  /-- A list that is taken apart, and the names of its two parts. -/
+  consumed : Option (String × String × String)
+  /-- The statement at the state: of the recursion's value there, or of a loop that ends there. -/
+  claim : String
+  /-- A name for the subject, and the statement about it. -/
+  post : String × String
+  returns : Bool
+  breaks : Bool
+  /-- Whether the state is an `MProd`, as `do` made it before 4.32. -/
+  isLegacy : Bool
+  rows : Array Row
+  features : Array Feature
   deriving ToJson
 
 abbrev Span := Nat × Nat
@@ -338,6 +401,9 @@ inductive Request where
   | precedent (state : StateId) (age : Nat) (text : Option String) (millis : Nat)
   | expose (state : StateId)
   | middles (state : StateId) (lemmas : Array String)
+  | test (state : StateId) (millis : Nat)
+  | observe (state : StateId) (millis : Nat)
+  | derive (state : StateId) (closers : Array String) (millis : Nat)
   | signatures (state : Option StateId) (names : Array String)
   | warmLibrarySearch (state : StateId)
   | trace (millis : Nat)

@@ -1,11 +1,15 @@
 module
 public import Mathesis.Source.Draft
+import Mathesis.Deadline
 import Mathesis.Graph.Decode
 import Mathesis.Graph.Encode
 import Mathesis.Precedent.Replay
 import Mathesis.Premise.Citations
 import Mathesis.Premise.Extract
 import Mathesis.Premise.Signature
+import Mathesis.Program.Derive
+import Mathesis.Program.Falsify
+import Mathesis.Program.Observe
 import Mathesis.Proof.Attempt
 import Mathesis.Proof.Branch
 import Mathesis.Proof.Caches
@@ -55,13 +59,25 @@ public def store (session : IO.Ref Session) (entry : Branch × ProofState) : IO 
   return { entry.1 with state := ← save session { entry.2 with caches } }
 
 /-- A counterexample in the lowest universe refutes a statement about all universes. -/
-def negationGoal (goal : MVarId) : MetaM MVarId := do
+def refutable (goal : MVarId) : MetaM Expr := do
   let closed ← claimOf goal
   if closed.numMVars > 0 || closed.expr.hasExprMVar then throwError "a goal with metavariables has no negation"
   if closed.expr.isConstOf ``True then throwError "the goal cannot be called false"
   let levels := (collectLevelParams {} closed.expr).params
-  let statement := closed.expr.instantiateLevelParamsArray levels (levels.map fun _ => .zero)
+  return closed.expr.instantiateLevelParamsArray levels (levels.map fun _ => .zero)
+
+def negationGoal (goal : MVarId) : MetaM MVarId := do
+  let statement ← refutable goal
   withLCtx {} {} do return (← mkFreshExprSyntheticOpaqueMVar (mkNot statement)).mvarId!
+
+/-- `action` is told when it is late, and gives what it has. Lean stops it if it takes twice as long. -/
+def ProofState.runWithin {α : Type} (state : ProofState) (millis : Nat) (action : BaseIO Bool → TermElabM α) : IO α := do
+  let (deadline, isInterrupted) := ((← IO.monoMsNow) + millis, ← interruption)
+  let isLate : BaseIO Bool := return (← IO.monoMsNow) ≥ deadline || (← isInterrupted)
+  let (result, _) ← withDeadline (2 * millis) fun cancel => state.snapshot.run (state.goal.withContext (action isLate)) cancel
+  match result with
+  | .ok found => return found
+  | .error exception => throw <| .userError (← exception.toMessageData.toString)
 
 def moduleFiles (imported : Compat.Imported) : IO (Array Module) :=
   (imported.env.header.modules.zip imported.env.header.moduleData).mapM fun (entry, data) => do
@@ -164,6 +180,15 @@ public def handle : Handler := fun session reply request => do
   | .middles id lemmas =>
     let state ← stateAt id
     answer (← state.runIO (middles state.goal (lemmas.map (·.toName))))
+  | .test id millis =>
+    let state ← stateAt id
+    answer (← state.runWithin millis fun isLate => do (unsafe falsify) (← refutable state.goal) isLate)
+  | .observe id millis =>
+    let state ← stateAt id
+    answer (← state.runWithin millis fun isLate => (unsafe observe) state.goal isLate)
+  | .derive id closers millis =>
+    let state ← stateAt id
+    answer (← state.runWithin millis (derive state.goal closers))
   | .patterns id =>
     let state ← stateAt id
     answer (← state.runIO (goalPatterns state.goal))

@@ -150,6 +150,22 @@ class State:
         """For chains of two steps to the target: the fact that suggests one, and its steps."""
         return list(self._ask("middles", {"lemmas": lemmas}, list[protocol.Chain]))
 
+    def test(self, millis: int) -> protocol.Trial:
+        """Runs the statement that `negated` denies on small inputs."""
+        trial: protocol.Trial = self._run_code("test", {}, protocol.Trial, millis)
+        return trial
+
+    def observe(self, millis: int) -> protocol.Observation | None:
+        """The runs of the goal's loop, fold or recursive call, if it has one."""
+        found: protocol.Observation | None
+        found = self._run_code("observe", {}, protocol.Observation | None, millis)
+        return found
+
+    def derive(self, closers: Sequence[str], millis: int) -> str | None:
+        """Steps that build a derivation of the target. `closers` are tried on other premises."""
+        steps: str | None = self._run_code("derive", {"closers": closers}, str | None, millis)
+        return steps
+
     def warm_library_search(self) -> None:
         """`exact?` cannot be cancelled while it builds its index, so that is done off the clock."""
         self._revive()
@@ -221,6 +237,11 @@ class State:
             return self.worker.receive(reply, seconds)
         self._send(request, fields)
         return self.worker.receive(reply, seconds)
+
+    def _run_code(self, request: str, fields: dict[str, Any], reply: Any, millis: int) -> Any:
+        """It is not asked twice, since the user's program may be what brought the worker down."""
+        self._send(request, fields | {"millis": millis})
+        return self.worker.receive(reply, 2 * millis / 1000 + GRACE_SECONDS)
 
     def _receive_outcome(self, attempt: Attempt) -> protocol.Success | Failure:
         seconds = attempt.millis / 1000 + GRACE_SECONDS

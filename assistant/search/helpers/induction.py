@@ -20,6 +20,7 @@ from assistant.search.puct import Puct
 from assistant.search.settings import Tree
 from assistant.sources.proposal import Proposal
 from assistant.sources.rules.induction import inductions, unblocking_cases
+from assistant.sources.rules.predicates import rule_inductions
 from lean_bridge.workers.state import State
 
 _INDUCTIONS = ("induction", "induction_generalizing", "fun_induction")
@@ -97,8 +98,9 @@ class InductionSearch:
     def _policy(self, state: State, is_root: bool) -> list[Proposal[Action]]:
         goal = Goal(state.graphs[0], self._theory.environment.vocabulary)
         by_subject: dict[Operand, Action] = {}
-        for candidate in inductions(goal) if is_root else unblocking_cases(goal):
-            if not is_root or candidate.action.name in _INDUCTIONS:
+        found = [*rule_inductions(goal), *inductions(goal)] if is_root else unblocking_cases(goal)
+        for candidate in found:
+            if not is_root or (candidate.action.name in _INDUCTIONS and not candidate.action.then):
                 by_subject.setdefault(candidate.action.operands[0], candidate.action)
         closers, splits = self._closers(state), list(by_subject.values())[:_MAX_INDUCTIONS]
         # The weights fall steeply, so that each action is seen through before the next.

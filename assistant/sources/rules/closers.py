@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from assistant.actions.action import EVERYWHERE, Action, Lemma, act
+from assistant.actions.action import EVERYWHERE, Action, Lemma, Text, act
 from assistant.actions.goal import INTEGERS, NUMBERS, ORDERS, Goal
 from assistant.premises.origin import is_own
 from assistant.sources.candidate import Candidate, closer
@@ -50,6 +50,10 @@ def unfolding_grind(goal: Goal) -> Action:
     )
 
 
+def grind_with_own(goal: Goal) -> Action:
+    return act("grind", goal.definitions_beneath(goal.own_definitions) + _own_predicates(goal))
+
+
 def general_closers(goal: Goal) -> Iterator[Candidate]:
     graph = goal.graph
     head = graph.head(goal.target)
@@ -71,6 +75,8 @@ def general_closers(goal: Goal) -> Iterator[Candidate]:
     if is_closed(goal):
         yield closer(act("decide"), W["decide"])
         yield closer(act("decide_kernel"), W["decide_kernel"])
+        if own:
+            yield closer(act("proposed", Text("decide_cbv")), W["decide_cbv"])
     yield closer(act("simp", goal.for_simp(own)), W["simp"], follow=W["simp_follow"])
     predicates = _own_predicates(goal)
     yield closer(act("grind"), W["grind_without_own"] if own or predicates else W["grind"])
@@ -81,7 +87,7 @@ def general_closers(goal: Goal) -> Iterator[Candidate]:
     if any(goal.graph.is_proposition(e) and Lemma(graph.head(e)) in own for e in goal.subterms):
         yield closer(unfolding_grind(goal), W["unfolding_grind"])
     if (layered := goal.definitions_beneath(own)) != own:
-        yield closer(act("grind", layered + predicates), W["grind_with_layers"])
+        yield closer(grind_with_own(goal), W["grind_with_layers"])
         yield closer(
             act("simp_all", goal.for_simp(layered)),
             W["simp_all_layers"],

@@ -1,4 +1,4 @@
-"""Induction and case analysis on data and on inductive predicates.
+"""Induction and case analysis on data.
 
 What to induct on is read off the patterns of the goal's functions. The lemma prover uses only
 `inductions` and `unblocking_cases`, which follow those patterns.
@@ -7,27 +7,22 @@ What to induct on is read off the patterns of the goal's functions. The lemma pr
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from assistant.actions.action import Pointer, act
+from assistant.actions.action import Action, Built, Lemma, Pointer, act
 from assistant.actions.goal import INTEGERS, ORDERS, Goal
 from assistant.premises.origin import is_own
 from assistant.sources.candidate import Candidate, closer, step
-from assistant.sources.rules.closers import finishers
+from assistant.sources.rules.closers import finishers, grind_with_own
 from assistant.weights import WEIGHTS
 from lean_bridge.hypergraph.graph import EntityId, Form
 
 W = WEIGHTS["induction"]
 _RECURSIVE_NOTIONS = {"Finset.range", "Finset.Icc", "Nat.factorial", "Nat.choose", "Nat.fib"}
-_LOGIC = {"And", "Or", "Exists", "Eq", "Iff", "True", "False"}
-_MAX_SUBJECTS = 2
+_MAX_SUBJECTS, _MAX_CALLS = 2, 3
 
 
 def inductions(goal: Goal) -> Iterator[Candidate]:
     """Those that follow the recursion in the goal, the most promising first."""
-    damping = _damping(goal)
-    for fact in goal.facts:
-        constant = goal.constant(goal.graph.head(fact.statement))
-        if constant and constant.kind == "inductive" and constant.recursive:
-            yield step(act("induction", fact.proof), W["induction_on_proof"] * damping)
+    damping = goal.induction_damping
     for variable, share in _subjects(goal).items():
         yield from _on_data(goal, variable, W["under_recursion"] * share * damping)
     yield from (c for c, is_structural in _on_definitions(goal) if not is_structural)
@@ -58,22 +53,20 @@ def other_splits(goal: Goal) -> Iterator[Candidate]:
         if constant.recursive and variable not in subjects:
             kind = "on_nat" if name == "Nat" else "on_data"
             weight = W[kind if variable in goal.in_target else "not_in_target"]
-            yield from _on_data(goal, variable, weight * _damping(goal))
+            yield from _on_data(goal, variable, weight * goal.induction_damping)
         elif name == "Fin":
             yield step(act("fin_cases", Pointer(variable)), W["fin_cases"])
         elif not constant.recursive and name not in ("Int", "Rat", "Real", "Complex", "Finset"):
             yield step(act("cases", Pointer(variable)), W["cases"])
-    for fact in goal.facts:
-        constant = goal.constant(head := goal.graph.head(fact.statement))
-        if constant and constant.kind == "inductive" and head not in _LOGIC:
-            yield step(act("cases", fact.proof), W["cases_on_proof"])
     yield from (c for c, is_structural in _on_definitions(goal) if is_structural)
 
 
-def _damping(goal: Goal) -> float:
-    """A second induction is seldom needed, and an induction hypothesis shows that one was done."""
-    labels = (goal.graph[fact.proof.entity].label for fact in goal.facts)
-    return W["nested"] ** sum(label.startswith("ih") for label in labels)
+def closing_inductions(goal: Goal) -> Iterator[Candidate]:
+    """The likeliest splits with `grind` on each case, which is many a whole proof about programs."""
+    if goal.own_definitions:
+        splits = [*inductions(goal), *(candidate for candidate, _ in _on_definitions(goal))]
+        for split in sorted(splits, key=lambda split: -split.weight)[:_MAX_CALLS]:
+            yield closer(split.action.followed_by(grind_with_own(goal)), W["and_close"] * split.weight)
 
 
 def _subjects(goal: Goal) -> dict[EntityId, float]:
@@ -127,13 +120,37 @@ def _alike(goal: Goal, terms: Iterable[EntityId], other: EntityId) -> list[Entit
 
 def _on_definitions(goal: Goal) -> Iterator[tuple[Candidate, bool]]:
     """Each with whether a plain `induction` or `cases` would give the same cases."""
+    graph = goal.graph
     for definition in goal.own_definitions:
         constant = goal.constant(definition.name)
-        if constant and definition.name in goal.target_heads:
-            operator = "fun_induction" if constant.recursive else "fun_cases"
-            candidate = step(act(operator, definition), W[operator] * _damping(goal))
-            rows = goal.vocabulary.patterns(definition.name) if constant.recursive else [(1,)]
-            yield candidate, set(map(sum, rows)) == {1}
+        named = (term for term in goal.subterms if graph.head(term) == definition.name)
+        calls = [term for term in named if not graph.free_bound[term]]
+        if not (constant and calls):
+            continue
+        operator = "fun_induction" if constant.recursive else "fun_cases"
+        rows = goal.vocabulary.patterns(definition.name) if constant.recursive else [(1,)]
+        for call in calls[:_MAX_CALLS]:
+            weight = W[operator] * goal.induction_damping
+            weight *= 1.0 if call in goal.in_target else W["call_in_hypothesis"]
+            for action, share in _on_call(goal, operator, call, is_alone=len(calls) == 1):
+                yield step(action, weight * share), set(map(sum, rows)) == {1}
+
+
+def _on_call(
+    goal: Goal, operator: str, call: EntityId, is_alone: bool
+) -> Iterator[tuple[Action, float]]:
+    """Lean forgets what an argument was, unless it is a variable."""
+    graph = goal.graph
+    arguments = [a for a in graph.arguments(call) if not graph.is_proof(a)]
+    if not any(map(goal.is_variable, arguments)):
+        return
+    share = W["other_argument"] ** sum(not goal.is_variable(a) for a in arguments)
+    subject = Lemma(graph.head(call)) if is_alone else Built("{}", (Pointer(call),))
+    yield act(operator, subject), share
+    others = [graph[v].label for v in goal.generalisable if v not in graph.visible(call)]
+    if others and operator == "fun_induction":
+        general = Built(f"{{}} generalizing {' '.join(others)}", (Pointer(call),))
+        yield act(operator, general), W["generalizing_share"] * share
 
 
 def _on_data(goal: Goal, variable: EntityId, weight: float) -> Iterator[Candidate]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from assistant.actions.action import EVERYWHERE, TARGET, Operand, act, backwards
+from assistant.actions.action import EVERYWHERE, TARGET, Operand, Text, act, backwards
 from assistant.actions.goal import FIELDS, NUMBERS, Fact, Goal
 from assistant.sources.candidate import Candidate, closer, safe, step
 from assistant.sources.rules.unfoldings import standard_unfoldings
@@ -11,6 +11,7 @@ from lean_bridge.hypergraph.graph import EntityId, Form
 
 W = WEIGHTS["rewriting"]
 _CASTS = {"Nat.cast", "Int.cast", "Rat.cast", "Complex.ofReal", "NNReal.toReal"}
+_FOLDS = {"Array.foldl": "← Array.foldl_toList", "String.foldl": "String.foldl_eq_foldl_toList"}
 _DIVISIONS = {"HDiv.hDiv", "Inv.inv"}
 
 
@@ -90,6 +91,24 @@ def unfoldings(goal: Goal) -> Iterator[Candidate]:
     for fact in goal.facts:
         if graph.head(fact.statement) == "Not":
             yield step(act("push_not", fact.proof), W["push_not"])
+
+
+def wrappers(goal: Goal) -> Iterator[Candidate]:
+    """Brings a recursion or a fold into view, where induction and the engines can reach it."""
+
+    def recurs(name: str) -> bool:
+        return bool((constant := goal.constant(name)) and constant.recursive)
+
+    for definition in goal.own_definitions:
+        constant, uses = goal.constant(definition.name), goal.uses[definition.name]
+        if not constant or constant.recursive:
+            continue
+        if any(map(recurs, constant.mentions)) or not {"List.foldl", *_FOLDS}.isdisjoint(uses):
+            facts = [f.proof for f in goal.facts if definition.name in goal.heads_in(f.statement)]
+            place = TARGET if not facts else EVERYWHERE
+            yield step(act("unfold", definition, place), W["wrapper"] * goal.induction_damping)
+    for fold in goal.heads & _FOLDS.keys():
+        yield step(act("simp_only", (Text(_FOLDS[fold]),), EVERYWHERE), W["list_fold"])
 
 
 def normal_forms(goal: Goal) -> Iterator[Candidate]:

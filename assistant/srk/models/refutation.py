@@ -15,6 +15,7 @@ from assistant.srk.models.constraints import Constraints, Definition
 from assistant.srk.models.countermodel import Countermodel, is_proof, negated
 from assistant.srk.models.finder import ModelFinder
 from assistant.srk.models.statement import STAND_INS, Binder, Role, Statement
+from assistant.srk.programs import testing
 from lean_bridge.errors import RequestError, WorkerLostError
 from lean_bridge.hypergraph.graph import Entity, EntityId, Form, Local
 from lean_bridge.protocol import Failure
@@ -34,9 +35,14 @@ _Verdict = tuple[Point, str, Progress | Failure]  # with the proof that Lean was
 
 def refute(query: Query) -> Refutation | None:
     with contextlib.suppress(DeclinedError), negated(query) as (negation, statement):
-        candidates = _Candidates(negation, statement)
-        for point, proof, result in candidates.verdicts():
-            if is_proof(result):
+        candidates = None
+        with contextlib.suppress(DeclinedError):
+            candidates = _Candidates(negation, statement)
+        if not (candidates and candidates.is_complete):
+            with contextlib.suppress(DeclinedError, RequestError):
+                return testing.refute(query, negation)
+        for point, proof, result in candidates.verdicts() if candidates else ():
+            if candidates and is_proof(result):
                 return Refutation(candidates.description(point), proof)
     return None
 
@@ -46,6 +52,7 @@ class _Candidates:
         self._negation, self._statement = negation, statement
         self._constraints = Constraints.of_hypotheses(statement, lenient=True)
         self._constraints.require(statement.conclusion, False)
+        self.is_complete = self._constraints.is_complete
         self._finder, self._checks = ModelFinder(self._constraints), Checks(statement)
 
     def verdicts(self) -> Iterator[_Verdict]:

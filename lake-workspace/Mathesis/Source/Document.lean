@@ -6,6 +6,7 @@ public import Mathesis.Proof.State
 public import Mathesis.Source.Scope
 import Mathesis.Deadline
 import Mathesis.Proof.Branch
+import Mathesis.Source.Calls
 import Mathesis.Source.Capture
 import Mathesis.Source.Skim
 import Mathesis.Source.Syntax
@@ -92,6 +93,12 @@ public def declaredName (stx : Syntax) (state : Command.State) : Name :=
     else state.scopes.head!.currNamespace ++ name
   | none => .anonymous
 
+/-- Whether it is one declaration, and Lean itself sees to it that its recursion stops. -/
+public def isEndSure (stx : Syntax) : Bool :=
+  let others := [``Parser.Termination.decreasingBy, ``Parser.Command.partial, ``Parser.Command.unsafe,
+    ``Parser.Command.mutual, ``Parser.Term.letRecDecl]
+  (stx.find? (others.contains ·.getKind)).isNone
+
 def signatureHasError (stx : Syntax) (errors : Array Diagnostic) : Bool :=
   let signature := stx.find? fun s => s.isOfKind ``Parser.Command.declSig || s.isOfKind ``Parser.Command.optDeclSig
   (signature.bind Compat.span?).any fun (start, stop) => errors.any fun e => start ≤ e.start && e.start < stop
@@ -106,6 +113,7 @@ structure Elaborated where
   /-- The command's first error. -/
   error : Option String
   badSignature : Bool
+  isEndSure : Bool
   /-- It has the command itself first. -/
   above : List Passed
 
@@ -131,8 +139,9 @@ def holeAt (store : Branch × ProofState → IO Branch) (command : Elaborated) (
   let save (state : ProofState) := do
     let (branch, state) ← state.runIO (mkBranch state.goal)
     store (branch, { state with above })
+  let calls ← if first.isWhole || !command.isEndSure || states.size > 1 then pure #[] else states.flatMapM recursiveCalls
   return { hole with
-    kind := "goal", message := none, unfocused := captures.any (·.unfocused)
+    calls, kind := "goal", message := none, unfocused := captures.any (·.unfocused)
     isWhole := roots.all (·.isWhole), hidden := first.hidden, leftOut := first.leftOut
     branches := ← roots.mapM (save ·.state), guesses := ← (guesses.filter (!·.isEmpty)).mapM (·.mapM save) }
 
@@ -187,7 +196,7 @@ public def Document.next (document : Document) (store : Branch × ProofState →
     env := state.env, name, captures, guesses
     contexts := if captures.isEmpty then #[] else contextsIn trees
     error := (diagnostics.find? (start ≤ ·.start)).map (·.message)
-    badSignature := signatureHasError stx diagnostics
+    badSignature := signatureHasError stx diagnostics, isEndSure := isEndSure stx
     above := { input, before := before.state, stx } :: before.above }
   let mut holes ← sites.mapM (holeAt store command)
   if before.parser.recovering || !parseErrors.isEmpty then

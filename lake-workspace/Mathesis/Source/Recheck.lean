@@ -31,18 +31,21 @@ partial def nodesWithin (span : Nat × Nat) (context : Option ContextInfo) :
     | some context, true => #[(context, info)]
     | _, _ => children.toArray.flatMap (nodesWithin span (info.updateContext? context))
 
-/-- A goal in a recursive definition may mention its calls, so a proof may too. Lean checks that they end. -/
-def withRecursiveCalls {α : Type} (action : MetaM α) : MetaM α := do
+/--
+A goal in a recursive definition may mention its calls, so a proof may too. Lean checks that they end.
+A theorem may call itself only if that check is Lean's own, since a `decreasing_by` may have a `sorry`.
+-/
+def withRecursiveCalls {α : Type} (isEndSure : Bool) (action : MetaM α) : MetaM α := do
   let mut context ← getLCtx
   for decl in ← getLCtx do
-    if decl.isAuxDecl && !(← isProp decl.type) then context := context.setKind decl.fvarId .default
+    if decl.isAuxDecl && (isEndSure || !(← isProp decl.type)) then context := context.setKind decl.fvarId .default
   withLCtx context (← getLocalInstances) action
 
 /-- Certifies the term for each time that Lean ran the inserted text. -/
-def certifyNodes (auditor : Auditor) (hasErrors : Bool) (nodes : Array (ContextInfo × Info)) : IO (Array String) := do
+def certifyNodes (auditor : Auditor) (hasErrors isEndSure : Bool) (nodes : Array (ContextInfo × Info)) : IO (Array String) := do
   let some (_, first) := nodes[0]? | throw <| .userError "Lean does not reach the inserted text"
   let certify (statement proof : Expr) : MetaM (Array String) :=
-    if hasErrors then auditor.certify statement proof else withRecursiveCalls (auditor.certify statement proof)
+    if hasErrors then auditor.certify statement proof else withRecursiveCalls isEndSure (auditor.certify statement proof)
   let startOf (info : Info) := (Compat.span? info.stx).map (·.1)
   let runs := nodes.toList.splitBy fun _ (_, next) => startOf next != startOf first
   runs.toArray.flatMapM fun run => do
@@ -89,7 +92,7 @@ public def Document.check (document : Document) (edits : Array Edit) (millis : N
     unless endsInPlace do return { objection := "the inserted text changes where the command ends" }
     unless keepsStatements do return { objection := "the proof adds an argument to its declaration" }
     let nodes := trees.flatMap (nodesWithin span none)
-    try return { assumptions := ← certifyNodes document.auditor (!errors.isEmpty) nodes, isCostly := isCostly used nodes }
+    try return { assumptions := ← certifyNodes document.auditor (!errors.isEmpty) (isEndSure stx) nodes, isCostly := isCostly used nodes }
     catch error => return { objection := toString error }
   return (verdicts, before.past input stx document.after.parser state)
 

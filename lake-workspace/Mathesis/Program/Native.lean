@@ -1,0 +1,39 @@
+module
+public import Lean
+import Mathesis.Compat
+
+/-!
+Constants as closures over Lean's own runtime objects. A constant that has no code of its own, such
+as a constructor or a matcher, gets a wrapper, so only the compiler knows how values are laid out.
+-/
+
+open Lean Meta
+namespace Mathesis
+
+/-- A boxed object of any type. Types and proofs are all `erased`. -/
+public abbrev Value := NonScalar
+
+@[noinline] public unsafe def toValue {α : Type} (a : α) : Value := unsafeCast a
+
+@[noinline] public unsafe def ofValue {α : Type} (value : Value) : α := unsafeCast value
+
+public unsafe def erased : Value := toValue ()
+
+@[noinline] public unsafe def applyValue (function argument : Value) : Value :=
+  (ofValue function : Value → Value) argument
+
+/-- Each with its declaration, since an edit may give the name to another. -/
+initialize natives : IO.Ref (NameMap (ConstantInfo × Value)) ← IO.mkRef {}
+
+public unsafe def nativeValue (name : Name) : MetaM Value := do
+  let info ← getConstInfo name
+  if let some (known, value) := (← natives.get).find? name then
+    if ptrAddrUnsafe known == ptrAddrUnsafe info then return value
+  let value ← match Compat.evalConstant Value (← getEnv) name with
+    | .ok value => pure value
+    | .error _ => withLCtx {} {} do
+      Compat.evalTerm Value (← etaExpand (.const name (info.levelParams.map fun _ => .succ .zero)))
+  natives.modify (·.insert name (info, value))
+  return value
+
+end Mathesis
