@@ -124,9 +124,13 @@ class Constant(Message):
     recursive: bool = False
     constructors: tuple[tuple[str, int], ...] = ()
     mentions: tuple[str, ...] = ()  # the user's definitions in the body of one of theirs
-    uses: tuple[str, ...] = ()  # the libraries' constants in that body
+    uses: tuple[str, ...] = ()  # the libraries' constants in that body, and its matchers
     quotient: Literal["Quot", "Quotient"] | None = None
     forms: str | None = None  # an `obtain` pattern, with its new names in braces
+
+    @property
+    def branches(self) -> bool:
+        return any(use in ("ite", "dite", "cond") or ".match_" in use for use in self.uses)
 
 
 class Module(Message):

@@ -18,6 +18,7 @@ FIELDS = frozenset({"Real", "Rat", "Complex", "NNReal"})
 NUMBERS = INTEGERS | FIELDS
 NONLINEAR = frozenset({"HMul.hMul", "HPow.hPow", "HDiv.hDiv", "Inv.inv", "Real.sqrt", "abs"})
 ORDERS = frozenset({"LE.le", "LT.lt", "GE.ge", "GT.gt"})
+_CONTAINERS = frozenset({"List", "Array", "Vector", "String", "Char", "Option"})
 _MAX_LAYERED, _MAX_INSTANCES = 8, 40
 
 
@@ -86,6 +87,14 @@ class Goal:
             if c and c.kind == "definition" and is_own(c.origin)
         )
 
+    @cached_property
+    def own_predicates(self) -> tuple[Lemma, ...]:
+        """Those that are inductive. `grind` takes such a name to mean the rules."""
+        names = {self.graph.head(e) for e in self.subterms if self.graph.is_proposition(e)}
+        described = ((name, self.constant(name)) for name in sorted(names))
+        own = (n for n, c in described if c and c.kind == "inductive" and is_own(c.origin))
+        return tuple(map(Lemma, own))
+
     def definitions_beneath(self, definitions: Iterable[Lemma]) -> tuple[Lemma, ...]:
         """With those of the user's that they are made of, the outermost first."""
         names = [definition.name for definition in definitions]
@@ -100,6 +109,10 @@ class Goal:
         """The libraries' constants in each of the user's definitions, and in those beneath."""
         layers = (each.name for each in self.definitions_beneath(self.own_definitions))
         return {name: c.uses if (c := self.vocabulary.constant(name)) else () for name in layers}
+
+    @cached_property
+    def is_about_programs(self) -> bool:
+        return any(name in _CONTAINERS or name.startswith("Std.") for name in self.types)
 
     @cached_property
     def induction_damping(self) -> float:
@@ -118,17 +131,7 @@ class Goal:
         return [v for v in data if v in self.subterms and v not in in_types]
 
     def for_simp(self, definitions: Iterable[Lemma]) -> tuple[Lemma, ...]:
-        """`simp` never stops unfolding a recursion that takes no argument apart."""
-
-        def loops(name: str) -> bool:
-            constant = self.vocabulary.constant(name)
-            return bool(
-                constant
-                and constant.recursive
-                and not any(map(any, self.vocabulary.patterns(name)))
-            )
-
-        return tuple(definition for definition in definitions if not loops(definition.name))
+        return tuple(each for each in definitions if not self.vocabulary.loops_in_simp(each.name))
 
     @cached_property
     def has_own_instances(self) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from assistant.actions.action import Action
+from assistant.actions.action import Action, lemmas_in
 from assistant.actions.operators import OPERATORS
 from assistant.algebra.expression import telescope
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
@@ -36,7 +36,15 @@ class Vocabulary:
         self._patterns: dict[str, list[tuple[int, ...]]] = {}
 
     def allows(self, action: Action) -> bool:
+        if action.name.startswith("simp") and any(map(self.loops_in_simp, lemmas_in(action.operands))):
+            return False
         return action.name in self.operators and (action.then is None or self.allows(action.then))
+
+    def loops_in_simp(self, name: str) -> bool:
+        """`simp` never stops unfolding a recursion that takes no argument apart."""
+        constant = self.constant(name)
+        is_recursion = bool(constant and constant.recursive and constant.kind == "definition")
+        return is_recursion and not any(map(any, self.patterns(name)))
 
     def look_up(self, names: Iterable[str]) -> None:
         """Fetches many constants in one request."""

@@ -47,9 +47,13 @@ class Comparison:
         self._totals = {kind: index.postings[kind].rarity(bag).sum() for kind, bag in bags.items()}
         size = self._totals["symbols"] + self._totals["pairs"]
         shared = self._shared["symbols"] + self._shared["pairs"]
-        self._alike = best(shared, 20 * _PER_SIGNAL)
+        # `Std` repeats each lemma for dozens of containers, which would crowd out all others.
+        spoken = [hash_ for c in goal.constants for hash_ in (name_hash(c), namespace_hash(c))]
+        self._is_apt = ~index.is_std
+        self._is_apt[index.is_std] = np.isin(index.traits["namespace"][index.is_std], spoken)
+        self._alike = best(shared * self._is_apt, 20 * _PER_SIGNAL)
         self._likeness = shared / np.sqrt((index.size + 1) * (size + 1))
-        self._named = best(self._shared["words"], 4 * _PER_SIGNAL)
+        self._named = best(self._shared["words"] * self._is_apt, 4 * _PER_SIGNAL)
 
     def fit(self, lemmas: Indices) -> Scores:
         """A lemma gains by each rare symbol that it shares with the goal, and loses by others."""
@@ -76,12 +80,14 @@ class Comparison:
 
     def candidates(self, cited: Hashes) -> Indices:
         index = self.index
-        found = [self.nearest(2 * _PER_SIGNAL), index.find(cited), index.favourites]
+        found = [self.nearest(2 * _PER_SIGNAL), index.find(cited)]
+        found.append(index.favourites[self._is_apt[index.favourites]])
         found.append(self._alike[best(self.fit(self._alike) + 100, _PER_SIGNAL)])
         found.append(self._named[best(self.name_likeness(self._named), _PER_SIGNAL // 2)])
         for lemmas, specificity, _ in self.fits.values():
             fame = np.log1p(index.popularity[0, lemmas])
-            found.append(lemmas[best(self.fit(lemmas) + specificity + fame + 100, _PER_FIT)])
+            scores = (self.fit(lemmas) + specificity + fame + 100) * self._is_apt[lemmas]
+            found.append(lemmas[best(scores, _PER_FIT)])
         if self.is_file:
             found.append(best(index.traits["line"].astype(np.float32) + 1, _PER_SIGNAL))
         return np.unique(np.concatenate(found))

@@ -79,7 +79,7 @@ class Solver:
         return degeneracy(srk, hole.states[0]) or self._missing_import()
 
     def _missing_import(self) -> str | None:
-        if (graph := self._hole.states[0].graph) is None:
+        if (graph := self._hole.states[0].graph) is None or self.counterexample is not None:
             return None
         with contextlib.suppress(RequestError, WorkerLostError):
             goal = Goal(graph, self._imports.vocabulary(self._hole.states[0]))

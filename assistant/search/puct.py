@@ -170,7 +170,7 @@ class Puct(Generic[S, A]):
             best_score = node.value + scale * _rank(node.untried[-1])[1]
         for edge in node.edges:
             if edge.is_live and not (busy and busy >= set(edge.open_children)):
-                weight = edge.weight * edge.prior_factor
+                weight = edge.open_weight * edge.prior_factor
                 score = edge.value + scale * _appeal(weight, edge.effort + SECONDS_PER_GOAL)
                 if score > best_score:
                     best, best_score = edge, score

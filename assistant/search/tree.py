@@ -11,6 +11,8 @@ from typing import Generic
 from assistant.actions.proof import Proof, S, Step
 from assistant.sources.proposal import A, Choice
 
+_SURE_WEIGHT = 1.5
+
 
 @dataclass(eq=False)
 class Node(Generic[S, A]):
@@ -72,6 +74,14 @@ class Edge(Generic[S, A]):
     @property
     def open_children(self) -> list[Node[S, A]]:
         return [child for child in self.children if child.proof is None]
+
+    @property
+    def open_weight(self) -> float:
+        """A low weight is doubt that all the children will fall. Each that has takes its share away."""
+        if self.weight >= _SURE_WEIGHT or len(self.children) < 2:
+            return self.weight
+        share = len(self.open_children) / len(self.children)
+        return float(_SURE_WEIGHT * (self.weight / _SURE_WEIGHT) ** share)
 
     @property
     def value(self) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from assistant.actions.action import Action
@@ -112,8 +113,9 @@ class Context:
         likely = {hit.name for hit in self.hits(state) if hit.chance > _LIKELY}
 
         def is_relevant(lemma: Signature) -> bool:
-            constant, owner = self.vocabulary.constant(lemma.name), lemma.name.partition(".")[0]
-            is_foreign = owner not in present and any(owner in part for part in lemma.regions[4:])
+            constant = self.vocabulary.constant(lemma.name)
+            owners = set(accumulate(lemma.name.split(".")[:-1], "{}.{}".format)) - present
+            is_foreign = any(not owners.isdisjoint(part) for part in lemma.regions[4:])
             is_apt = lemma.name in likely or not is_foreign
             return bool(constant and is_apt and not is_logic(constant.origin))
 

@@ -7,6 +7,9 @@ from lean_bridge.text.brackets import depths, end_of_brackets, join_list, split_
 from lean_bridge.text.lexer import occurrences
 
 _OPTIONAL_ARGUMENTS = re.compile(r"simp|norm_num|n?linarith|grind")
+_ONE_GOAL = re.compile(
+    r"\b(field_simp|subst_vars|norm_num|push_cast|ring_nf|simp_all(?: \[[^\]]*\])?|ext [\w ]+) <;> "
+)
 _FACT = re.compile(r"have (\S+) ")
 _BINDERS = re.compile(r"(?<=\bfun )[\w' ]+(?= (?:=>|↦))")
 
@@ -70,7 +73,7 @@ def _fewer_arguments(tactic: str) -> Iterator[str]:
 
 def _plain_sequences(tactic: str) -> Iterator[str]:
     """`<;>` after a tactic that leaves one goal draws a warning."""
-    for chain in re.finditer(r"\b(field_simp|subst_vars|norm_num|push_cast|ring_nf) <;> ", tactic):
+    for chain in re.finditer(_ONE_GOAL, tactic):
         yield f"{tactic[: chain.start()]}{chain[1]}; {tactic[chain.end() :]}"
 
     if tactic.startswith("apply ") and tactic.endswith(" <;> assumption"):

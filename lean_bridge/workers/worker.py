@@ -32,6 +32,7 @@ WARM_UP_SECONDS = 1800.0
 _WARM_UPS = ("load", "modules", "premises")  # Cancelling cuts any other request short.
 # For a Lean that is built on glibc's allocator, as conda-forge's is. It keeps only 7 by default.
 _ALLOCATOR = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=1000"}
+_QUIET = {"LEAN_BACKTRACE": "0"}  # A program under test may panic thousands of times.
 
 _adapter = functools.cache(TypeAdapter)
 
@@ -158,7 +159,7 @@ class Worker(Timekeeper):
     def _spawn(self) -> Process:
         setup = self.setup
         command = [self.executable, setup.toolchain.prefix]
-        environment = _ALLOCATOR | setup.environment()
+        environment = _ALLOCATOR | _QUIET | setup.environment()
         return LeanProcess(command, setup.project, environment, self._memory_cap)
 
     def _post(self, request: str, fields: dict[str, Any]) -> None:

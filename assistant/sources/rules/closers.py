@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from assistant.actions.action import EVERYWHERE, Action, Lemma, Text, act
 from assistant.actions.goal import INTEGERS, NUMBERS, ORDERS, Goal
-from assistant.premises.origin import is_own
 from assistant.sources.candidate import Candidate, closer
 from assistant.sources.rules.unfoldings import standard_unfoldings
 from assistant.weights import WEIGHTS
@@ -51,7 +50,7 @@ def unfolding_grind(goal: Goal) -> Action:
 
 
 def grind_with_own(goal: Goal) -> Action:
-    return act("grind", goal.definitions_beneath(goal.own_definitions) + _own_predicates(goal))
+    return act("grind", goal.definitions_beneath(goal.own_definitions) + goal.own_predicates)
 
 
 def general_closers(goal: Goal) -> Iterator[Candidate]:
@@ -78,7 +77,9 @@ def general_closers(goal: Goal) -> Iterator[Candidate]:
         if own:
             yield closer(act("proposed", Text("decide_cbv")), W["decide_cbv"])
     yield closer(act("simp", goal.for_simp(own)), W["simp"], follow=W["simp_follow"])
-    predicates = _own_predicates(goal)
+    if goal.is_about_programs:
+        yield closer(act("simp_all", goal.for_simp(own)).followed_by(act("grind")), W["simp_grind"])
+    predicates = goal.own_predicates
     yield closer(act("grind"), W["grind_without_own"] if own or predicates else W["grind"])
     if own or predicates:
         yield closer(act("grind", own + predicates), W["grind_with_own"])
@@ -136,13 +137,6 @@ def arithmetic_closers(goal: Goal) -> Iterator[Candidate]:
         yield closer(act("positivity"), W["positivity"])
     if head in ORDERS:
         yield closer(act("bound"), W["bound"])
-
-
-def _own_predicates(goal: Goal) -> tuple[Lemma, ...]:
-    """`grind` takes the name of an inductive predicate to mean its constructors."""
-    names = {goal.graph.head(e) for e in goal.subterms if goal.graph.is_proposition(e)}
-    described = ((name, goal.constant(name)) for name in sorted(names))
-    return tuple(Lemma(n) for n, c in described if c and c.kind == "inductive" and is_own(c.origin))
 
 
 def is_closer(action: Action) -> bool:

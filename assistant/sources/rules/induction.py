@@ -12,11 +12,14 @@ from assistant.actions.goal import INTEGERS, ORDERS, Goal
 from assistant.premises.origin import is_own
 from assistant.sources.candidate import Candidate, closer, step
 from assistant.sources.rules.closers import finishers, grind_with_own
+from assistant.sources.rules.words import WORDS
 from assistant.weights import WEIGHTS
 from lean_bridge.hypergraph.graph import EntityId, Form
 
 W = WEIGHTS["induction"]
 _RECURSIVE_NOTIONS = {"Finset.range", "Finset.Icc", "Nat.factorial", "Nat.choose", "Nat.fib"}
+# What these are made of is no help in a proof.
+_ABSTRACT = {"Int", "Rat", "Real", "Complex", "Finset", "String", "Char", *WORDS}
 _MAX_SUBJECTS, _MAX_CALLS = 2, 3
 
 
@@ -56,7 +59,7 @@ def other_splits(goal: Goal) -> Iterator[Candidate]:
             yield from _on_data(goal, variable, weight * goal.induction_damping)
         elif name == "Fin":
             yield step(act("fin_cases", Pointer(variable)), W["fin_cases"])
-        elif not constant.recursive and name not in ("Int", "Rat", "Real", "Complex", "Finset"):
+        elif not constant.recursive and name not in _ABSTRACT and not name.startswith("Std."):
             yield step(act("cases", Pointer(variable)), W["cases"])
     yield from (c for c, is_structural in _on_definitions(goal) if is_structural)
 
@@ -130,7 +133,8 @@ def _on_definitions(goal: Goal) -> Iterator[tuple[Candidate, bool]]:
         operator = "fun_induction" if constant.recursive else "fun_cases"
         rows = goal.vocabulary.patterns(definition.name) if constant.recursive else [(1,)]
         for call in calls[:_MAX_CALLS]:
-            weight = W[operator] * goal.induction_damping
+            branches = operator == "fun_cases" and constant.branches
+            weight = W["fun_cases_branching" if branches else operator] * goal.induction_damping
             weight *= 1.0 if call in goal.in_target else W["call_in_hypothesis"]
             for action, share in _on_call(goal, operator, call, is_alone=len(calls) == 1):
                 yield step(action, weight * share), set(map(sum, rows)) == {1}

@@ -10,6 +10,7 @@ from assistant.sources.context import Context
 from assistant.sources.proposal import Proposal
 from assistant.sources.rules import (
     closers,
+    existence,
     hints,
     induction,
     logic,
@@ -40,6 +41,7 @@ RULES: tuple[Callable[[Goal], Iterator[Candidate]], ...] = (
     predicates.inversions,
     quotients.representatives,
     quantifiers.witnesses,
+    existence.inductive_witnesses,
     quantifiers.instances,
     rewriting.hypothesis_rewrites,
     rewriting.unfoldings,

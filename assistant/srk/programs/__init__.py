@@ -4,6 +4,7 @@ from assistant.actions.goal import Goal
 from assistant.premises.origin import is_own
 from assistant.srk.engine import Engine, lazy
 from assistant.weights import WEIGHTS
+from lean_bridge.hypergraph.graph import EntityId
 
 W = WEIGHTS["programs"]
 WP_RULE = "Std.Do.Id.of_wp_run_eq"
@@ -19,17 +20,19 @@ def has_loop(goal: Goal) -> bool:
 def _invariant_weight(goal: Goal) -> float:
     graph = goal.graph
 
-    def starts_somewhere(call: int) -> bool:
-        constant = goal.constant(graph.head(call))
-        is_recursive = bool(constant and constant.recursive and constant.kind == "definition")
-        arguments = graph.arguments(call)
+    def needs_strengthening(call: EntityId) -> bool:
+        """Induction needs no help if each argument is a variable of its own."""
+        constant, arguments = goal.constant(head := graph.head(call)), graph.arguments(call)
+        if head == "List.foldl":
+            arguments = arguments[1:]
+        elif not (head in goal.uses and constant and constant.recursive):
+            return False
         is_general = all(map(goal.is_variable, arguments)) and len({*arguments}) == len(arguments)
-        return is_recursive and len(arguments) > 1 and not is_general
+        return len(arguments) > 1 and not is_general and not graph.free_bound[call]
 
-    calls = (e for e in goal.subterms if graph.head(e) in goal.uses and not graph.free_bound[e])
-    if has_loop(goal) or "List.foldl" in goal.heads:
+    if has_loop(goal):
         return W["loop"] * goal.induction_damping**2
-    return W["call"] * any(map(starts_somewhere, calls)) * goal.induction_damping**2
+    return W["call"] * any(map(needs_strengthening, goal.subterms)) * goal.induction_damping**2
 
 
 def _inference_weight(goal: Goal) -> float:

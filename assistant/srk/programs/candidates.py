@@ -29,7 +29,8 @@ class Candidate(NamedTuple):
     rows: Rows  # where it holds
     cost: float
     features: tuple[Feature, ...]
-    is_bound: bool = False
+    is_plain: bool = False  # a part of the statement, or a bound on a counter
+    subject: Feature | None = None  # It is given as true, or as equal to a term of the others.
 
 
 class _Term(NamedTuple):
@@ -104,7 +105,8 @@ def _combinations(
 def _truths(terms: list[_Term], varying: list[_Term], pick: Any) -> Iterator[Candidate]:
     for term in terms:
         if all(pick(term.values)):
-            yield _candidate(term.text, term.values, term.features, 0.7)
+            truth = _candidate(term.text, term.values, term.features, 0.7)
+            yield truth._replace(subject=term.features[0], is_plain=True)
         elif not any(pick(term.values)):
             denial = notation("Not", term.text)
             if term.features[0].kind == "Bool":
@@ -127,7 +129,7 @@ def _bounds(terms: list[_Term], varying: list[_Term], pick: Any) -> Iterator[Can
             doubt = 1.2 * 3 ** sum(not _is_plain(term.text) for term in (a, b))
             is_strict = all(map(operator.lt, left, right))
             law = ("LT.lt", a, b, operator.lt) if is_strict else ("LE.le", a, b, operator.le)
-            yield _related(*law, doubt)._replace(is_bound=doubt < 2)
+            yield _related(*law, doubt)._replace(is_plain=doubt < 2)
 
 
 def _is_plain(text: str) -> bool:
@@ -141,10 +143,11 @@ def _partial(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
 def _related(
     name: str, a: _Term, b: _Term, holds: Callable[[Any, Any], Any], doubt: float = 1.0
 ) -> Candidate:
-    if name in ("Eq", "Iff") and holds is operator.eq and _rank(b) > _rank(a):
+    if holds is operator.eq and len(b.features) == 1 and _rank(b) > _rank(a):
         a, b = b, a
     flags = map(_partial(holds), a.values, b.values)
-    return _candidate(notation(name, a.text, b.text), flags, a.features + b.features, doubt)
+    law = _candidate(notation(name, a.text, b.text), flags, a.features + b.features, doubt)
+    return law._replace(subject=a.features[0]) if holds is operator.eq else law
 
 
 def _rank(term: _Term) -> tuple[bool, bool]:

@@ -12,7 +12,7 @@ from operator import and_
 from assistant.srk.programs.candidates import Candidate, Rows, rows_where
 from lean_bridge.protocol import Row
 
-_MAX_CONJUNCTS = 8
+_MAX_CONJUNCTS, _MAX_ADDED = 8, 3
 
 
 class Runs:
@@ -52,13 +52,13 @@ class Runs:
     def strengthened(
         self, invariant: Sequence[Candidate], candidates: Sequence[Candidate]
     ) -> list[Candidate]:
-        """With each candidate that says something more and keeps it inductive."""
+        """With the first few candidates that can fail, and that keep it inductive."""
         chosen = list(invariant)
         for candidate in candidates:
-            more = [*chosen, candidate]
-            is_new = self._inside(more) != self._inside(chosen) and len(more) <= _MAX_CONJUNCTS
-            if is_new and self.energy(more) <= self.energy(chosen):
-                chosen = more
+            is_new = all(candidate.rows != known for known in (self._all, *(c.rows for c in chosen)))
+            has_room = len(chosen) < len(invariant) + _MAX_ADDED
+            if is_new and has_room and self.energy([*chosen, candidate]) <= self.energy(chosen):
+                chosen.append(candidate)
         return chosen
 
     def _inside(self, invariant: Sequence[Candidate]) -> Rows:

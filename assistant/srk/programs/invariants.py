@@ -28,6 +28,8 @@ def read(query: Query) -> Reading:
     if not all(seen.rows[at].is_good for at in reached):  # Then it is no tail recursion.
         return Reading(float(not witnesses), tuple(witnesses))
     states = [feature for feature in seen.features if not feature.is_result]
+    if seen.returns and seen.kind == "for":  # Lean's rule for an early return hides that variable.
+        states = [f for f in states if not occurrences(seen.state[0].name, f.text)]
     laws = runs.inductive(candidates(states, reached))
     query.remaining()
     first, share = runs.sufficient(laws), 0.6 if witnesses else 1.0
@@ -45,11 +47,11 @@ def _variations(
     runs: Runs, first: list[Candidate], laws: list[Candidate]
 ) -> Iterator[list[Candidate]]:
     """Runs do not show all that a proof needs, nor which of two equal laws is easier to prove."""
-    bounded = runs.strengthened(first, [law for law in laws if law.is_bound])
+    fuller = runs.strengthened(first, [law for law in laws if law.is_plain])
     dearest = max(first, key=lambda law: law.cost, default=None)
-    other = runs.sufficient([law for law in laws if law is not dearest])
+    other = runs.sufficient([law for law in laws if not (dearest and law.rows == dearest.rows)])
     found: list[set[str]] = []
-    for invariant in (first, bounded, other):
+    for invariant in (first, fuller, other):
         texts = {law.text for law in invariant}
         if texts not in found and runs.energy(invariant) <= runs.energy(first):
             found.append(texts)
@@ -63,10 +65,8 @@ def _equations(seen: Observation) -> list[Candidate]:
     found: dict[str, Candidate] = {}
     for law in candidates(features, range(len(seen.rows))):
         results = [feature for feature in law.features if feature.is_result]
-        if len(results) == 1 and law.text.startswith((results[0].text, f"({results[0].text}")):
-            is_alone = len(law.features) == 1 and law.text == results[0].text
-            if is_alone or law.text[len(results[0].text) :].lstrip(") ")[0] in "=↔":
-                found.setdefault(results[0].text, law)
+        if law.subject and results == [law.subject]:
+            found.setdefault(law.subject.text, law)
     return list(found.values())[:_MAX_EQUATIONS]
 
 

@@ -20,20 +20,20 @@ def loop_proofs(
     name, (result, post) = goal.namer(), seen.post
     h, cursor = name("h"), name("cursor")
     variables = [variable.name for variable in seen.state[: -1 if seen.consumed else None]]
-    invariant = " ∧ ".join(operand(conjunct, 36) for conjunct in conjuncts) or "True"
+    invariant = " ∧ ".join(operand(c, 36 * (len(conjuncts) > 1)) for c in conjuncts) or "True"
     if seen.consumed:
         invariant = re.sub(rf"(?<![\w.']){seen.consumed[1]}(?![\w'])", f"{cursor}.prefix", invariant)
     if seen.kind == "while":
         if measure is None:
             return
-        cases = f".inl {_tuple(variables, invariant)} => {invariant}"
-        cases += f" | .inr {_tuple(variables, seen.claim)} => {seen.claim}"
+        cases = f"\n    | .inl {_tuple(variables, invariant)} => {invariant}"
+        cases += f"\n    | .inr {_tuple(variables, seen.claim)} => {seen.claim}"
         terms = [f"fun {_tuple(variables, measure)} => ⟨{measure}⟩"]
-        terms.append(f"⇓{result} => ⌜match {result} with | {cases}⌝")
+        terms.append(f"⇓{result} => ⌜match {result} with{cases}⌝")
     elif seen.returns:
         rule = ".withEarlyReturn" if seen.is_legacy else ".withEarlyReturnNewDo"
         going = f"fun {_used(cursor, invariant)} {_tuple(variables[1:], invariant)} => ⌜{invariant}⌝"
-        terms = [f"{rule} ({going}) (fun {result} _ => ⌜{post}⌝)"]
+        terms = [f"{rule}\n    ({going})\n    (fun {result} _ => ⌜{post}⌝)"]
     else:
         if seen.breaks:
             ended = notation("And", f"{cursor}.suffix = []", seen.claim)

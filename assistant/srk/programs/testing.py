@@ -51,7 +51,8 @@ def _proofs(found: Counterexample, goal: Goal) -> Iterator[str]:
     vocabulary.look_up(_CONTAINER_LEMMAS)
     lemmas = list(filter(vocabulary.constant, _CONTAINER_LEMMAS))
     unfold = f"(try {join_list('simp only', names, '')}) <;> " if names else ""
-    tactics = ["decide +kernel", f"{unfold}decide +kernel"]
+    tactics = ["decide +kernel", f"{unfold}decide +kernel", "rfl"]
+    grind = with_definitions("grind", goal, _predicates(goal))
     if found.is_certain:
         yield found.sketch.replace("□", tactics.pop(0))
         unroll = "simp +singlePass only [Lean.Loop.forIn_eq_of_monadTail]"
@@ -60,5 +61,10 @@ def _proofs(found: Counterexample, goal: Goal) -> Iterator[str]:
         tactics += (f"({loops.format(n)}); decide +kernel" for n in _ITERATIONS if is_endless)
         tactics += ["decide_cbv"] * vocabulary.root.parses(["decide_cbv"])[0]
         simplify = with_definitions("simp +decide", goal, lemmas)
-        tactics += [f"{simplify} <;> grind", with_definitions("grind", goal)]
+        tactics += [f"{simplify} <;> {grind}", "repeat' first | decide | constructor"]
+    tactics.append(grind)
     yield found.sketch.replace("□", "solve" + "".join(f" | ({tactic})" for tactic in tactics))
+
+
+def _predicates(goal: Goal) -> list[str]:
+    return [c.spelling for lemma in goal.own_predicates if (c := goal.constant(lemma.name))]

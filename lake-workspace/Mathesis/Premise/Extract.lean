@@ -4,6 +4,7 @@ import Mathesis.Compat
 import Mathesis.Premise.Pattern
 import Mathesis.Premise.Splitter
 import Mathesis.Precedent.Sketch
+import Mathesis.Proof.Own
 
 /-! The patterns and symbols of lemmas and of goals, which retrieval compares. -/
 
@@ -87,8 +88,12 @@ public def goalPatterns (goal : MVarId) : TermElabM GoalPatterns := goal.withCon
         patterns := patterns.push (place, pattern)
     for (place, type) in types do
       if let some pattern ← patternOf .element type then patterns := patterns.push (place, pattern)
+    -- A proof about a program is mostly about what that calls.
+    let env ← read
+    let bodies := (headsOf terms).filterMap fun name => if isOwn env name then (env.find? name).bind (·.value?) else none
+    let called ← bodies.flatMapM visibleSubterms
     return { patterns, sketch, symbols := symbolsOf terms, pairs := ← pairsOf statements[0]!.2.getForallBody terms
-             constants := (headsOf terms).map (toString ∘ privateToUserName), declaration := declaration.toString }
+             constants := (headsOf (terms ++ called)).map (toString ∘ privateToUserName), declaration := declaration.toString }
   return collect.run (← getEnv) |>.run' {}
 
 end Mathesis

@@ -11,13 +11,18 @@ open Lean Meta
 namespace Mathesis
 
 def maxDraws := 700
-def maxShrinks := 120
+def maxShrinks := 40
 def drawsPerSize := 40
 
 def termText (term : Expr) : MetaM String := withOptions (·.setBool `pp.deepTerms true) do
   return ((← ppExpr term).pretty 100000).replace "⋯" "(by decide)"
 
 unsafe def truthOf (p : Expr) : RunM Truth := do (← testOf #[] p).run #[]
+
+/-- A leaf says what it proves if that takes a `match` to see, since `decide` does not look through one. -/
+def ascription (written p : Expr) : MetaM String := do
+  unless ← isMatcherApp written.consumeMData do return "_"
+  return s!"({← withOptions (·.setBool `pp.structureInstanceTypes true) (termText p)})"
 
 /-- A term at which the body has the wanted truth. The statement's own terms are the likeliest. -/
 unsafe def witnessOf? (domain body : Expr) (wanted : Bool) : RunM (Option Expr) := do
@@ -28,14 +33,16 @@ unsafe def witnessOf? (domain body : Expr) (wanted : Bool) : RunM (Option Expr) 
   (← parts.get).findM? fun term => return (← truthOf (body.instantiate1 term)) == if wanted then certain else 0
 
 def opened (p : Expr) : MetaM Expr := do
+  if let some matcher ← matchMatcherApp? p.consumeMData then
+    return ← whnfCore { matcher with discrs := ← matcher.discrs.mapM (reduce ·) }.toExpr
   let p ← whnfCore p
   let some name := p.getAppFn.constName? | return p
   if ← isOwnDefinition name <&&> not <$> isRecursiveDefinition name then whnfCore (← unfoldDefinition p) else return p
 
 mutual
 
-unsafe def proofSketch (p : Expr) : RunM String := do
-  let p ← opened p
+unsafe def proofSketch (written : Expr) : RunM String := do
+  let p ← opened written
   match p.getAppFn.constName?, p.getAppArgs with
   | ``And, #[a, b] => return s!"⟨{← proofSketch a}, {← proofSketch b}⟩"
   | ``Or, #[a, b] =>
@@ -44,11 +51,12 @@ unsafe def proofSketch (p : Expr) : RunM String := do
   | ``Exists, #[domain, .lam _ _ body _] =>
     let some term ← witnessOf? domain body true | return "(by □)"
     return s!"⟨{← termText term}, {← proofSketch (body.instantiate1 term)}⟩"
-  | _, _ => return "(by □)"
+  | _, _ => return s!"(@id {← ascription written p} (by □))"
 
 /-- A proof of `False`. `given` proves `p`, and is an application that starts with `@`. -/
-unsafe def denialSketch (p : Expr) (given : String) : RunM String := do
-  let (p, computed) := (← opened p, s!"absurd ({given}) (by □)")
+unsafe def denialSketch (written : Expr) (given : String) : RunM String := do
+  let p ← opened written
+  let computed := s!"@absurd {← ascription written p} _ ({given}) (by □)"
   if let .forallE _ domain body _ := p then
     if ← isProp domain then
       return ← denialSketch (body.instantiate1 (madeUpProof domain)) s!"{given} {← proofSketch domain}"
@@ -103,12 +111,14 @@ public unsafe def falsify (statement : Expr) (isLate : BaseIO Bool) : MetaM Tria
     let isBetter (a b : Input) := a.truth > b.truth || (a.truth == b.truth && weightOf a < weightOf b)
     let some first := (failing.qsort isBetter)[0]? | return { passed, counterexamples := #[] }
     let mut best := first
+    let attempt (best : Input) (size : Nat) (kept : Nat → Option Expr) : RunM (Option Input) := do
+      if ← isLate then return none
+      return (← (← draw binders size kept).mapM judged).filter (isBetter · best)
     for index in List.range (if xs.isEmpty then 0 else maxShrinks) do
-      if ← isLate then break
-      let changed ← roll xs.size
-      let kept (i : Nat) := if i == changed || changed == xs.size then none else best.terms[i]?
-      if let some input ← (← draw binders (index % 4) kept).mapM judged then
-        if isBetter input best then best := input
+      let (old, changed) := (best, index % xs.size)
+      let smaller ← (← shrunk old.terms[changed]!).findSomeM? fun less =>
+        attempt old 0 fun i => if i == changed then some less else old.terms[i]?
+      best := smaller.getD ((← attempt old (index % 3) fun i => if i == changed then none else old.terms[i]?).getD old)
     let chosen := if best.terms == first.terms then #[best] else #[best, first]
     return { passed, counterexamples := ← chosen.mapM (describeInput binders conclusion) }
 

@@ -26,7 +26,7 @@ public def withoutPredicates (statement : Expr) : MetaM Expr := transform statem
 def partsOf (e : Expr) : MetaM (Array Expr) := do
   let visible ← (visibleSubterms e).run (← getEnv) |>.run' {}
   visible.filterM fun part => do
-    if part.hasLooseBVars || part.nat?.isSome || (← isProof part) then return false
+    if ← pure (part.hasLooseBVars || part.nat?.isSome) <||> isProof part then return false
     let type ← whnfR (← inferType part)
     return type.isProp || !(type.isSort || type.isForall)
 
@@ -53,6 +53,16 @@ def restricted (counter p : Expr) (isBelow : Bool) : MetaM (Option Expr) := do
   | .app (.app (.const ``Exists _) (.const ``Nat _)) (.lam name _ body _) => bounded name body false
   | _ => return none
 
+/-- Whether the recursion takes the number apart, or subtracts one from it. -/
+def falls (recursion : Recursion) (x : Expr) : Bool := Option.isSome <| recursion.body.find? fun e =>
+  (e.isAppOfArity ``HSub.hSub 6 && e.appArg!.nat? == some 1) ||
+    (e.getAppFn.constName?.any (·.componentsRev.head?.any (·.toString.startsWith "match_")) && e.getAppArgs.contains x)
+
+/-- The parts of a statement about all numbers, at one of them. -/
+def partsAt (counter p : Expr) : MetaM (Array Expr) := do
+  let .forallE _ (.const ``Nat _) body _ := p | return #[]
+  (← partsOf (body.instantiate1 counter).getForallBody).filterM fun part => pure (counter.occurs part) <&&> not <$> isProp part
+
 /-- `seen` goes with the list that the recursion consumes, and `result` stands for its value. -/
 public def invariantFeatures (recursion : Recursion) (facts : Array Expr) (seen : Option (Expr × Nat)) (result : Expr) :
     MetaM (Array Expr) := withLocalDeclD `r recursion.post.bindingDomain! fun r => do
@@ -77,6 +87,9 @@ public def invariantFeatures (recursion : Recursion) (facts : Array Expr) (seen 
     if (← typeHead x) == ``Nat then
       counters := counters.push x
       if first.nat? == some 1 then counters := counters.push (← mkAppM ``HSub.hSub #[x, first])
+      if first.hasFVar && falls recursion x then
+        let count ← mkAppM ``HSub.hSub #[first, x]
+        counters := counters ++ #[count, ← mkAppM ``HAdd.hAdd #[count, mkNatLit 1]]
     for name in [`length, `size, `reverse] do own := own ++ (← observing? (mkAppM ((← typeHead x) ++ name) #[x])).toArray
   let tests ← closedParts recursion.body fun e => e.isAppOfArity ``LT.lt 4 || e.isAppOfArity ``LE.le 4
   own := own ++ counters ++ tests.flatMap fun test => #[test.appFn!.appArg!, test.appArg!]
@@ -105,6 +118,7 @@ public def invariantFeatures (recursion : Recursion) (facts : Array Expr) (seen 
         if rank == 0 && value != result then
           for counter in counters do
             for isBelow in [true, false] do found := found ++ (← restricted counter term isBelow).toArray
+            found := found ++ (← partsAt counter term)
   let typed ← found.toList.eraseDups.filterMapM fun e => observing? do
     guard !(e.containsFVar recursion.self.fvarId!)
     check e

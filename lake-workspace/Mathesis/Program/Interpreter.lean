@@ -53,13 +53,14 @@ public def Machine.new (literals types : Array Expr) : BaseIO Machine :=
   let result ← IO.mkRef (code values)
   if (← machine.fuel.get) == 0 then return none else some <$> result.get
 
-/-- The operations whose results can fill the memory in a few steps. -/
+/-- The operations whose results can fill the memory in a few steps, and the commonest cause of a slow panic. -/
 unsafe def bounded (machine : Machine) : Name → Option Value
   | ``Nat.mul => guarded fun (a b : Nat) => (a.log2 + b.log2, fun _ => toValue (a * b))
   | ``Int.mul => guarded fun (a b : Int) => (a.natAbs.log2 + b.natAbs.log2, fun _ => toValue (a * b))
   | ``Nat.pow => guarded fun (a b : Nat) => ((a.log2 + 1) * b, fun _ => toValue (a ^ b))
   | ``Int.pow => guarded fun (a : Int) (b : Nat) => ((a.natAbs.log2 + 1) * b, fun _ => toValue (a ^ b))
   | ``Nat.shiftLeft => guarded fun (a b : Nat) => (b, fun _ => toValue (a <<< b))
+  | `Array.get!Internal => toValue fun (_ default : Value) (xs : Array Value) (i : Nat) => xs.getD i default
   | _ => none
 where guarded {α β : Type} (operation : α → β → Nat × (Unit → Value)) : Option Value :=
   toValue fun a b =>
@@ -93,6 +94,10 @@ public unsafe def procedure (name : Name) (define : RunM Code) : RunM Code := do
     catch exception => procedures.set known; (← read).closed.set {}; throw exception
     return slot
   return fun values => unsafeBaseIO (return (← slot.get) (values.shrink 0))
+
+/-- With its body written out, as `do` writes it. -/
+public def isLoop (e : Expr) : Bool :=
+  e.isApp && ((e.isAppOf ``ForIn.forIn && e.appArg!.getNumHeadLambdas == 2) || (e.isAppOf ``ForIn'.forIn' && e.appArg!.getNumHeadLambdas == 3))
 
 /-- The test and the two branches of a term that evaluates only one of them. -/
 def branchesOf? (e : Expr) : Option (Expr × Expr × Expr) :=
@@ -140,10 +145,9 @@ unsafe def translateCall (scope : Array Expr) (e : Expr) : RunM Code := do
     let (test, yes, no) := (← translate scope test, ← translate scope yes, ← translate scope no)
     return fun values => if (ofValue (test values) : Bool) then yes values else no values
   let arguments := e.getAppArgs
-  let mut codes ← arguments.mapM (translate scope)
+  let codes ← arguments.mapIdxM fun index argument =>
+    if isLoop e && index + 1 == arguments.size then loopBody scope arguments[0]! argument else translate scope argument
   let .const name _ := e.getAppFn | return appliedCode (← translate scope e.getAppFn) codes
-  if (name == ``ForIn.forIn || name == ``ForIn'.forIn') && arguments.back?.any (·.isLambda) then
-    codes := codes.pop.push (← loopBody scope arguments[0]! arguments.back!)
   if let some { fromClass := true, numParams, .. } ← getProjectionFnInfo? name then
     if let some method ← unfoldProjInst? (mkAppN e.getAppFn (arguments.take (numParams + 1))) then
       return appliedCode (← translate scope method) (codes.extract (numParams + 1))
@@ -160,12 +164,13 @@ public unsafe def fuelled (scope : Array Expr) (count : Nat) (go : Code) (stop :
 
 public unsafe def translateConstant (name : Name) : RunM Code := do
   let env ← getEnv
-  if name == ``sorryAx || (isAuxRecursor env name && name != ``ForInStep.casesOn) || (isOwn env name && (← getConstInfo name) matches .opaqueInfo _) then
-    throwError "{name} cannot be run"
+  if name == ``sorryAx || (isOwn env name && (← getConstInfo name) matches .opaqueInfo _) then throwError "{name} cannot be run"
   unless ← isOwnDefinition name do
     let value ← (bounded (← read) name).getDM (nativeValue name)
     return fun _ => value
   procedure name do lambdaTelescope (← definingTerm name) fun xs body => do
+    -- A case without fields would be run whether it is taken or not, and it may be unreachable.
+    if body.getUsedConstants.any (isCasesOnRecursor env) then throwError "{name} was written with tactics"
     let code ← translate xs body
     unless ← isRecursiveDefinition name do return curried xs.size code
     let some stop ← observing? (mkDefault (← inferType body)) | return curried xs.size code

@@ -29,10 +29,12 @@ public unsafe def nativeValue (name : Name) : MetaM Value := do
   let info ← getConstInfo name
   if let some (known, value) := (← natives.get).find? name then
     if ptrAddrUnsafe known == ptrAddrUnsafe info then return value
-  let value ← match Compat.evalConstant Value (← getEnv) name with
-    | .ok value => pure value
-    | .error _ => withLCtx {} {} do
-      Compat.evalTerm Value (← etaExpand (.const name (info.levelParams.map fun _ => .succ .zero)))
+  let env ← getEnv
+  let isLeansOwn := (Compat.moduleOf? env name).any ([`Init, `Std].contains ·.getRoot)
+  -- Elsewhere, the compiler may know of a version that is far faster.
+  let direct := if isLeansOwn then (Compat.evalConstant Value env name).toOption else none
+  let value ← direct.getDM <| withLCtx {} {} do
+    Compat.evalTerm Value (← etaExpand (.const name (info.levelParams.map fun _ => .succ .zero)))
   natives.modify (·.insert name (info, value))
   return value
 

@@ -12,8 +12,9 @@ open Lean Meta
 namespace Mathesis
 
 def observedInputs := 32
-def strayStarts := 5
+def strayStarts := 6
 def longestTrace := 24
+def maxFailures := 40
 
 /-- One call of the recursion. -/
 structure Visit where
@@ -43,16 +44,20 @@ unsafe def valueJson (kind : Name) (value : Value) : Json :=
   | ``Array => .arr ((ofValue value : Array Value).map address)
   | _ => address value
 
-def textOf (e : Expr) : MetaM String := withOptions (·.setBool `pp.deepTerms true |>.setBool `pp.fullNames true) do
+def textOf (e : Expr) : MetaM String := withOptions (·.setBool `pp.deepTerms true) do
   return (← ppExpr e).pretty 100000
 
-/-- A state of the same run, with some variables from elsewhere. Those that are not `free` stay. -/
-unsafe def strayState (free : Array (Nat × Expr)) (own others : Array Visit) (size : Nat) : RunM (Array Value) := do
-  let (state, donor, (index, type)) := ((← pick own).state, (← pick others).state, ← pick free)
-  match ← roll 2 with
-  | 0 => return free.foldl (init := state) fun state (index, _) => state.set! index (donor.getD index erased)
-  | 1 => return state.set! index (donor.getD index erased)
-  | _ => return state.set! index (← (← evaluate Value (← sample type size)).getDM failure)
+/-- A state of the same run, with some `free` variables from elsewhere, or further along its list. -/
+unsafe def strayState (free : Array (Nat × Expr)) (consumed : Option Nat) (own others : Array Visit) (size : Nat) :
+    RunM (Array Value) := do
+  let (state, donor, way) := ((← pick own).state, (← pick others).state, ← roll 3)
+  if let (some index, true) := (consumed, way == 3 || free.isEmpty) then
+    let skipped ← roll 1
+    return state.modify index fun rest => toValue ((ofValue rest : List Value).drop (skipped + 1))
+  if way == 0 then return free.foldl (init := state) fun state (index, _) => state.set! index (donor.getD index erased)
+  let (index, type) ← pick free
+  if way == 1 then return state.set! index (donor.getD index erased)
+  return state.set! index (← (← evaluate Value (← sample type size)).getDM failure)
 
 /-- Each state with the values of the context before it and of the result after it, and its row without values. -/
 unsafe def explore (xs : Array Expr) (recursion : Recursion) (consumed : Option Nat) (isLate : BaseIO Bool) :
@@ -71,7 +76,8 @@ unsafe def explore (xs : Array Expr) (recursion : Recursion) (consumed : Option 
   let types := (← read).types
   let free ← state.zipIdx.filterMapM fun (x, index) => do
     let type := (← inferType x).replaceFVars types (types.map fun _ => mkConst ``Nat)
-    return if type.hasFVar || consumed == some index || (← isProof x) then none else some (index, type)
+    let isFixed := consumed == some index || (recursion.returns && index == 0) || type.isConstOf ``PUnit || type.isConstOf ``Unit
+    return if type.hasFVar || isFixed || (← isProof x) then none else some (index, type)
   let isNeeded ← IO.mkRef false
   let rowsOf (values : Array Value) (visits : Array Visit) (offset : Nat) (isReached : Bool) := visits.mapM fun visit => do
     let result := visit.result.getD erased
@@ -81,7 +87,7 @@ unsafe def explore (xs : Array Expr) (recursion : Recursion) (consumed : Option 
   let mut (rows, runs) := (#[], #[])
   for index in List.range (8 * observedInputs) do
     if runs.size == observedInputs || (← isLate) then break
-    let some { values, .. } ← draw binders (1 + index % 7) | continue
+    let some { values, .. } ← draw binders (2 + index % 6) | continue
     let some start ← (← read).run (fun values => toValue (initial.map (· values))) values | continue
     let visits ← visitsFrom body values (ofValue start)
     isNeeded.set false
@@ -90,10 +96,19 @@ unsafe def explore (xs : Array Expr) (recursion : Recursion) (consumed : Option 
   let all := runs.flatMap (·.2.take longestTrace)
   for ((values, own), index) in (runs.flatMap (Array.replicate strayStarts)).zipIdx do
     if ← isLate then break
-    let some start ← observing? (strayState free own all (1 + index % 7)) | continue
+    let some start ← observing? (strayState free consumed own all (1 + index % 7)) | continue
     if ← guards.allM fun guard => return (← guard.run (values ++ start)) == certain then
       rows := rows ++ (← rowsOf values ((← visitsFrom body values start).take 2) rows.size false)
   return rows
+
+/-- Throws if it often runs out of fuel, which is slow. -/
+unsafe def valuesAt (code : Code) (points : Array (Array Value)) : RunM (Array (Option Value)) := do
+  let mut (values, failures) := (#[], 0)
+  for point in points do
+    let value ← (← read).run code point
+    (values, failures) := (values.push value, failures + value.isNone.toNat)
+    guard (failures ≤ maxFailures)
+  return values
 
 /-- The list that the recursion takes apart, if there is one. -/
 def consumedBy (recursion : Recursion) : MetaM (Option Nat) := do
@@ -123,7 +138,7 @@ unsafe def observeIn (xs reverted : Array Expr) (recursion : Recursion) (isLate 
       let type ← whnfR (← inferType term)
       let some code ← observing? <| if type.isProp then (toValue ∘ ·) <$> testOf (scope.push seen) term
         else translate (scope.push seen) term | continue
-      let values ← points.mapM fun point => do (← read).run code point
+      let some values ← observing? (valuesAt code points) | continue
       let feature : Feature := {
         text := ← textOf (term.replaceFVar result application), type := ← textOf type
         kind := if type.isProp then "Prop" else toString type.getAppFn.constName

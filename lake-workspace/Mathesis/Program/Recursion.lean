@@ -33,14 +33,13 @@ public structure Recursion where
 
 public def unusedName (wanted : Name) : MetaM Name := do
   let mut name := wanted.eraseMacroScopes
-  if name.isAnonymous || name.toString.startsWith "_" then name := `a
-  while (← getLCtx).usesUserName name do name := name.appendAfter "'"
+  let context ← getLCtx
+  if wanted.hasMacroScopes || name.toString.startsWith "_" then
+    name := ([`a, `b, `c, `d, `e].find? (!context.usesUserName ·)).getD `a
+  while context.usesUserName name do name := name.appendAfter "'"
   return name
 
 public def simplified (e : Expr) : MetaM Expr := return (← dsimp e (← Simp.mkContext)).1
-
-def isLoop (e : Expr) : Bool :=
-  (e.isAppOf ``ForIn.forIn || e.isAppOf ``ForIn'.forIn') && e.appArg!.isLambda
 
 public def closedParts (e : Expr) (wanted : Expr → Bool) : MetaM (Array Expr) := do
   let found ← IO.mkRef #[]
@@ -164,8 +163,9 @@ def withCall (statement subject : Expr) (action : Recursion → MetaM α) : Meta
   let rec go (body : Expr) (all : Array Expr) : List (Expr × Bool) → MetaM α
     | (argument, false) :: rest => go (body.bindingBody!.instantiate1 argument) (all.push argument) rest
     | (_, true) :: rest => do
-      let isConsumed := body.bindingName!.hasMacroScopes && body.bindingDomain!.isAppOf ``List && body.bindingDomain!.isApp
-      withLocalDeclD (← unusedName (if isConsumed then `rest else body.bindingName!)) body.bindingDomain! fun x =>
+      let isList := body.bindingName!.hasMacroScopes && body.bindingDomain!.isAppOf ``List
+      let name := if !isList then body.bindingName! else if (varying all).isEmpty then `rest else `acc
+      withLocalDeclD (← unusedName name) body.bindingDomain! fun x =>
         go (body.bindingBody!.instantiate1 x) (all.push x) rest
     | [] => do
       let (state, application) := (varying all, mkAppN subject.getAppFn all)

@@ -6,7 +6,7 @@ public import Mathesis.Program.Interpreter
 open Lean Meta
 namespace Mathesis
 
-def maxLiteral := 300
+def maxLiteral := 3000
 
 /-- The numerals, characters and strings in a term and in the user's definitions behind it. -/
 public def literalsBehind (e : Expr) : MetaM (Array Expr) := do
@@ -76,7 +76,9 @@ public unsafe def sample (type : Expr) (size : Nat) : RunM Expr := withIncRecDep
     let numerator ← signed type (← number size)
     if (← roll 2) == 0 then mkAppM ``HDiv.hDiv #[numerator, ← mkNumeral type 2] else return numerator
   | ``Char, _ => toExpr <$> character size
-  | ``String, _ => return toExpr ((← (List.range (← roll (min size 5))).mapM fun _ => character size).foldl String.push "")
+  | ``String, _ =>
+    if (← roll 2) == 0 then return toExpr (← pick #["a", "b"]) -- Keys must often be equal.
+    return toExpr ((← (List.range (← roll (min size 5))).mapM fun _ => character size).foldl String.push "")
   | ``BitVec, #[width] => mkNumeral type (← word size (← natural width))
   | ``Fin, #[bound] =>
     let bound ← natural bound
@@ -136,5 +138,19 @@ unsafe def sampleFunction (type : Expr) (size : Nat) : RunM Expr := forallTelesc
     mkLambdaFVars xs (← pick bodies)
 
 end
+
+/-- The value with one part left out or made smaller. A proof in it might not hold of those. -/
+public partial def shrunk (value : Expr) : MetaM (Array Expr) := do
+  if (value.find? (·.isConstOf ``lcProof)).isSome || (← isType value) then return #[]
+  if let some n := value.nat? then
+    return ← ([0, 1, n / 2, n - 1].eraseDups.filter (· < n)).toArray.mapM fun less => do mkNumeral (← inferType value) less
+  if let .lit (.strVal text) := value then
+    return (Array.range text.length).map fun index => toExpr ((text.toList.eraseIdx index).foldl String.push "")
+  let (arguments, type) := (value.getAppArgs, ← inferType value)
+  let parts ← arguments.filterM fun argument => return (← inferType argument) == type
+  let changed ← arguments.zipIdx.flatMapM fun (argument, index) => do
+    if (← isClass? (← inferType argument)).isSome then return #[]
+    return (← shrunk argument).map fun less => mkAppN value.getAppFn (arguments.set! index less)
+  return parts ++ changed
 
 end Mathesis

@@ -45,16 +45,32 @@ partial def guardsIn (isUniversal : Bool) (body : Expr) : List Expr :=
   | false, .app (.app (.const ``Exists _) _) (.lam _ premise rest _) => conjunctsOf premise ++ guardsIn false rest
   | false, _ => conjunctsOf body
 
-/-- A list that has every `x` which passes the guard. -/
+/-- A list that has the part of `value` which is in the place of `x` in `pattern`, if they match so far. -/
+partial def extracted (x value pattern : Expr) : MetaM Expr := do
+  let none ← mkListLit (← inferType x) []
+  if pattern == x then return ← mkAppM ``List.cons #[value, none]
+  if pattern.isAppOfArity ``HAdd.hAdd 6 && pattern.appArg!.nat?.isSome then
+    return ← extracted x (← mkAppM ``Nat.sub #[value, pattern.appArg!]) pattern.appFn!.appArg!
+  let .ctorInfo maker ← getConstInfo (pattern.getAppFn.constName?.getD .anonymous) | failure
+  let (parameters, parts) := (pattern.getAppArgs.take maker.numParams, pattern.getAppArgs.extract maker.numParams)
+  let some index := parts.findIdx? (·.containsFVar x.fvarId!) | failure
+  let cases ← (← getConstInfoInduct maker.induct).ctors.toArray.mapM fun name => do
+    forallTelescope (← inferType (mkAppN (.const name pattern.getAppFn.constLevels!) parameters)) fun fields _ => do
+      if name == maker.name then mkLambdaFVars fields (← extracted x fields[index]! parts[index]!) else mkLambdaFVars fields none
+  let motive := .lam `_ (← inferType value) (← inferType none) .default
+  mkAppOptM (mkCasesOnName maker.induct) ((parameters ++ #[motive, value] ++ cases).map some)
+
+/-- A list that has every `x` which passes the guard. The guard may mention later variables. -/
 def candidatesFrom? (x guard : Expr) : MetaM (Option Expr) := observing? do
+  let closed (e : Expr) : MetaM Expr := if e.hasLooseBVars || e.containsFVar x.fvarId! then failure else pure e
   let list ← match guard.getAppFn.constName?, guard.getAppArgs with
-    | ``Membership.mem, #[_, _, _, collection, member] => _root_.guard (member == x) *> mkAppM ``ForIn.toList #[collection]
+    | ``Membership.mem, #[_, _, _, collection, member] => _root_.guard (member == x) *> mkAppM ``ForIn.toList #[← closed collection]
     | ``LT.lt, #[_, _, small, large] | ``LE.le, #[_, _, small, large] =>
       _root_.guard (small == x || (small.isAppOf ``HAdd.hAdd && small.getAppArgs.contains x))
-      mkAppM ``List.range #[← mkAppM ``Nat.succ #[← mkAppM ``Min.min #[large, mkNatLit maxRange]]]
-    | ``Eq, #[type, a, b] => _root_.guard (a == x || b == x) *> mkListLit type [if a == x then b else a]
+      mkAppM ``List.range #[← mkAppM ``Nat.succ #[← mkAppM ``Min.min #[← closed large, mkNatLit maxRange]]]
+    | ``Eq, #[_, a, b] => if a.containsFVar x.fvarId! then extracted x (← closed b) a else extracted x (← closed a) b
     | _, _ => failure
-  _root_.guard (!list.containsFVar x.fvarId! && (← isDefEq (← inferType list) (← mkAppM ``List #[← inferType x])))
+  _root_.guard (← isDefEq (← inferType list) (← mkAppM ``List #[← inferType x]))
   return list
 
 /-- Closed terms at which to try a quantifier. -/
@@ -69,7 +85,7 @@ public unsafe def instancesOf (type : Expr) : RunM (Array Expr) := do
 /-- Lists of values for a bound variable, and whether no other value can matter. -/
 unsafe def rangeOf (scope : Array Expr) (x body : Expr) (isUniversal : Bool) : RunM (Array Code × Bool) := do
   let type ← whnfR (← inferType x)
-  for guard in (guardsIn isUniversal body).filter (!·.hasLooseBVars) do
+  for guard in guardsIn isUniversal body do
     if let some list ← candidatesFrom? x guard then return (#[← translate scope list], true)
   if type.isAppOf ``Fin then return (#[← translate scope (← mkAppM ``List.finRange #[type.appArg!])], true)
   if type.isConstOf ``Bool then return (#[fun _ => toValue [false, true]], true)
@@ -82,13 +98,27 @@ unsafe def rangeOf (scope : Array Expr) (x body : Expr) (isUniversal : Bool) : R
   let samples ← (← instancesOf type).filterMapM (evaluate Value)
   return (lists.push fun _ => toValue samples.toList, false)
 
-/-- The statement that a structure of the user's makes, as nested `∃`. -/
-def fieldsOf? (p : Expr) : MetaM (Option Expr) := do
-  let .const name levels := p.getAppFn | return none
-  unless isOwn (← getEnv) name && isStructure (← getEnv) name do return none
-  let maker := mkAppN (.const (getStructureCtor (← getEnv) name).name levels) p.getAppArgs
-  forallTelescope (← inferType maker) fun fields _ => fields.foldrM (init := some (mkConst ``True)) fun field rest =>
-    rest.mapM fun rest => do mkAppM ``Exists #[← mkLambdaFVars #[field] rest]
+/-- Whether values that are laid out differently are different. A function or a quotient may hide in others. -/
+partial def isPlainData (type : Expr) (within : List Name := []) : MetaM Bool := do
+  let type ← whnf type
+  if type.isFVar || type.isSort || (← isProp type) then return true
+  let some (.inductInfo info) := type.getAppFn.constName?.bind (← getEnv).find? | return false
+  unless ← type.getAppArgs.allM fun part => (not <$> isType part) <||> isPlainData part within do return false
+  pure (within.contains info.name) <||> info.ctors.allM fun name => do
+    forallTelescope (← getConstVal name).type fun fields _ => fields.allM fun field => do
+      isPlainData (← inferType field) (info.name :: within)
+
+/-- An inductive predicate at `xs`, as the disjunction of its rules. A structure is one with one rule. -/
+def rulesAt (predicate : InductiveVal) (xs : Array Expr) : MetaM Expr :=
+  predicate.ctors.foldrM (init := mkConst ``False) fun name others => do
+    let rule := mkAppN (.const name (predicate.levelParams.map .param)) (xs.take predicate.numParams)
+    forallTelescope (← inferType rule) fun fields conclusion => do
+      let equations ← ((xs.zip conclusion.getAppArgs).extract predicate.numParams).mapM mkEq.uncurry
+      let premises ← fields.filterM fun field => isProof field <&&> fields.allM fun other => return !field.occurs (← inferType other)
+      let body := (equations ++ (← premises.mapM inferType)).foldr mkAnd (mkConst ``True)
+      let bound ← (fields.filter (!premises.contains ·)).foldrM (init := body) fun field rest => do
+        mkAppM ``Exists #[← mkLambdaFVars #[field] rest]
+      return mkOr bound others
 
 mutual
 
@@ -127,15 +157,19 @@ unsafe def testOfAtom (scope : Array Expr) (p : Expr) : RunM Test := do
     unless ← isRecursiveDefinition name do return ← testOf scope (← unfoldDefinition p)
     let called ← procedure name do lambdaTelescope (← etaExpand (← definingTerm name)) (asCode · · #[])
     return asTest (appliedCode called (← arguments.mapM (translate scope)))
+  if let some (.inductInfo predicate) := (← getEnv).find? name then
+    if isOwn (← getEnv) name then
+      let called ← procedure name (forallTelescope predicate.type fun xs _ => do asCode xs (← rulesAt predicate xs) #[])
+      return asTest (appliedCode called (← arguments.mapM (translate scope)))
   if let some decision ← observing? do translate scope (← synthInstance (mkApp (mkConst ``Decidable) p)) then
     return fun values => if (ofValue (decision values) : Bool) then certain else 0
   if let some (type, a, b) := p.eq? then
     if (← whnf type).isForall then throwError "functions cannot be compared"
-    let (a, b) := (← translate scope a, ← translate scope b)
+    let (a, b, isPlain) := (← translate scope a, ← translate scope b, ← isPlainData type)
     return fun values =>
       let (a, b) := ShareCommon.shareCommon' (a values, b values)
-      if ptrAddrUnsafe a == ptrAddrUnsafe b then certain else 1
-  testOf scope (← (← fieldsOf? p).getDM ((← unfoldProjInst? p).getDM (unfoldDefinition p)))
+      if ptrAddrUnsafe a == ptrAddrUnsafe b then certain else if isPlain then 0 else 1
+  testOf scope (← (← unfoldProjInst? p).getDM (unfoldDefinition p))
 
 unsafe def quantified (scope : Array Expr) (name : Name) (domain body : Expr) (isUniversal : Bool) : RunM Test :=
   withLocalDeclD name domain fun x => do

@@ -36,7 +36,7 @@ public def describeConstant (name : Name) : MetaM (Option Constant) := do
     let mentions ← if isOwn env name then ownDefinitionsIn val.value else pure #[]
     return some { constant with
       kind := "definition", recursive := ← isRecursiveDefinition name, quotient := ← quotientBehind? info
-      uses := if isOwn env name then (val.value.getUsedConstants.filter (!isOwn env ·)).map toString else #[]
+      uses := if isOwn env name then (val.value.getUsedConstants.filter fun used => !isOwn env used || isMatcherCore env used).map toString else #[]
       mentions := (mentions.erase name).map toString }
   | _ => return constant
 
