@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 
 OPENING, CLOSING = "([{⟨⦃", ")]}⟩⦄"
-_ATOM = re.compile(r"[\w.'!?«»]+|\(_*\)|\[_*\]|\{_*\}|⟨_*⟩")
+_ATOM = re.compile(
+    r"(?:[\w.'!?«»]+|\(_*\)|#?\[_*\]|\{_*\}|⟨_*⟩)(?:\[_*\][!?]?|(?<=[)\]])\.[\w.'!?]+)*"
+)
 
 
 def depths(text: str) -> Iterator[int]:

@@ -13,6 +13,7 @@ from lean_bridge.workers.state import State
 
 _HEAD_START, _SHARE = 0.2, 0.5  # of the budget: for tree search alone, and then for helpers
 _LONGEST_HEAD_START = 2.0
+_LIBRARY_SEARCH = act("library_search")
 _RESERVE = 0.1  # of the budget, for checking the proof that helpers make
 
 
@@ -23,6 +24,8 @@ def with_helpers(tree: Tree, root: State, budget: Budget, context: Context) -> P
     seconds = budget.left()
     # The head start ends only when `omega`, `grind` and `exact?` have had their full time.
     tree.prove(root, seconds, pause=min(_HEAD_START * seconds, _LONGEST_HEAD_START))
+    if owed := min(context.world.seconds.get((root, _LIBRARY_SEARCH), 0.0), budget.spent() / 2):
+        tree.prove(root, budget.left(), pause=owed)  # That turn has taken most of the head start.
     share = min(_SHARE * seconds, budget.left() - _RESERVE * seconds)
     if tree.is_settled(root) or share <= 0:
         return None

@@ -50,7 +50,10 @@ def unfolding_grind(goal: Goal) -> Action:
 
 
 def grind_with_own(goal: Goal) -> Action:
-    return act("grind", goal.definitions_beneath(goal.own_definitions) + goal.own_predicates)
+    """By itself, `grind` uses the law of a quotient only in linear arithmetic."""
+    divides = {"HDiv.hDiv", "HMul.hMul"} <= goal.heads and "Nat" in goal.types
+    law = (Lemma("Nat.div_add_mod"),) * divides
+    return act("grind", goal.definitions_beneath(goal.own_definitions) + goal.own_predicates + law)
 
 
 def general_closers(goal: Goal) -> Iterator[Candidate]:

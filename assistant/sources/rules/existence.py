@@ -18,9 +18,10 @@ def inductive_witnesses(goal: Goal) -> Iterator[Candidate]:
     if scope is None or goal.graph.head(goal.form) != "Exists":
         return
     if goal.own_definitions or goal.own_predicates or "List" in goal.types:
+        grind = grind_with_own(goal)
         for term, weight in _terms(goal, scope.variable):
             witness = act("witness", term)
-            yield closer(witness.followed_by(grind_with_own(goal)), weight)
+            yield closer(witness.followed_by(grind), weight)
             yield step(witness, weight)
 
 

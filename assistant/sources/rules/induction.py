@@ -99,7 +99,9 @@ def _recursed_on(goal: Goal, term: EntityId) -> list[EntityId]:
     if head == "HPow.hPow":
         return arguments[1:]
     constant, is_sequence = goal.constant(head), goal.graph[term].form is Form.CALL
-    recurs = head in _RECURSIVE_NOTIONS or is_sequence or (constant and constant.recursive)
+    # A recursion of the user's that has no patterns calls for its own induction principle.
+    is_recursive = constant and constant.recursive and head not in goal.uses
+    recurs = head in _RECURSIVE_NOTIONS or is_sequence or is_recursive
     return arguments if recurs else []
 
 
@@ -135,6 +137,7 @@ def _on_definitions(goal: Goal) -> Iterator[tuple[Candidate, bool]]:
         for call in calls[:_MAX_CALLS]:
             branches = operator == "fun_cases" and constant.branches
             weight = W["fun_cases_branching" if branches else operator] * goal.induction_damping
+            weight *= 1.0 if any(map(any, rows)) else W["without_patterns"]
             weight *= 1.0 if call in goal.in_target else W["call_in_hypothesis"]
             for action, share in _on_call(goal, operator, call, is_alone=len(calls) == 1):
                 yield step(action, weight * share), set(map(sum, rows)) == {1}

@@ -12,8 +12,6 @@ from assistant.srk.programs.scripts import lemma_proofs, loop_proofs
 from lean_bridge.protocol import Observation
 from lean_bridge.text.lexer import occurrences
 
-_MAX_EQUATIONS = 2
-
 
 def read(query: Query) -> Reading:
     if (seen := query.state.observe(query.millis(0.6))) is None:
@@ -22,8 +20,8 @@ def read(query: Query) -> Reading:
     is_loop = seen.kind in ("for", "while")
     if is_loop and not goal.constant(WP_RULE):
         raise DeclinedError("`mvcgen` is not imported")
-    for rank, equation in enumerate([] if is_loop else _equations(seen)):
-        witnesses += lemma_proofs(seen, goal, [], equation.text, 0.6**rank)
+    if not is_loop and (equation := _equation(seen)):
+        witnesses += lemma_proofs(seen, goal, [], equation.text, 1.0)
     reached = [at for at, row in enumerate(seen.rows) if row.is_reached]
     if not all(seen.rows[at].is_good for at in reached):  # Then it is no tail recursion.
         return Reading(float(not witnesses), tuple(witnesses))
@@ -58,16 +56,14 @@ def _variations(
             yield invariant
 
 
-def _equations(seen: Observation) -> list[Candidate]:
+def _equation(seen: Observation) -> Candidate | None:
     """What the recursion gives from any state at all, in terms of that state."""
     ghost = seen.consumed[1] if seen.consumed else None
     features = [f for f in seen.features if not (ghost and occurrences(ghost, f.text))]
-    found: dict[str, Candidate] = {}
     for law in candidates(features, range(len(seen.rows))):
-        results = [feature for feature in law.features if feature.is_result]
-        if law.subject and results == [law.subject]:
-            found.setdefault(law.subject.text, law)
-    return list(found.values())[:_MAX_EQUATIONS]
+        if law.subject and [f for f in law.features if f.is_result] == [law.subject]:
+            return law
+    return None
 
 
 def _measure(seen: Observation) -> str | None:

@@ -78,6 +78,8 @@ def lemma_proofs(
     use = with_definitions("grind", goal, without=[seen.function])
     if claim == seen.claim:
         use = f"apply {key}{' []' * has_ghost} <;> {use}"
+    else:
+        use = f"first | (rw [{key}]; {use}) | rw [{key}] | {use}"
     opening = _reverting(seen) if claim == seen.claim else []
     yield Witness((*opening, f"{statement} by", *indented(proof), use), weight=weight)
     yield Witness((*opening, f"{statement} ?_"), closes=False, weight=_OPEN_WEIGHT * weight)

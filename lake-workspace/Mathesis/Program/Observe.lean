@@ -14,7 +14,7 @@ namespace Mathesis
 def observedInputs := 32
 def strayStarts := 6
 def longestTrace := 24
-def maxFailures := 40
+def maxFailures := 12
 
 /-- One call of the recursion. -/
 structure Visit where
@@ -101,13 +101,13 @@ unsafe def explore (xs : Array Expr) (recursion : Recursion) (consumed : Option 
       rows := rows ++ (← rowsOf values ((← visitsFrom body values start).take 2) rows.size false)
   return rows
 
-/-- Throws if it often runs out of fuel, which is slow. -/
-unsafe def valuesAt (code : Code) (points : Array (Array Value)) : RunM (Array (Option Value)) := do
+/-- Throws if it runs out of fuel at one of the first `reached` points, or often after them. -/
+unsafe def valuesAt (code : Code) (points : Array (Array Value)) (reached : Nat) : RunM (Array (Option Value)) := do
   let mut (values, failures) := (#[], 0)
   for point in points do
     let value ← (← read).run code point
     (values, failures) := (values.push value, failures + value.isNone.toNat)
-    guard (failures ≤ maxFailures)
+    guard (failures ≤ if values.size ≤ reached then 0 else maxFailures)
   return values
 
 /-- The list that the recursion takes apart, if there is one. -/
@@ -138,7 +138,7 @@ unsafe def observeIn (xs reverted : Array Expr) (recursion : Recursion) (isLate 
       let type ← whnfR (← inferType term)
       let some code ← observing? <| if type.isProp then (toValue ∘ ·) <$> testOf (scope.push seen) term
         else translate (scope.push seen) term | continue
-      let some values ← observing? (valuesAt code points) | continue
+      let some values ← observing? (valuesAt code points (rows.filter (·.2.isReached)).size) | continue
       let feature : Feature := {
         text := ← textOf (term.replaceFVar result application), type := ← textOf type
         kind := if type.isProp then "Prop" else toString type.getAppFn.constName
