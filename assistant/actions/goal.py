@@ -95,6 +95,10 @@ class Goal:
         own = (n for n, c in described if c and c.kind == "inductive" and is_own(c.origin))
         return tuple(map(Lemma, own))
 
+    def is_own_notion(self, fact: Fact) -> bool:
+        """Whether it is stated by a predicate that the user has defined."""
+        return Lemma(self.graph.head(fact.statement)) in self.own_definitions
+
     def definitions_beneath(self, definitions: Iterable[Lemma]) -> tuple[Lemma, ...]:
         """With those of the user's that they are made of, the outermost first."""
         names = [definition.name for definition in definitions]

@@ -3,7 +3,8 @@
 Each round selects a path from the root, runs one action at its end and backs the result up. At a
 node it takes the choice with the highest Q + c·π·√ΣN / (1 + N). For an edge, N is the time spent
 beneath it. For an untried action, N is the time that it is expected to take, so an action's chance
-is weighed against its cost. Of an edge's open children it takes the one that has had least time.
+is weighed against its cost. Of an edge's open children it takes the one that has had least time,
+and one with no proof at all before one whose proof rests on a `sorry`.
 An action that runs out of time comes back with a longer limit and a higher cost. One that is
 proposed twice runs once, with both weights.
 
@@ -150,7 +151,7 @@ class Puct(Generic[S, A]):
             if edge := self._best_edge(node, busy):
                 path.append(edge)
                 free = (child for child in edge.open_children if child not in busy)
-                node = min(free, key=lambda child: child.effort)
+                node = min(free, key=lambda child: (child.is_covered, child.effort))
             elif node.untried != []:
                 return path, node
             elif path:

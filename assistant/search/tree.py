@@ -27,6 +27,7 @@ class Node(Generic[S, A]):
     parents: list["Edge[S, A]"] = field(default_factory=list)
     outcomes: set[Hashable] = field(default_factory=set)
     proof: "Edge[S, A] | None" = None
+    is_covered: bool = False  # It has a proof, though that may rest on assumptions.
     dead: bool = False
     is_false: bool = False
     running: int = 0  # pieces of work that threads have begun here
@@ -80,7 +81,7 @@ class Edge(Generic[S, A]):
         """A low weight is doubt that all the children will fall. Each that has takes its share away."""
         if self.weight >= _SURE_WEIGHT or len(self.children) < 2:
             return self.weight
-        share = len(self.open_children) / len(self.children)
+        share = sum(not child.is_covered for child in self.children) / len(self.children)
         return float(_SURE_WEIGHT * (self.weight / _SURE_WEIGHT) ** share)
 
     @property
@@ -105,7 +106,9 @@ def settle(node: Node[S, A]) -> None:
         if node.proof is None:
             is_spent = node.untried == [] and not node.running
             node.dead = node.is_false or (is_spent and not any(e.is_live for e in node.edges))
-        if node.is_settled:
+        was_covered = node.is_covered
+        node.is_covered = any(all(c.is_covered for c in e.children) for e in node.edges)
+        if node.is_settled or node.is_covered != was_covered:
             stack += [edge.parent for edge in node.parents]
 
 

@@ -23,6 +23,7 @@ SOURCES: tuple[str, ...] = (
     "assistant.sources.rules.table:propose",
     "assistant.sources.premises:propose",
     "assistant.sources.hammers:propose",
+    "assistant.sources.instances:propose",
     "assistant.sources.precedents:propose",
     "assistant.sources.notation:propose",
     "assistant.sources.chains:propose",

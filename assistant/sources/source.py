@@ -27,6 +27,8 @@ class Leaf:
         """Milder, since to introduce through a definition hides it from the lemmas about it."""
         if self.is_unpacking:
             return self.discount
+        if self.goal and self.is_root and any(map(self.goal.is_own_notion, self.goal.facts)):
+            return 1.0
         return sqrt(self.discount) if self.goal and self.goal.form == self.goal.target else 1.0
 
 

@@ -83,7 +83,7 @@ def _plain_sequences(tactic: str) -> Iterator[str]:
 def _fewer_facts(tactic: str) -> Iterator[str]:
     lines = tactic.split("\n")
     for number in reversed(range(len(lines) if len(lines) > 1 else 0)):
-        if lines[number].startswith("clear ") or lines[number].endswith(" in"):
+        if lines[number].startswith(("clear ", "set_option ")):
             yield "\n".join(lines[:number] + lines[number + 1 :])
         elif fact := _FACT.match(lines[number]):
             place = re.compile(rf"( at [^;|()]*?)(?<= ){re.escape(fact[1])}( |$)")

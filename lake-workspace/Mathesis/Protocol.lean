@@ -401,6 +401,7 @@ inductive Request where
   | precedent (state : StateId) (age : Nat) (text : Option String) (millis : Nat)
   | expose (state : StateId)
   | middles (state : StateId) (lemmas : Array String)
+  | instances (state : StateId) (lemmas : Array String)
   | test (state : StateId) (millis : Nat)
   | observe (state : StateId) (millis : Nat)
   | derive (state : StateId) (closers : Array String) (millis : Nat)

@@ -14,6 +14,7 @@ import Mathesis.Proof.Attempt
 import Mathesis.Proof.Branch
 import Mathesis.Proof.Caches
 import Mathesis.Proof.Describe
+import Mathesis.Proof.Instances
 import Mathesis.Proof.Middle
 import Mathesis.Proof.Outline
 import Mathesis.Proof.Own
@@ -180,6 +181,9 @@ public def handle : Handler := fun session reply request => do
   | .middles id lemmas =>
     let state ← stateAt id
     answer (← state.runIO (middles state.goal (lemmas.map (·.toName))))
+  | .instances id lemmas =>
+    let state ← stateAt id
+    answer (← state.runIO (lemmaInstances state.goal (lemmas.map (·.toName))))
   | .test id millis =>
     let state ← stateAt id
     answer (← state.runWithin millis fun isLate => do (unsafe falsify) (← refutable state.goal) isLate)

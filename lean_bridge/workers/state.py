@@ -150,6 +150,10 @@ class State:
         """For chains of two steps to the target: the fact that suggests one, and its steps."""
         return list(self._ask("middles", {"lemmas": lemmas}, list[protocol.Chain]))
 
+    def instances(self, lemmas: Sequence[str]) -> list[str]:
+        """Terms that use the lemmas at the goal's own terms and hypotheses."""
+        return list(self._ask("instances", {"lemmas": lemmas}, list[str]))
+
     def test(self, millis: int) -> protocol.Trial:
         """Runs the statement that `negated` denies on small inputs."""
         trial: protocol.Trial = self._run_code("test", {}, protocol.Trial, millis)

@@ -79,7 +79,9 @@ def general_closers(goal: Goal) -> Iterator[Candidate]:
         yield closer(act("decide_kernel"), W["decide_kernel"])
         if own:
             yield closer(act("proposed", Text("decide_cbv")), W["decide_cbv"])
-    yield closer(act("simp", goal.for_simp(own)), W["simp"], follow=W["simp_follow"])
+    # A proof about a function that has few lemmas mostly starts by unfolding it.
+    follow = W["unfolding_follow" if own and goal.is_about_programs else "simp_follow"]
+    yield closer(act("simp", goal.for_simp(own)), W["simp"], follow=follow)
     if goal.is_about_programs:
         yield closer(act("simp_all", goal.for_simp(own)).followed_by(act("grind")), W["simp_grind"])
     predicates = goal.own_predicates

@@ -19,7 +19,7 @@ from lean_bridge.hypergraph.graph import EntityId, Form
 W = WEIGHTS["induction"]
 _RECURSIVE_NOTIONS = {"Finset.range", "Finset.Icc", "Nat.factorial", "Nat.choose", "Nat.fib"}
 # What these are made of is no help in a proof.
-_ABSTRACT = {"Int", "Rat", "Real", "Complex", "Finset", "String", "Char", *WORDS}
+_ABSTRACT = {"Int", "Rat", "Real", "Complex", "Finset", "String", "Char", "Array", "Vector", *WORDS}
 _MAX_SUBJECTS, _MAX_CALLS = 2, 3
 
 

@@ -12,6 +12,7 @@ from lean_bridge.hypergraph.graph import EntityId, Form
 W = WEIGHTS["rewriting"]
 _CASTS = {"Nat.cast", "Int.cast", "Rat.cast", "Complex.ofReal", "NNReal.toReal"}
 _FOLDS = {"Array.foldl": "← Array.foldl_toList", "String.foldl": "String.foldl_eq_foldl_toList"}
+_LOOPS = {"ForIn.forIn", "ForIn'.forIn'"}
 _DIVISIONS = {"HDiv.hDiv", "Inv.inv"}
 
 
@@ -107,6 +108,8 @@ def wrappers(goal: Goal) -> Iterator[Candidate]:
             facts = [f.proof for f in goal.facts if definition.name in goal.heads_in(f.statement)]
             place = TARGET if not facts else EVERYWHERE
             yield step(act("unfold", definition, place), W["wrapper"] * goal.induction_damping)
+        if not _LOOPS.isdisjoint(uses):  # `simp` makes a fold of a loop that never ends early.
+            yield step(act("simp", (definition, Text("← apply_ite"))), W["loop_as_fold"])
     for fold in goal.heads & _FOLDS.keys():
         yield step(act("simp_only", (Text(_FOLDS[fold]),), EVERYWHERE), W["list_fold"])
 

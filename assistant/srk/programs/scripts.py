@@ -43,7 +43,8 @@ def loop_proofs(
     if "String" in goal.types and (function := goal.constant(seen.function)):
         if any(use.startswith("String.instForIn") for use in function.uses):
             steps.append(f"simp only [{function.spelling}, String.forIn_eq_forIn_toList] at {h}")
-    steps += ["open Std.Do in", "set_option mvcgen.warning false in", f"apply {WP_RULE} {h}"]
+    steps += [] if goal.vocabulary.root.parses(["exact ⇓_ => ⌜True⌝"])[0] else ["open Std.Do in"]
+    steps += ["set_option mvcgen.warning false in", f"apply {WP_RULE} {h}"]
     steps += ["mvcgen invariants", *(f"| inv{n} => {term}" for n, term in enumerate(terms, 1))]
     closer = with_definitions("grind", goal, without=[seen.function])
     yield Witness((*steps, f"with {closer}"), weight=weight)
@@ -79,7 +80,7 @@ def lemma_proofs(
     if claim == seen.claim:
         use = f"apply {key}{' []' * has_ghost} <;> {use}"
     else:
-        use = f"first | (rw [{key}]; {use}) | rw [{key}] | {use}"
+        use = f"first | rw [{key}]; {use} | rw [{key}] | {use}"
     opening = _reverting(seen) if claim == seen.claim else []
     yield Witness((*opening, f"{statement} by", *indented(proof), use), weight=weight)
     yield Witness((*opening, f"{statement} ?_"), closes=False, weight=_OPEN_WEIGHT * weight)

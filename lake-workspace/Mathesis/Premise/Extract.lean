@@ -90,7 +90,7 @@ public def goalPatterns (goal : MVarId) : TermElabM GoalPatterns := goal.withCon
       if let some pattern ← patternOf .element type then patterns := patterns.push (place, pattern)
     -- A proof about a program is mostly about what that calls.
     let env ← read
-    let bodies := (headsOf terms).filterMap fun name => if isOwn env name then (env.find? name).bind (·.value?) else none
+    let bodies := ((headsOf terms).filter (isOwn env)).flatMap (bodiesOf env)
     let called ← bodies.flatMapM visibleSubterms
     return { patterns, sketch, symbols := symbolsOf terms, pairs := ← pairsOf statements[0]!.2.getForallBody terms
              constants := (headsOf (terms ++ called)).map (toString ∘ privateToUserName), declaration := declaration.toString }

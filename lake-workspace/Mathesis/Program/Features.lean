@@ -1,6 +1,7 @@
 module
 public import Mathesis.Program.Recursion
 import Mathesis.Premise.Pattern
+import Mathesis.Proof.Own
 
 /-!
 The terms from which an invariant is made. Most are parts of the statement, with the work done so
@@ -63,6 +64,12 @@ def partsAt (counter p : Expr) : MetaM (Array Expr) := do
   let .forallE _ (.const ``Nat _) body _ := p | return #[]
   (← partsOf (body.instantiate1 counter).getForallBody).filterM fun part => pure (counter.occurs part) <&&> not <$> isProp part
 
+/-- The user's definitions in the terms, and those that they are made of. -/
+def notionsBehind (terms : Array Expr) : MetaM (Array Name) := do
+  let named := (← terms.flatMapM (ownDefinitionsIn ·)).toList.eraseDups
+  let beneath ← (named.toArray.flatMap (bodiesOf (← getEnv))).flatMapM (ownDefinitionsIn ·)
+  return (named ++ beneath.toList).eraseDups.toArray
+
 /-- `seen` goes with the list that the recursion consumes, and `result` stands for its value. -/
 public def invariantFeatures (recursion : Recursion) (facts : Array Expr) (seen : Option (Expr × Nat)) (result : Expr) :
     MetaM (Array Expr) := withLocalDeclD `r recursion.post.bindingDomain! fun r => do
@@ -93,6 +100,12 @@ public def invariantFeatures (recursion : Recursion) (facts : Array Expr) (seen 
     for name in [`length, `size, `reverse] do own := own ++ (← observing? (mkAppM ((← typeHead x) ++ name) #[x])).toArray
   let tests ← closedParts recursion.body fun e => e.isAppOfArity ``LT.lt 4 || e.isAppOfArity ``LE.le 4
   own := own ++ counters ++ tests.flatMap fun test => #[test.appFn!.appArg!, test.appArg!]
+  let subjects := counters ++ (seen.map (·.1)).toArray ++ variables.map (·.2)
+  for name in ← notionsBehind (parts.filter (!·.containsFVar r.fvarId!)) do
+    own := own ++ (← subjects.filterMapM fun x => observing? do
+      let term ← mkAppM name #[x]
+      guard !(← whnfR (← inferType term)).isForall
+      return term)
   let inputs := (← partsOf recursion.subject).filter (·.isFVar)
   for counter in counters do
     for x in inputs do

@@ -90,8 +90,11 @@ def consuming (rest stop : Expr) (step : Expr → Expr → MetaM Expr) : MetaM E
     let next ← mkLambdaFVars #[x] (← step x (← mkAppM ``List.tail #[rest]))
     mkAppM ``Option.elim #[← mkAppM ``List.head? #[rest], stop, next]
 
-def abstracted (e part : Expr) : MetaM Expr :=
-  return .lam `r (← inferType part) (← kabstract e part) .default
+/-- Throws if a proof in `e` is about `part`. To run it at another value could read past an array's end. -/
+def abstracted (e part : Expr) : MetaM Expr := do
+  let function := .lam `r (← inferType part) (← kabstract e part) .default
+  check function
+  return function
 
 variable {α : Type}
 
@@ -124,7 +127,7 @@ def withLoop (statement subject : Expr) (action : Recursion → MetaM α) : Meta
       let unreturned ← (if returns then [tupleLike first (initial.take 1 ++ variables.drop 1)] else []).mapM ending
       action {
         kind := if isWhile then "while" else "for", subject, post, state, self, body, returns
-        around := .lam `r type (post.beta #[← kabstract program loop]) .default
+        around := .lam `r type (post.beta #[(← abstracted program loop).bindingBody!]) .default
         initial := (initial ++ elements.map (·.2)).toArray, application := tuple
         exits := (unreturned ++ [← ending tuple]).toArray
         breaks := (step.find? (·.isConstOf ``ForInStep.done)).isSome }

@@ -1,5 +1,6 @@
 module
 public import Mathesis.Program.Interpreter
+import Mathesis.Proof.Own
 
 /-! Random small values of a type, as closed terms that print as a person would write them. -/
 
@@ -20,7 +21,7 @@ public def literalsBehind (e : Expr) : MetaM (Array Expr) := do
       if isLiteral then found.modify fun others => if others.contains part then others else others.push part
     for name in term.getUsedConstants do
       if !seen.contains name && (← isOwnDefinition name) then
-        (pending, seen) := ((← getConstInfoDefn name).value :: pending, seen.insert name)
+        (pending, seen) := ((bodiesOf (← getEnv) name).toList ++ pending, seen.insert name)
   found.get
 
 /-- From 0 to `most`. -/

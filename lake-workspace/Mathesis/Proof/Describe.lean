@@ -31,12 +31,13 @@ public def describeConstant (name : Name) : MetaM (Option Constant) := do
     let constructors ← val.ctors.toArray.mapM fun c => return (c.toString, ← explicitFields c)
     return some { constant with kind := "inductive", recursive := val.isRec, constructors }
   | .ctorInfo _ => return some { constant with kind := "constructor" }
-  | .defnInfo val =>
+  | .defnInfo _ =>
     unless ← isPlainDefinition name do return constant
-    let mentions ← if isOwn env name then ownDefinitionsIn val.value else pure #[]
+    let bodies := if isOwn env name then bodiesOf env name else #[]
+    let mentions := (← bodies.flatMapM ownDefinitionsIn).toList.eraseDups.toArray
     return some { constant with
       kind := "definition", recursive := ← isRecursiveDefinition name, quotient := ← quotientBehind? info
-      uses := if isOwn env name then (val.value.getUsedConstants.filter fun used => !isOwn env used || isMatcherCore env used).map toString else #[]
+      uses := ((bodies.flatMap (·.getUsedConstants)).filter fun used => !isOwn env used || isMatcherCore env used).map toString
       mentions := (mentions.erase name).map toString }
   | _ => return constant
 

@@ -15,6 +15,12 @@ public def isPlainDefinition (name : Name) : MetaM Bool := do
   return ((← getEnv).find? name).any (·.isDefinition)
     && !((← isProjectionFn name) || (← isInstance name) || (← isMatcher name))
 
+/-- A definition's value, and those of the parts that Lean has split off to compile its recursion. -/
+public partial def bodiesOf (env : Environment) (name : Name) : Array Expr :=
+  ((env.find? name).bind (·.value?)).toArray.flatMap fun value =>
+    let isPart (used : Name) := used.getPrefix == name && [`_f, `_unary, `_mutual].contains (used.replacePrefix name .anonymous)
+    #[value] ++ (value.getUsedConstants.filter isPart).flatMap (bodiesOf env)
+
 public def ownDefinitionsIn (term : Expr) : MetaM (Array Name) := do
   let env ← getEnv
   term.getUsedConstants.filterM fun name =>
