@@ -251,7 +251,6 @@ class Observation(Message):
     post: tuple[str, str]  # a name for the subject, and the statement about it
     returns: bool
     breaks: bool
-    is_legacy: bool
     rows: tuple[Row, ...]
     features: tuple[Feature, ...]
 

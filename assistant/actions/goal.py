@@ -16,6 +16,8 @@ from lean_bridge.protocol import Constant
 INTEGERS = frozenset({"Nat", "Int"})
 FIELDS = frozenset({"Real", "Rat", "Complex", "NNReal"})
 NUMBERS = INTEGERS | FIELDS
+UNSIGNED = ("UInt8", "UInt16", "UInt32", "UInt64")
+WORDS = frozenset({"BitVec", *UNSIGNED, "Int8", "Int16", "Int32", "Int64"})
 NONLINEAR = frozenset({"HMul.hMul", "HPow.hPow", "HDiv.hDiv", "Inv.inv", "Real.sqrt", "abs"})
 ORDERS = frozenset({"LE.le", "LT.lt", "GE.ge", "GT.gt"})
 _CONTAINERS = frozenset({"List", "Array", "Vector", "String", "Char", "Option"})

@@ -36,7 +36,9 @@ class Vocabulary:
         self._patterns: dict[str, list[tuple[int, ...]]] = {}
 
     def allows(self, action: Action) -> bool:
-        if action.name.startswith("simp") and any(map(self.loops_in_simp, lemmas_in(action.operands))):
+        if action.name.startswith("simp") and any(
+            map(self.loops_in_simp, lemmas_in(action.operands))
+        ):
             return False
         return action.name in self.operators and (action.then is None or self.allows(action.then))
 

@@ -94,7 +94,9 @@ class PremiseIndex:
         sizes = [len(block.traits) for _, block in modules]
         self._module_of = np.repeat(np.arange(len(modules)), sizes)
         self.is_own = np.repeat(np.array(list(map(is_own, self._modules)), bool), sizes)
-        self.is_std = np.repeat(np.array([m.startswith("Std.") for m in self._modules], bool), sizes)
+        self.is_std = np.repeat(
+            np.array([m.startswith("Std.") for m in self._modules], bool), sizes
+        )
         self.recency = 1 / (1 + (len(modules) - 1 - self._module_of) / _RECENT_MODULES)
         near = np.repeat(np.maximum(self.is_own, self.recency), traits["cited"]).astype(np.float32)
         self.popularity = Tally(self._cited, np.ones_like(near), near)[traits["name"]]

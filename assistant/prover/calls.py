@@ -15,7 +15,9 @@ class Calls:
 
     def __init__(self, root: State, calls: Sequence[tuple[str, str]]) -> None:
         self.goal, self._root, self._terms = root, root, dict[str, str]()
-        labels = (root.graph[local.entity].label for local in root.graph.context) if root.graph else ()
+        labels = (
+            (root.graph[local.entity].label for local in root.graph.context) if root.graph else ()
+        )
         fresh = Namer(set(labels))
         for statement, term in calls:
             name = fresh("ih")
@@ -30,7 +32,9 @@ class Calls:
         idle: list[str] = []
         for name in self._terms:
             without = f"clear {' '.join([*idle, name])}\n{script.text()}"
-            if not script.mentions(name) and closes(self.goal, without, Budget(GRACE_SECONDS), None):
+            if not script.mentions(name) and closes(
+                self.goal, without, Budget(GRACE_SECONDS), None
+            ):
                 idle.append(name)
         for name, term in reversed(self._terms.items()):
             if name not in idle:

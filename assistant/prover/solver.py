@@ -124,7 +124,9 @@ class Solver:
             # Only the hole's own goal knows all that binds a counterexample.
             is_own = calls.goal is goal
             self.counterexample = (
-                outcome.counterexample if is_own else self._srk().counterexample(goal, quickly=False)
+                outcome.counterexample
+                if is_own
+                else self._srk().counterexample(goal, quickly=False)
             )
         else:
             self.objection = outcome.objection or self.objection

@@ -29,6 +29,7 @@ SECONDS_PER_VISIT = 0.02
 MAX_DEPTH = 40
 _PATIENCE_GROWTH = 4.0
 _RETRY_DISCOUNT = 0.5
+_LIKELY_WEIGHT = 2.0  # of a closing action that is run as soon as it is found
 _REPEAT_DISCOUNT = 0.05  # for an edge whose goals are a rewording of goals already at hand
 
 
@@ -42,6 +43,10 @@ def _rank(choice: Choice[A]) -> tuple[bool, float]:
 
 def _is_owed(choice: Choice[A]) -> bool:
     return choice.first or (isinstance(choice, Proposal) and choice.limit <= choice.assured)
+
+
+def _is_likely_to_close(choice: Choice[A]) -> bool:
+    return isinstance(choice, Proposal) and choice.weight >= _LIKELY_WEIGHT > choice.follow
 
 
 def _retry(choice: Proposal[A]) -> Proposal[A]:
@@ -179,6 +184,7 @@ class Puct(Generic[S, A]):
 
     def _work(self, node: Node[S, A], depth: int, remaining: float) -> tuple[float, bool]:
         """Does one piece of work at `node`. Gives the value to back up, and whether it cost any."""
+        started = self._world.clock.now()
         if node.untried is None:
             node.untried = []
             with self._team.aside():
@@ -186,6 +192,11 @@ class Puct(Generic[S, A]):
             self._offer(node, choices)
         elif isinstance(choice := node.untried.pop(), Deferred):
             self._find(node, choice, remaining)
+            # The time of finding it counts against the node, so search might be slow to come back.
+            if depth and (likely := list(filter(_is_likely_to_close, node.untried))):
+                node.untried.remove(likely[-1])
+                node.untried.append(likely[-1])
+                return self._work(node, depth, remaining - (self._world.clock.now() - started))
         else:
             outcome = self._try(node, choice, remaining)
             value = outcome.value if isinstance(outcome, Edge) else 0.0

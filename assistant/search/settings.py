@@ -53,5 +53,11 @@ class Settings:
         world, srk = LeanWorld(budget.clock, vocabulary), Kernel(vocabulary, self.srk, budget)
         models = self.brain, self.language_model
         return Context(
-            world, imports.library, srk, budget.seconds, *models, self.seed, allows_native=self.native
+            world,
+            imports.library,
+            srk,
+            budget.seconds,
+            *models,
+            self.seed,
+            allows_native=self.native,
         )

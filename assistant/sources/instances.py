@@ -20,8 +20,8 @@ def propose(leaf: Leaf, context: Context) -> Iterator[Deferred[Action]]:
         likeliest = list(dict.fromkeys(hit.name for hit in context.hits(leaf.state)))
         relevant = context.relevant(leaf.state, leaf.goal, likeliest[: 2 * _LEMMAS])
         lemmas = [s.name for s in relevant if s.kind == "theorem"][:_LEMMAS]
-        terms, name, weights = leaf.state.instances(lemmas), leaf.goal.namer(), dict[str, float]()
-        facts = [f"have {name('h')} := {term}" for term in terms]
+        facts = [f"have := {term}" for term in leaf.state.instances(lemmas)]
+        weights: dict[str, float] = {}
         closers = {with_definitions("grind", leaf.goal): W["unfolding"], "grind": 1.0}
         for rank, size in enumerate(_SIZES if facts else ()):
             for closer, weight in closers.items():

@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 
 from assistant.actions.action import Action, Text, act
-from assistant.actions.goal import Goal
 from assistant.actions.proof import Step
 from assistant.sources.context import Context
 from assistant.sources.proposal import Choice, Deferred, Proposal
 from assistant.sources.rules.closers import is_closed
-from assistant.sources.rules.words import WORDS
 from assistant.sources.source import Leaf
-from assistant.srk.programs.tactics import definitions
+from assistant.srk.programs.tactics import bit_blasting
 from assistant.weights import WEIGHTS
 
 W = WEIGHTS["native"]
@@ -26,7 +24,7 @@ def propose(leaf: Leaf, context: Context) -> Iterator[Choice[Action]]:
     """Unless they are allowed, `bv_decide` is only tried on the root, so that a row can say so."""
     if leaf.goal is None or not (context.allows_native or leaf.is_root):
         return
-    limit, blasting = context.seconds / 3, _bit_blasting(leaf.goal)
+    limit, blasting = context.seconds / 3, bit_blasting(leaf.goal)
 
     def probe(seconds: float) -> list[Proposal[Action]]:
         step = context.world.step(leaf.state, act("proposed", Text(blasting)), min(limit, seconds))
@@ -41,11 +39,3 @@ def propose(leaf: Leaf, context: Context) -> Iterator[Choice[Action]]:
             yield Proposal(act("proposed", Text(text)), W["allowed"], 0.0, _SECONDS, limit)
     elif blasting:
         yield Deferred(probe, W["probe"], _SECONDS)
-
-
-def _bit_blasting(goal: Goal) -> str:
-    if not goal.types & WORDS:
-        return ""
-    if not (names := definitions(goal, for_simp=True)):
-        return "bv_decide"
-    return f"simp only [{', '.join(names)}]{' at *' * bool(goal.facts)}\nbv_decide"

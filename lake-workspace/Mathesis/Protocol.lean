@@ -275,8 +275,6 @@ structure Observation where
   post : String × String
   returns : Bool
   breaks : Bool
-  /-- Whether the state is an `MProd`, as `do` made it before 4.32. -/
-  isLegacy : Bool
   rows : Array Row
   features : Array Feature
   deriving ToJson
@@ -402,7 +400,7 @@ inductive Request where
   | expose (state : StateId)
   | middles (state : StateId) (lemmas : Array String)
   | instances (state : StateId) (lemmas : Array String)
-  | test (state : StateId) (millis : Nat)
+  | test (state : StateId) (suspects : Array (String × Nat)) (millis : Nat)
   | observe (state : StateId) (millis : Nat)
   | derive (state : StateId) (closers : Array String) (millis : Nat)
   | signatures (state : Option StateId) (names : Array String)

@@ -184,9 +184,9 @@ public def handle : Handler := fun session reply request => do
   | .instances id lemmas =>
     let state ← stateAt id
     answer (← state.runIO (lemmaInstances state.goal (lemmas.map (·.toName))))
-  | .test id millis =>
+  | .test id suspects millis =>
     let state ← stateAt id
-    answer (← state.runWithin millis fun isLate => do (unsafe falsify) (← refutable state.goal) isLate)
+    answer (← state.runWithin millis fun isLate => do (unsafe falsify) (← refutable state.goal) suspects isLate)
   | .observe id millis =>
     let state ← stateAt id
     answer (← state.runWithin millis fun isLate => (unsafe observe) state.goal isLate)

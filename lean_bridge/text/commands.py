@@ -32,7 +32,9 @@ _DECLARATION = re.compile(
     word("(theorem|lemma|def|abbrev|instance|opaque|structure|inductive|class(?! inductive))")
     + rf"\s+{_DECLARED_NAME}"
 )
-_LANDMARK = re.compile(r":=|\b(?:let|letI|have|haveI|match|where)\b|^[ \t]*\|(?=\s.*(?:=>|\n\s*\|\s))", re.M)
+_LANDMARK = re.compile(
+    r":=|\b(?:let|letI|have|haveI|match|where)\b|^[ \t]*\|(?=\s.*(?:=>|\n\s*\|\s))", re.M
+)
 _SCOPE = re.compile(rf"\s*{_PREFIX}(namespace|section|mutual|end)\b[ \t]*(\S*)")
 _OPENS_A_BLOCK = re.compile(r"(\bby|\bwith|=>|:=|,)\s*$|^(·|calc\b)")
 

@@ -154,9 +154,11 @@ class State:
         """Terms that use the lemmas at the goal's own terms and hypotheses."""
         return list(self._ask("instances", {"lemmas": lemmas}, list[str]))
 
-    def test(self, millis: int) -> protocol.Trial:
-        """Runs the statement that `negated` denies on small inputs."""
-        trial: protocol.Trial = self._run_code("test", {}, protocol.Trial, millis)
+    def test(self, millis: int, suspects: Sequence[tuple[str, int]] = ()) -> protocol.Trial:
+        """Runs the statement that `negated` denies on small inputs, and first at `suspects`."""
+        trial: protocol.Trial = self._run_code(
+            "test", {"suspects": suspects}, protocol.Trial, millis
+        )
         return trial
 
     def observe(self, millis: int) -> protocol.Observation | None:

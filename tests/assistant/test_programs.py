@@ -77,6 +77,7 @@ inductive Does : Op → (String → Nat) → (String → Nat) → Prop
 
 BUGS = {
     "x = 0": "example (x : BitVec 32) : x &&& (x - 1) < x := sorry",
+    "x = 1431655766": "example (x : UInt32) : x * 3 ≠ 2 := sorry",
     "a = 255": "example (a : UInt8) : a < a + 1 := sorry",
     "n = 0": """def halvings (n : Nat) : Nat := Id.run do
   let mut (n, k) := (n, 1)
@@ -87,7 +88,7 @@ example (n : Nat) : halvings n ≤ n := sorry""",
     "xs = [0, 0]": """def distinct (xs : List Nat) : Nat :=
   (xs.foldl (fun m x => m.insert x ()) (∅ : Std.HashMap Nat Unit)).size
 example (xs : List Nat) : distinct xs = xs.length := sorry""",
-    "xs = #[0]": """def last (xs : Array Nat) : Nat := xs[xs.size]! + 1
+    "xs = #[0], x = 0": """def last (xs : Array Nat) : Nat := xs[xs.size]! + 1
 example (xs : Array Nat) : ∀ x ∈ xs, last xs ≤ x := sorry""",
     "xs = [0]": """inductive Rising : List Nat → Prop
   | nil : Rising []
@@ -161,7 +162,9 @@ def test_a_row_names_the_import_that_a_loop_needs(hasty_prover):
 
 
 def test_a_derivation_finds_its_middle_states(goal_in):
-    goal = 'example : ∃ t, Does (.both (.set "x" 2) (.until5 "x")) (fun _ => 0) t ∧ t "x" = 6 := sorry'
+    goal = (
+        'example : ∃ t, Does (.both (.set "x" 2) (.until5 "x")) (fun _ => 0) t ∧ t "x" = 6 := sorry'
+    )
     state = goal_in(HEADER + MACHINE + goal)
     assert closing(state, reading(inference, state).witnesses).count(".again") == 2
 

@@ -89,7 +89,10 @@ class InductionSearch:
         return []
 
     def definitions(self, state: State) -> tuple[Lemma, ...]:
-        kind, loops = self._theory.environment.kind, self._theory.environment.vocabulary.loops_in_simp
+        kind, loops = (
+            self._theory.environment.kind,
+            self._theory.environment.vocabulary.loops_in_simp,
+        )
         names = (name for name in self._names(state) if kind(name) == "definition")
         return tuple(Lemma(name) for name in names if not loops(name))
 

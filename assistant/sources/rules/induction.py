@@ -8,11 +8,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from assistant.actions.action import Action, Built, Lemma, Pointer, act
-from assistant.actions.goal import INTEGERS, ORDERS, Goal
+from assistant.actions.goal import INTEGERS, ORDERS, WORDS, Goal
 from assistant.premises.origin import is_own
 from assistant.sources.candidate import Candidate, closer, step
 from assistant.sources.rules.closers import finishers, grind_with_own
-from assistant.sources.rules.words import WORDS
 from assistant.weights import WEIGHTS
 from lean_bridge.hypergraph.graph import EntityId, Form
 
@@ -69,7 +68,9 @@ def closing_inductions(goal: Goal) -> Iterator[Candidate]:
     if goal.own_definitions:
         splits = [*inductions(goal), *(candidate for candidate, _ in _on_definitions(goal))]
         for split in sorted(splits, key=lambda split: -split.weight)[:_MAX_CALLS]:
-            yield closer(split.action.followed_by(grind_with_own(goal)), W["and_close"] * split.weight)
+            yield closer(
+                split.action.followed_by(grind_with_own(goal)), W["and_close"] * split.weight
+            )
 
 
 def _subjects(goal: Goal) -> dict[EntityId, float]:

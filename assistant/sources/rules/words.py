@@ -1,16 +1,18 @@
 """Characters, machine words and `Fin`: moved to `Nat`, or taken bit by bit."""
 
 from collections.abc import Iterator
+from math import inf, prod
 
 from assistant.actions.action import EVERYWHERE, Lemma, Text, act
-from assistant.actions.goal import Goal
+from assistant.actions.goal import UNSIGNED, WORDS, Goal
 from assistant.sources.candidate import Candidate, closer, step
 from assistant.weights import WEIGHTS
+from lean_bridge.hypergraph.graph import EntityId
 
 W = WEIGHTS["words"]
-UNSIGNED = ("UInt8", "UInt16", "UInt32", "UInt64")
-WORDS = frozenset({"BitVec", *UNSIGNED, "Int8", "Int16", "Int32", "Int64"})
-_ARITHMETIC = "add sub mul div mod ofNat ofNat' shiftRight shiftLeft toUInt8 toUInt16 toUInt32 toUInt64"
+_ARITHMETIC = (
+    "add sub mul div mod ofNat ofNat' shiftRight shiftLeft toUInt8 toUInt16 toUInt32 toUInt64"
+)
 _CLASSES = "isDigit isLower isUpper isAlpha isAlphanum isWhitespace"
 _TO_NAT = {
     "Char": [
@@ -28,7 +30,7 @@ _TO_NAT = {
     ]
     for word in UNSIGNED
 }
-_SMALL = {"UInt8", "Bool", "Fin", "BitVec"}
+_SIZES, _MAX_CASES = {"UInt8": 256, "Bool": 2}, 4096
 
 
 def to_numbers(goal: Goal) -> Iterator[Candidate]:
@@ -60,8 +62,18 @@ def bits(goal: Goal) -> Iterator[Candidate]:
         else:
             yield step(act("apply", Lemma(f"{carrier}.eq_of_toBitVec_eq")), W["to_bits"])
     variables = [v for v in goal.variables if v in goal.subterms]
-    if variables and {goal.type_name(variable) for variable in variables} <= _SMALL:
+    if variables and prod(_size(goal, variable) for variable in variables) <= _MAX_CASES:
         names = {goal.graph[v].label: goal.type_name(v) for v in variables}
         opening = [f"obtain ⟨{name}⟩ := {name}" for name, kind in names.items() if kind == "UInt8"]
         steps = [*opening, f"revert {' '.join(names)}", "decide +kernel"]
-        yield closer(act("proposed", Text("\n".join(steps))), W["every_value"] / len(variables))
+        yield closer(act("proposed", Text("\n".join(steps))), W["every_value"])
+
+
+def _size(goal: Goal, variable: EntityId) -> float:
+    """How many values its type has."""
+    graph, name = goal.graph, goal.type_name(variable)
+    if name in ("Fin", "BitVec") and (
+        n := graph.numeral(graph.arguments(graph.type_of(variable))[0])
+    ):
+        return float(n if name == "Fin" else 2 ** min(n, 64))
+    return _SIZES.get(name, inf)

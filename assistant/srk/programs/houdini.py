@@ -55,7 +55,9 @@ class Runs:
         """With the first few candidates that can fail, and that keep it inductive."""
         chosen = list(invariant)
         for candidate in candidates:
-            is_new = all(candidate.rows != known for known in (self._all, *(c.rows for c in chosen)))
+            is_new = all(
+                candidate.rows != known for known in (self._all, *(c.rows for c in chosen))
+            )
             has_room = len(chosen) < len(invariant) + _MAX_ADDED
             if is_new and has_room and self.energy([*chosen, candidate]) <= self.energy(chosen):
                 chosen.append(candidate)

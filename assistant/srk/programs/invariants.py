@@ -26,7 +26,7 @@ def read(query: Query) -> Reading:
     if not all(seen.rows[at].is_good for at in reached):  # Then it is no tail recursion.
         return Reading(float(not witnesses), tuple(witnesses))
     states = [feature for feature in seen.features if not feature.is_result]
-    if seen.returns and seen.kind == "for":  # Lean's rule for an early return hides that variable.
+    if seen.returns and seen.kind == "for":  # The invariant is for when nothing has been returned.
         states = [f for f in states if not occurrences(seen.state[0].name, f.text)]
     laws = runs.inductive(candidates(states, reached))
     query.remaining()
@@ -68,7 +68,9 @@ def _equation(seen: Observation) -> Candidate | None:
 
 def _measure(seen: Observation) -> str | None:
     """For a `while` loop: a number that falls at each step."""
-    steps = [(r.caller, at) for at, r in enumerate(seen.rows) if r.is_reached and r.caller is not None]
+    steps = [
+        (r.caller, at) for at, r in enumerate(seen.rows) if r.is_reached and r.caller is not None
+    ]
     numbers = sorted((f for f in seen.features if f.kind == "Nat"), key=lambda f: len(f.text))
     numbers = [f for f in numbers if all(f.values[at] is not None for step in steps for at in step)]
     options = [(f.text, f.values) for f in numbers]
@@ -76,7 +78,10 @@ def _measure(seen: Observation) -> str | None:
         options += (
             (
                 f"{a.text}{' + 1' * slack} - {b.text}",
-                [max(0, (x or 0) + slack - (y or 0)) for x, y in zip(a.values, b.values, strict=True)],
+                [
+                    max(0, (x or 0) + slack - (y or 0))
+                    for x, y in zip(a.values, b.values, strict=True)
+                ],
             )
             for a in numbers
             for b in numbers

@@ -22,7 +22,9 @@ def loop_proofs(
     variables = [variable.name for variable in seen.state[: -1 if seen.consumed else None]]
     invariant = " ∧ ".join(operand(c, 36 * (len(conjuncts) > 1)) for c in conjuncts) or "True"
     if seen.consumed:
-        invariant = re.sub(rf"(?<![\w.']){seen.consumed[1]}(?![\w'])", f"{cursor}.prefix", invariant)
+        invariant = re.sub(
+            rf"(?<![\w.']){seen.consumed[1]}(?![\w'])", f"{cursor}.prefix", invariant
+        )
     if seen.kind == "while":
         if measure is None:
             return
@@ -31,9 +33,10 @@ def loop_proofs(
         terms = [f"fun {_tuple(variables, measure)} => ⟨{measure}⟩"]
         terms.append(f"⇓{result} => ⌜match {result} with{cases}⌝")
     elif seen.returns:
-        rule = ".withEarlyReturn" if seen.is_legacy else ".withEarlyReturnNewDo"
-        going = f"fun {_used(cursor, invariant)} {_tuple(variables[1:], invariant)} => ⌜{invariant}⌝"
-        terms = [f"{rule}\n    ({going})\n    (fun {result} _ => ⌜{post}⌝)"]
+        cases = f"\n    | none => {invariant}"
+        cases += f"\n    | some {result} => {cursor}.suffix = [] ∧ {operand(post, 35)}"
+        body = f"match {variables[0]} with{cases}"
+        terms = [f"⇓{_tuple([cursor, *variables], body)} => ⌜{body}⌝"]
     else:
         if seen.breaks:
             ended = notation("And", f"{cursor}.suffix = []", seen.claim)
@@ -46,7 +49,9 @@ def loop_proofs(
     steps += [] if goal.vocabulary.root.parses(["exact ⇓_ => ⌜True⌝"])[0] else ["open Std.Do in"]
     steps += ["set_option mvcgen.warning false in", f"apply {WP_RULE} {h}"]
     steps += ["mvcgen invariants", *(f"| inv{n} => {term}" for n, term in enumerate(terms, 1))]
-    closer = with_definitions("grind", goal, without=[seen.function])
+    # It tells `grind` that the element in hand is in the list.
+    hints = ["List.mem_append_cons_self"] if seen.consumed and "∈" in post else []
+    closer = with_definitions("grind", goal, hints, without=[seen.function])
     yield Witness((*steps, f"with {closer}"), weight=weight)
     yield Witness(tuple(steps), closes=False, weight=_OPEN_WEIGHT * weight)
 
@@ -68,7 +73,9 @@ def lemma_proofs(
     statement = f"have {key} {' '.join(binders)} : {claim} :="
     grind = with_definitions("grind", goal, ["List.append_cons"] * has_ghost)
     if seen.kind == "call":
-        proof = [f"fun_induction {seen.application}{f' generalizing {ghost}' * has_ghost} <;> {grind}"]
+        proof = [
+            f"fun_induction {seen.application}{f' generalizing {ghost}' * has_ghost} <;> {grind}"
+        ]
     elif has_ghost:
         x, ih, grind = name("x"), name("ih"), with_definitions("grind", goal)
         proof = [f"induction {rest} generalizing {ghost} {seen.state[0].name} with"]

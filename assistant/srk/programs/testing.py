@@ -1,18 +1,21 @@
 """Counterexamples to statements about programs: Lean runs them, and its kernel confirms."""
 
+import re
 from collections.abc import Iterator
 
 from assistant.actions.goal import Goal
 from assistant.errors import DeclinedError
 from assistant.srk.engine import Query, Refutation
 from assistant.srk.models.countermodel import is_proof
-from assistant.srk.programs.tactics import definitions, with_definitions
-from lean_bridge.protocol import Counterexample
+from assistant.srk.programs.tactics import bit_blasting, definitions, with_definitions
+from lean_bridge.protocol import Counterexample, Failure
 from lean_bridge.text.brackets import join_list
 from lean_bridge.workers.state import State
 
 _ENOUGH_PASSES = 12
 _CHECK_SECONDS = 3.0  # One that was seen to fail is worth more time than the search for it.
+_SOLVER_SECONDS = 1.0
+_ASSIGNMENT = re.compile(r"^(\S+) = (\d+)(?:#\d+)?$", re.MULTILINE)
 _ITERATIONS = (4, 16)
 _CONTAINER_LEMMAS = [
     f"Std.{container}.{lemma}_insert"
@@ -33,9 +36,12 @@ def fails_a_test(query: Query) -> bool:
 
 def refute(query: Query, negation: State) -> Refutation | None:
     """Raises `DeclinedError` if the runs say too little of the statement."""
+    goal = Goal(query.graph, query.vocabulary)
     trial = query.state.test(query.millis())
+    if not trial.counterexamples and (suspects := _solver_model(query, goal)):
+        trial = query.state.test(query.millis(), suspects)
     for found in trial.counterexamples:
-        for proof in _proofs(found, Goal(query.graph, query.vocabulary)):
+        for proof in _proofs(found, goal):
             seconds = _CHECK_SECONDS if found.is_certain else min(query.remaining(), 0.3)
             if is_proof(negation.run(query.kernel_check(proof, seconds))):
                 values = ", ".join(found.values) or "the statement is false as it stands"
@@ -43,6 +49,15 @@ def refute(query: Query, negation: State) -> Refutation | None:
     if trial.passed < _ENOUGH_PASSES and not trial.counterexamples:
         raise DeclinedError("the statement cannot be run")
     return None
+
+
+def _solver_model(query: Query, goal: Goal) -> list[tuple[str, int]]:
+    """Random words seldom hit the one bad value, which `bv_decide` finds."""
+    if not (tactic := bit_blasting(goal)) or query.remaining() < _SOLVER_SECONDS:
+        return []
+    result = query.state.run(query.budget.clock.attempt(tactic, _SOLVER_SECONDS, explain=True))
+    message = result.message if isinstance(result, Failure) else ""
+    return [(name, int(value)) for name, value in _ASSIGNMENT.findall(message)]
 
 
 def _proofs(found: Counterexample, goal: Goal) -> Iterator[str]:

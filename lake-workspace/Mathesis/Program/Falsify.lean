@@ -94,8 +94,17 @@ def termWeight : Expr → Nat
 
 def weightOf (input : Input) : Nat := ((input.terms.filter (!·.isAppOf ``lcProof)).map termWeight).foldl (· + ·) 0
 
-/-- `statement` is closed. It stops when `isLate` says so. -/
-public unsafe def falsify (statement : Expr) (isLate : BaseIO Bool) : MetaM Trial := withLCtx {} {} do
+/-- The input with a numeral made smaller wherever it occurs, since a bug may need two equal values. -/
+def jointlyShrunk (input : Input) : MetaM (Array (Array Expr)) := do
+  let numerals ← IO.mkRef (#[] : Array Expr)
+  for term in input.terms.filter (!·.isAppOf ``lcProof) do
+    if (term.find? (·.isConstOf ``lcProof)).isSome then return #[]
+    term.forEach fun part => do if part.nat?.isSome then numerals.modify (·.push part)
+  (← numerals.get).toList.eraseDups.toArray.flatMapM fun numeral =>
+    return (← shrunk numeral).map fun less => input.terms.map (·.replace fun part => if part == numeral then less else none)
+
+/-- `statement` is closed. `suspects` gives values, by their variables' names, for the first input. -/
+public unsafe def falsify (statement : Expr) (suspects : Array (String × Nat)) (isLate : BaseIO Bool) : MetaM Trial := withLCtx {} {} do
   forallTelescope (← zetaReduce statement) fun xs conclusion => withMachine xs conclusion do
     let (binders, test) := (← bindersOf xs, ← testOf xs conclusion)
     let mut (passed, failing) := (0, (#[] : Array Input))
@@ -103,9 +112,12 @@ public unsafe def falsify (statement : Expr) (isLate : BaseIO Bool) : MetaM Tria
     -- Its `truth` is how sure the failure is.
     let judged (input : Input) : RunM Input :=
       return { input with truth := min input.truth (certain - (← test.run input.values)) }
+    let suspected ← xs.mapM fun x => do
+      (suspects.toList.lookup (toString (← x.fvarId!.getUserName))).bindM fun n => observing? do mkNumeral (← inferType x) n
     for index in List.range (if xs.isEmpty then 1 else maxDraws) do
       if (← isLate) || failing.any (·.truth == certain) then break
-      let some input ← (← draw binders (if index < 6 then index / 2 else 2 + index % (1 + index / drawsPerSize))).mapM judged | continue
+      let size := if index < 6 then index / 2 else 2 + index % (1 + index / drawsPerSize)
+      let some input ← (← draw binders size fun i => if index == 0 then suspected.getD i none else none).mapM judged | continue
       if input.truth > undecided then failing := failing.push input
       else if input.truth < undecided then passed := passed + 1
     let isBetter (a b : Input) := a.truth > b.truth || (a.truth == b.truth && weightOf a < weightOf b)
@@ -119,6 +131,9 @@ public unsafe def falsify (statement : Expr) (isLate : BaseIO Bool) : MetaM Tria
       let smaller ← (← shrunk old.terms[changed]!).findSomeM? fun less =>
         attempt old 0 fun i => if i == changed then some less else old.terms[i]?
       best := smaller.getD ((← attempt old (index % 3) fun i => if i == changed then none else old.terms[i]?).getD old)
+    for _ in List.range 3 do
+      let old := best
+      best := (← (← jointlyShrunk old).findSomeM? fun terms => attempt old 0 (terms[·]?)).getD old
     let chosen := if best.terms == first.terms then #[best] else #[best, first]
     return { passed, counterexamples := ← chosen.mapM (describeInput binders conclusion) }
 

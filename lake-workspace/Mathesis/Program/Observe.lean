@@ -155,7 +155,7 @@ unsafe def observeIn (xs reverted : Array Expr) (recursion : Recursion) (isLate 
       claim := ← textOf (← simplified (recursion.post.beta #[if recursion.kind == "for" || recursion.kind == "while" then recursion.exits.back! else application]))
       post := ← withLocalDeclD (← result.fvarId!.getUserName) recursion.post.bindingDomain! fun r =>
         return (← nameOf r, ← textOf (recursion.post.beta #[r]))
-      isLegacy := application.isAppOf ``MProd.mk, rows := rows.map (·.2)
+      rows := rows.map (·.2)
       features := (columns.zip shared).map fun ((feature, _), values) =>
         { feature with values := values.map fun value => (value.map (valueJson feature.kind.toName)).getD .null } }
 
