@@ -122,7 +122,7 @@ class Goal:
 
     @cached_property
     def induction_damping(self) -> float:
-        """A second induction is seldom needed, and an induction hypothesis shows that one was done."""
+        """A second induction is seldom needed, and its hypothesis shows that one was done."""
         labels = (self.graph[fact.proof.entity].label for fact in self.facts)
         return WEIGHTS["induction"]["nested"] ** sum(label.startswith("ih") for label in labels)
 

@@ -78,7 +78,7 @@ class Edge(Generic[S, A]):
 
     @property
     def open_weight(self) -> float:
-        """A low weight is doubt that all the children will fall. Each that has takes its share away."""
+        """A low weight is doubt that all the children will fall. Each that does removes some."""
         if self.weight >= _SURE_WEIGHT or len(self.children) < 2:
             return self.weight
         share = sum(not child.is_covered for child in self.children) / len(self.children)

@@ -26,7 +26,7 @@ class Target:
         return self.name + system.EXECUTABLE_SUFFIX
 
 
-WORKER = Target("mathesis-worker", "the Lean worker", 160)
+WORKER = Target("mathesis-worker", "the Lean worker", 220)
 TRACER = Target("mathesis-tracer", "the tracer for `mathesis export`", 55)
 DOJO = Target("mathesis-dojo", "Dojo's Lean worker", 30)
 

@@ -163,8 +163,8 @@ class State:
 
     def observe(self, millis: int) -> protocol.Observation | None:
         """The runs of the goal's loop, fold or recursive call, if it has one."""
-        found: protocol.Observation | None
-        found = self._run_code("observe", {}, protocol.Observation | None, millis)
+        reply = protocol.Observation | None
+        found: protocol.Observation | None = self._run_code("observe", {}, reply, millis)
         return found
 
     def derive(self, closers: Sequence[str], millis: int) -> str | None:

@@ -133,7 +133,7 @@ def test_houdini_drops_a_law_that_a_step_breaks():
         fields = {"is_state": is_state, "is_result": False, "values": values}
         return Feature(text=text, type="Nat", kind="Nat", **fields)
 
-    # Three states are reached. From the fourth, `i` passes `n`. From the sixth, the statement fails.
+    # Three states are reached. From the fourth, `i` passes `n`. From the sixth, the claim fails.
     callers, reached = (None, 0, 1, None, 3, None), (True,) * 3 + (False,) * 3
     rows = [
         Row(caller=caller, is_reached=reached[at], is_good=at < 5)

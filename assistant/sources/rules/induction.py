@@ -64,7 +64,7 @@ def other_splits(goal: Goal) -> Iterator[Candidate]:
 
 
 def closing_inductions(goal: Goal) -> Iterator[Candidate]:
-    """The likeliest splits with `grind` on each case, which is many a whole proof about programs."""
+    """The likeliest splits, with `grind` on each case. Many proofs of programs are just that."""
     if goal.own_definitions:
         splits = [*inductions(goal), *(candidate for candidate, _ in _on_definitions(goal))]
         for split in sorted(splits, key=lambda split: -split.weight)[:_MAX_CALLS]:

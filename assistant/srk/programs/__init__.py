@@ -5,6 +5,7 @@ from assistant.premises.origin import is_own
 from assistant.srk.engine import Engine, lazy
 from assistant.weights import WEIGHTS
 from lean_bridge.hypergraph.graph import EntityId
+from lean_bridge.protocol import Constant
 
 W = WEIGHTS["programs"]
 WP_RULE = "Std.Do.Id.of_wp_run_eq"
@@ -35,6 +36,10 @@ def _invariant_weight(goal: Goal) -> float:
     return W["call"] * any(map(needs_strengthening, goal.subterms)) * goal.induction_damping**2
 
 
+def _is_own_predicate(constant: Constant | None) -> bool:
+    return constant is not None and constant.kind == "inductive" and is_own(constant.origin)
+
+
 def _inference_weight(goal: Goal) -> float:
     graph, pending = goal.graph, [goal.form]
     for statement in pending:  # It grows.
@@ -43,9 +48,8 @@ def _inference_weight(goal: Goal) -> float:
             pending += graph.arguments(statement)
         elif head == "Exists" and (scope := graph.scope(statement)):
             pending.append(scope.body)
-        elif constant := goal.constant(head):
-            if head in _CLOSURES or (constant.kind == "inductive" and is_own(constant.origin)):
-                return W["inference"]
+        elif head in _CLOSURES or _is_own_predicate(goal.constant(head)):
+            return W["inference"]
     return 0.0
 
 

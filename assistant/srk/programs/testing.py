@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from assistant.actions.goal import Goal
+from assistant.budget import Budget
 from assistant.errors import DeclinedError
 from assistant.srk.engine import Query, Refutation
 from assistant.srk.models.countermodel import is_proof
@@ -13,8 +14,7 @@ from lean_bridge.text.brackets import join_list
 from lean_bridge.workers.state import State
 
 _ENOUGH_PASSES = 12
-_CHECK_SECONDS = 3.0  # One that was seen to fail is worth more time than the search for it.
-_SOLVER_SECONDS = 1.0
+_CHECK_SECONDS, _GUESS_SECONDS, _SOLVER_SECONDS = 3.0, 0.3, 1.0
 _ASSIGNMENT = re.compile(r"^(\S+) = (\d+)(?:#\d+)?$", re.MULTILINE)
 _ITERATIONS = (4, 16)
 _CONTAINER_LEMMAS = [
@@ -40,10 +40,14 @@ def refute(query: Query, negation: State) -> Refutation | None:
     trial = query.state.test(query.millis())
     if not trial.counterexamples and (suspects := _solver_model(query, goal)):
         trial = query.state.test(query.millis(), suspects)
+    # An input that was seen to fail is worth more time than the search for it.
+    checking = Budget(min(_CHECK_SECONDS, 3 * query.budget.seconds), query.budget.clock)
     for found in trial.counterexamples:
         for proof in _proofs(found, goal):
-            seconds = _CHECK_SECONDS if found.is_certain else min(query.remaining(), 0.3)
-            if is_proof(negation.run(query.kernel_check(proof, seconds))):
+            seconds = (
+                checking.left() if found.is_certain else min(query.remaining(), _GUESS_SECONDS)
+            )
+            if seconds > 0 and is_proof(negation.run(query.kernel_check(proof, seconds))):
                 values = ", ".join(found.values) or "the statement is false as it stands"
                 return Refutation(values, proof)
     if trial.passed < _ENOUGH_PASSES and not trial.counterexamples:

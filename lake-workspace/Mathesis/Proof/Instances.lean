@@ -54,16 +54,16 @@ def instanceAt (name : Name) (terms hypotheses : Array Expr) (first : Option (Na
   let patterns ← applicationsIn conclusion
   if let some (index, term) := first then
     unless ← unifies (patterns.getD index conclusion) term do return none
-  let mut isUsed := first.isSome
+  let mut unused := hypotheses
   for hole in holes do
     if ← isProof hole <&&> not <$> hole.mvarId!.isAssigned then
       let premise ← instantiateMVars (← inferType hole)
-      if let some h ← hypotheses.findM? fun h => do unifies (orient premise) (orient (← instantiateMVars (← inferType h))) then
+      if let some h ← unused.findM? fun h => do unifies (orient premise) (orient (← instantiateMVars (← inferType h))) then
         hole.mvarId!.assign h
-        isUsed := true
+        unused := unused.erase h
   for pattern in patterns do
     if (← instantiateMVars pattern).hasExprMVar then discard <| terms.anyM (unifies pattern ·)
-  unless isUsed do return none
+  if first.isNone && unused.size == hypotheses.size then return none
   for (hole, binder) in holes.zip binders do
     if ← pure binder.isInstImplicit <&&> not <$> hole.mvarId!.isAssigned then hole.mvarId!.assign (← synthInstance (← inferType hole))
   instanceText name holes binders
