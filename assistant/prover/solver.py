@@ -115,6 +115,10 @@ class Solver:
         reused = (s for s in earlier if closes(goal, s.text(), budget.within(_REUSE_SECONDS)))
         script = next(reused, None)
         calls = Calls(goal, self._hole.calls)
+        # A false case would follow from the theorem itself, if another case were false too.
+        if calls.goal is not goal and (values := self._srk().counterexample(goal)) is not None:
+            self.counterexample = values
+            return None
         outcome = Proved(script) if script else self._search.solve(calls.goal, budget)
         self._remaining -= budget.spent()
         if isinstance(outcome, Proved):

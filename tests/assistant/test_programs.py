@@ -52,6 +52,7 @@ example (n : Nat) : triple n = 3 * n := sorry""",
     if c == '.' then k := k + 1
   return k
 example (s : String) : dots s = s.toList.count '.' := sorry""",
+    "names that the proof would use": SPREAD.replace("total", "cursor").replace("zeros", "h"),
     "the old do": "set_option backward.do.legacy true\n" + SPREAD,
     "a counter": """def squares : Nat → Nat
   | 0 => 0
@@ -155,6 +156,18 @@ def test_a_loops_proof_states_its_invariant_once(programmer):
     assert "zeros" not in result.proof
 
 
+def test_a_loop_is_found_after_unfolding(programmer):
+    text = HEADER + SPREAD.replace("sorry", "by\n  unfold spread\n  sorry")
+    assert programmer.prove_text(text).all_proved
+
+
+def test_conditions_that_grind_leaves_can_follow_the_invariant(goal_in):
+    state = goal_in(HEADER + INVARIANTS["an early return"])
+    steps = next(w.steps for w in reading(invariants, state).witnesses if not w.closes)
+    opening = "\n".join(steps).replace("[List.mem_append_cons_self]", "")
+    assert closes(state, f"{opening}\n· grind [List.mem_append_cons_self]", Budget(20))
+
+
 def test_a_row_names_the_import_that_a_loop_needs(hasty_prover):
     (result,) = hasty_prover.prove_text(INVARIANTS["a while loop"]).results
     assert result.status is Status.UNPROVED
@@ -240,6 +253,17 @@ theorem le_weight : ∀ (xs : List Nat) (acc : Nat), acc ≤ weight xs acc
     (result,) = programmer.prove_text(HEADER + text).results
     assert result.status is Status.PROVED
     assert result.proof.startswith("have ih := le_weight xs\n")
+
+
+def test_a_false_case_is_refuted_though_it_follows_from_its_theorem(programmer):
+    text = """def zero : Nat → Nat
+  | 0 => 0
+  | n + 1 => zero n
+theorem zero_eq : ∀ n, zero n = 1
+  | 0 => sorry
+  | n + 1 => sorry"""
+    results = programmer.prove_text(HEADER + text).results
+    assert [result.status for result in results] == [Status.REFUTED] * 2
 
 
 @pytest.mark.parametrize(

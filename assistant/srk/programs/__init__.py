@@ -13,8 +13,8 @@ _CLOSURES = {"Relation.ReflTransGen", "Relation.TransGen"}
 
 
 def has_loop(goal: Goal) -> bool:
-    """Whether a definition that the goal itself names has one."""
-    uses = (goal.uses[definition.name] for definition in goal.own_definitions)
+    """Whether the goal has one, or a definition that the goal itself names."""
+    uses = (goal.heads, *(goal.uses[definition.name] for definition in goal.own_definitions))
     return any(not {"ForIn.forIn", "ForIn'.forIn'"}.isdisjoint(used) for used in uses)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from assistant.actions.goal import Goal
+from assistant.actions.goal import Goal, Namer
 from assistant.algebra.printing import indented, notation, operand
 from assistant.srk.engine import Witness
 from assistant.srk.programs import WP_RULE
@@ -19,7 +19,7 @@ def loop_proofs(
     observed: Observation, goal: Goal, conjuncts: Sequence[str], measure: str | None, weight: float
 ) -> Iterator[Witness]:
     """A whole proof, and the steps that leave the conditions to search."""
-    name, (result, post) = goal.namer(), observed.post
+    name, (result, post) = _namer(observed, goal), observed.post
     h, least = name("h"), _CONJUNCT if len(conjuncts) > 1 else 0
     invariant = " ∧ ".join(operand(conjunct, least) for conjunct in conjuncts) or "True"
     if observed.consumed:
@@ -29,17 +29,19 @@ def loop_proofs(
     else:
         return
     steps = [*_reverting(observed), f"generalize {h} : {observed.subject} = {result}"]
-    function = goal.constant(observed.function)
+    function, hints = goal.constant(observed.function), []
     if function and any(use.startswith("String.instForIn") for use in function.uses):
         steps.append(f"simp only [{function.spelling}, String.forIn_eq_forIn_toList] at {h}")
+    if "String.length" in goal.heads:
+        hints += ["String.length_toList", "String.length_ofList"]
+    if observed.consumed and "∈" in post:  # It says that the element in hand is in the list.
+        hints.append("List.mem_append_cons_self")
     steps += [] if goal.vocabulary.root.parses(["exact ⇓_ => ⌜True⌝"])[0] else ["open Std.Do in"]
     steps += ["set_option mvcgen.warning false in", f"apply {WP_RULE} {h}", "mvcgen invariants"]
     steps += (f"| inv{number} => {term}" for number, term in enumerate(terms, 1))
-    # It tells `grind` that the element in hand is in the list.
-    hints = ["List.mem_append_cons_self"] if observed.consumed and "∈" in post else []
     closer = with_definitions("grind", goal, hints, without=[observed.function])
     yield Witness((*steps, f"with {closer}"), weight=weight)
-    yield Witness(tuple(steps), closes=False, weight=_OPEN_WEIGHT * weight)
+    yield Witness((*steps, f"with try {closer}"), closes=False, weight=_OPEN_WEIGHT * weight)
 
 
 def _for_invariant(observed: Observation, invariant: str, seen: str, cursor: str) -> str:
@@ -49,7 +51,7 @@ def _for_invariant(observed: Observation, invariant: str, seen: str, cursor: str
     if observed.returns:
         cases = {"none": body, f"some {result}": notation("And", ended, post)}
         body = _match(variables[0], cases)
-    elif observed.breaks:
+    elif observed.breaks and body != observed.claim:
         body = notation("Or", body, notation("And", ended, observed.claim))
     return f"⇓{_pattern([cursor, *variables], body)} => ⌜{body}⌝"
 
@@ -66,9 +68,7 @@ def lemma_proofs(
     observed: Observation, goal: Goal, conjuncts: Sequence[str], claim: str, weight: float
 ) -> Iterator[Witness]:
     """`claim` is the goal at any state where the conjuncts hold, or else an equation."""
-    name, state = goal.namer(), {variable.name: variable.type for variable in observed.state}
-    for taken in state:
-        name(taken)
+    name, state = _namer(observed, goal), {each.name: each.type for each in observed.state}
     whole, seen, rest = observed.consumed or ("", "", "")
     if seen := seen if any(occurrences(seen, text) for text in conjuncts if seen) else "":
         state = {seen: state[rest]} | state
@@ -100,6 +100,11 @@ def _induction(observed: Observation, goal: Goal, seen: str, x: str, ih: str) ->
         f"| nil => {grind}",
         f"| cons {x} {rest} {ih} => apply {ih} ({seen} ++ [{x}]) <;> {grind}",
     ]
+
+
+def _namer(observed: Observation, goal: Goal) -> Namer:
+    labels = {goal.graph[local.entity].label for local in goal.graph.context}
+    return Namer({*labels, observed.post[0], *(variable.name for variable in observed.state)})
 
 
 def _reverting(observed: Observation) -> list[str]:

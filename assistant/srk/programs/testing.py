@@ -36,10 +36,10 @@ def fails_a_test(query: Query) -> bool:
 
 def refute(query: Query, negation: State) -> Refutation | None:
     """Raises `DeclinedError` if the runs say too little of the statement."""
-    goal = Goal(query.graph, query.vocabulary)
-    trial = query.state.test(query.millis())
+    goal, millis = Goal(query.graph, query.vocabulary), query.millis()
+    trial = query.state.test(millis)
     if not trial.counterexamples and (suspects := _solver_model(query, goal)):
-        trial = query.state.test(query.millis(), suspects)
+        trial = query.state.test(millis, suspects)
     # An input that was seen to fail is worth more time than the search for it.
     checking = Budget(min(_CHECK_SECONDS, 3 * query.budget.seconds), query.budget.clock)
     for found in trial.counterexamples:
@@ -57,9 +57,10 @@ def refute(query: Query, negation: State) -> Refutation | None:
 
 def _solver_model(query: Query, goal: Goal) -> list[tuple[str, int]]:
     """Random words seldom hit the one bad value, which `bv_decide` finds."""
-    if not (tactic := bit_blasting(goal)) or query.remaining() < _SOLVER_SECONDS:
+    if not (tactic := bit_blasting(goal)):
         return []
-    result = query.state.run(query.budget.clock.attempt(tactic, _SOLVER_SECONDS, explain=True))
+    seconds = min(_SOLVER_SECONDS, query.budget.seconds)
+    result = query.state.run(query.budget.clock.attempt(tactic, seconds, explain=True))
     message = result.message if isinstance(result, Failure) else ""
     return [(name, int(value)) for name, value in _ASSIGNMENT.findall(message)]
 

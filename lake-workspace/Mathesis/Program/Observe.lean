@@ -148,7 +148,8 @@ unsafe def observeIn (xs reverted : Array Expr) (recursion : Recursion) (isLate 
     let nameOf (x : Expr) : MetaM String := toString <$> x.fvarId!.getUserName
     return {
       kind := recursion.kind, returns := recursion.returns, breaks := recursion.breaks
-      subject := ← textOf recursion.subject, function := toString recursion.subject.getAppFn.constName
+      subject := ← (if recursion.subject.isAppOf ``Id.run then pure "Id.run _" else textOf recursion.subject)
+      function := toString recursion.subject.getAppFn.constName
       application := ← textOf application, reverted := ← reverted.mapM (nameOf ·)
       state := ← state.mapM fun x => return { name := ← nameOf x, type := ← textOf (← inferType x), isFact := ← isProof x }
       consumed := ← rest.mapM fun rest => return (← textOf whole, ← nameOf seen, ← nameOf rest)
@@ -163,7 +164,7 @@ unsafe def observeIn (xs reverted : Array Expr) (recursion : Recursion) (isLate 
 public unsafe def observe (goal : MVarId) (isLate : BaseIO Bool) : MetaM (Option Observation) := do
   let locals ← (← getLCtx).getFVars.filterM fun x => return !(← x.fvarId!.getDecl).isImplementationDetail
   let xs ← locals.filterM fun x => return (← x.fvarId!.getValue?).isNone
-  let target ← zetaReduce (← instantiateMVars (← goal.getType))
+  let target ← withoutLets (← instantiateMVars (← mkForallFVars (locals.filter (!xs.contains ·)) (← goal.getType)))
   let facts ← (← xs.filterM (isProof ·)).mapM fun h => return (h, ← instantiateMVars (← inferType h))
   withRecursion? (facts.foldl (init := target) fun all (_, fact) => mkAnd all fact) fun subject opening => do
     let about := facts.filter (subject.occurs ·.2)

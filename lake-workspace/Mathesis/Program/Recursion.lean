@@ -12,7 +12,7 @@ namespace Mathesis
 public structure Recursion where
   /-- `for`, `while`, `fold` or `call`. -/
   kind : String
-  /-- What the statement has: for a loop, the call of the definition that it is in. -/
+  /-- What the statement has: for a loop, its `Id.run` or the call of the definition that it is in. -/
   subject : Expr
   /-- The statement, as a function of `subject`. -/
   post : Expr
@@ -47,7 +47,7 @@ public def closedParts (e : Expr) (wanted : Expr → Bool) : MetaM (Array Expr) 
   found.get
 
 /-- Each `let` and join point is put in its place, except inside a loop, where they name its state. -/
-def withoutLets (e : Expr) : MetaM Expr := Core.transform e fun part =>
+public def withoutLets (e : Expr) : MetaM Expr := Core.transform e fun part =>
   if isLoop part then return .done part
   else if let .letE _ _ value body _ := part then return .visit (body.instantiate1 value)
   else if let .mdata _ inner := part then return .visit inner
@@ -99,8 +99,7 @@ def abstracted (e part : Expr) : MetaM Expr := do
 variable {α : Type}
 
 def withLoop (statement subject : Expr) (action : Recursion → MetaM α) : MetaM α := do
-  let program ← withoutLets ((← definingTerm subject.getAppFn.constName!).instantiateLevelParams
-    (← getConstInfo subject.getAppFn.constName!).levelParams subject.getAppFn.constLevels! |>.beta subject.getAppArgs)
+  let program ← withoutLets (← (if subject.isAppOf ``Id.run then pure subject else unfoldDefinition subject))
   let #[bound] ← closedParts program fun e => e.isAppOfArity ``Bind.bind 6 && isLoop e.appFn!.appArg! | failure
   let (loop, after) := (bound.appFn!.appArg!, bound.appArg!)
   let (collection, first, step) := (loop.appFn!.appFn!.appArg!, loop.appFn!.appArg!, loop.appArg!)
@@ -183,7 +182,7 @@ public def withRecursion? (statement : Expr) (action : Expr → (Expr → (Recur
     MetaM (Option α) := do
   (← closedParts statement (·.getAppFn.isConst)).findSomeM? fun subject => observing? do
     let name := subject.getAppFn.constName!
-    guard (subject.isAppOfArity ``List.foldl 5 || (← isOwnDefinition name))
+    guard (name == ``List.foldl || name == ``Id.run || (← isOwnDefinition name))
     guard !(← inferType subject).isForall
     let isRecursive ← isRecursiveDefinition name
     let opening := if name == ``List.foldl then withFold else if isRecursive then withCall else withLoop

@@ -137,6 +137,11 @@ def test_a_statement_ends_where_its_proof_starts():
     assert split_proof(statement + ":= by simp") == (statement, ":= by simp")
 
 
+def test_a_proof_by_cases_starts_at_its_first_pattern():
+    proof = "  | 0\n  | 1 => rfl\n  | _ + 2 => by simp"
+    assert split_proof(f"theorem t : ∀ n, p n\n{proof}") == ("theorem t : ∀ n, p n\n", proof)
+
+
 def test_categories_come_from_names():
     names = ["mathd_algebra_10", "amc12a_2019_p21", "aimeII_2001_p3", "algebra_amgm_x2", "7"]
     assert [*map(category_of, names)] == ["mathd_algebra", "amc", "aime", "algebra", "other"]
