@@ -53,36 +53,36 @@ unsafe def proofSketch (written : Expr) : RunM String := do
     return s!"⟨{← termText term}, {← proofSketch (body.instantiate1 term)}⟩"
   | _, _ => return s!"(@id {← ascription written p} (by □))"
 
-/-- A proof of `False`. `given` proves `p`, and is an application that starts with `@`. -/
-unsafe def denialSketch (written : Expr) (given : String) : RunM String := do
+/-- A proof of `False`. `evidence` proves `p`, and is an application that starts with `@`. -/
+unsafe def denialSketch (written : Expr) (evidence : String) : RunM String := do
   let p ← opened written
-  let computed := s!"@absurd {← ascription written p} _ ({given}) (by □)"
+  let computed := s!"@absurd {← ascription written p} _ ({evidence}) (by □)"
   if let .forallE _ domain body _ := p then
     if ← isProp domain then
-      return ← denialSketch (body.instantiate1 (madeUpProof domain)) s!"{given} {← proofSketch domain}"
+      return ← denialSketch (body.instantiate1 (madeUpProof domain)) s!"{evidence} {← proofSketch domain}"
     let some term ← witnessOf? domain body false | return computed
-    return ← denialSketch (body.instantiate1 term) s!"{given} ({← termText term})"
+    return ← denialSketch (body.instantiate1 term) s!"{evidence} ({← termText term})"
   let weaker (a b : Expr) (left right : String) : RunM String := do
-    if (← truthOf a) ≤ (← truthOf b) then denialSketch a s!"@{left} _ _ ({given})" else denialSketch b s!"@{right} _ _ ({given})"
+    if (← truthOf a) ≤ (← truthOf b) then denialSketch a s!"@{left} _ _ ({evidence})" else denialSketch b s!"@{right} _ _ ({evidence})"
   match p.getAppFn.constName?, p.getAppArgs with
   | ``And, #[a, b] => weaker a b "And.left" "And.right"
   | ``Iff, #[a, b] => weaker (← mkArrow a b) (← mkArrow b a) "Iff.mp" "Iff.mpr"
-  | ``Or, #[a, b] => return s!"Or.elim ({given}) (fun h => {← denialSketch a "@h"}) (fun h => {← denialSketch b "@h"})"
-  | ``Not, #[a] => return s!"{given} {← proofSketch a}"
+  | ``Or, #[a, b] => return s!"Or.elim ({evidence}) (fun h => {← denialSketch a "@h"}) (fun h => {← denialSketch b "@h"})"
+  | ``Not, #[a] => return s!"{evidence} {← proofSketch a}"
   | _, _ => return computed
 
 end
 
 unsafe def describeInput (binders : Binders) (conclusion : Expr) (input : Input) : RunM Counterexample := do
-  let mut (values, given) := (#[], "@claim")
+  let mut (values, evidence) := (#[], "@claim")
   for ((x, test), term) in binders.zip input.terms do
-    if test.isSome then given := s!"{given} {← proofSketch term.appArg!}"
-    else if (← isClass? (← inferType x)).isSome then given := s!"{given} inferInstance"
+    if test.isSome then evidence := s!"{evidence} {← proofSketch term.appArg!}"
+    else if (← isClass? (← inferType x)).isSome then evidence := s!"{evidence} inferInstance"
     else
       let text ← termText term
-      given := s!"{given} ({text})"
+      evidence := s!"{evidence} ({text})"
       values := values.push s!"{(← x.fvarId!.getUserName).eraseMacroScopes} = {text}"
-  let denial ← denialSketch (conclusion.replaceFVars (binders.map (·.1)) input.terms) given
+  let denial ← denialSketch (conclusion.replaceFVars (binders.map (·.1)) input.terms) evidence
   return { values, sketch := s!"exact fun claim => {denial}", isCertain := input.truth == certain }
 
 def termWeight : Expr → Nat

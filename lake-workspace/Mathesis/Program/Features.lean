@@ -40,7 +40,7 @@ def asList (whole part : Expr) : MetaM Replacement := do
     | ``Array => observing? (mkAppM ``List.toArray #[part])
     | ``String => observing? (mkAppM `String.ofList #[part])
     | _ => pure none
-  let same := (← isDefEq (← inferType inner) (← inferType part)) && whole.isAppOf ``ForIn.toList
+  let same := (← isDefEq (← inferType inner) (← inferType part)) && whole.isAppOf `ForIn.toList
   return (whole, part) :: (if same then [(inner, part)] else listed.toList.map (·, part) ++ rebuilt.toList.map (inner, ·))
 
 /-- A statement about all numbers, or some, for those on one side of `counter`. -/

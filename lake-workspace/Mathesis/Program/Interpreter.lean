@@ -88,7 +88,7 @@ public def isOwnDefinition (name : Name) : MetaM Bool :=
 public unsafe def procedure (name : Name) (define : RunM Code) : RunM Code := do
   let procedures := (← read).procedures
   let slot ← ((← procedures.get).find? name).getDM do
-    let slot ← IO.mkRef fun _ => erased
+    let slot ← IO.mkRef fun _ => erasedValue
     let known ← procedures.modifyGet fun known => (known, known.insert name slot)
     try slot.set (← withLCtx {} {} define)
     catch exception => procedures.set known; (← read).closed.set {}; throw exception
@@ -122,8 +122,8 @@ public unsafe def translate (scope : Array Expr) (e : Expr) : RunM Code := do
   return fun _ => value.get
 
 unsafe def translateOpen (scope : Array Expr) (e : Expr) : RunM Code := withIncRecDepth do
-  if let some index := scope.idxOf? e then return fun values => values.getD index erased
-  if ← isProof e <||> isTypeFormer e then return fun _ => erased
+  if let some index := scope.idxOf? e then return fun values => values.getD index erasedValue
+  if ← isProof e <||> isTypeFormer e then return fun _ => erasedValue
   match e with
   | .lit (.natVal n) => return fun _ => toValue n
   | .lit (.strVal text) => return fun _ => toValue text

@@ -10,14 +10,14 @@ as a constructor or a matcher, gets a wrapper, so only the compiler knows how va
 open Lean Meta
 namespace Mathesis
 
-/-- A boxed object of any type. Types and proofs are all `erased`. -/
+/-- A boxed object of any type. Types and proofs are all `erasedValue`. -/
 public abbrev Value := NonScalar
 
 @[noinline] public unsafe def toValue {α : Type} (a : α) : Value := unsafeCast a
 
 @[noinline] public unsafe def ofValue {α : Type} (value : Value) : α := unsafeCast value
 
-public unsafe def erased : Value := toValue ()
+public unsafe def erasedValue : Value := toValue ()
 
 @[noinline] public unsafe def applyValue (function argument : Value) : Value :=
   (ofValue function : Value → Value) argument

@@ -54,9 +54,9 @@ unsafe def strayState (free : Array (Nat × Expr)) (consumed : Option Nat) (own 
   if let (some index, true) := (consumed, way == 3 || free.isEmpty) then
     let skipped ← roll 1
     return state.modify index fun rest => toValue ((ofValue rest : List Value).drop (skipped + 1))
-  if way == 0 then return free.foldl (init := state) fun state (index, _) => state.set! index (donor.getD index erased)
+  if way == 0 then return free.foldl (init := state) fun state (index, _) => state.set! index (donor.getD index erasedValue)
   let (index, type) ← pick free
-  if way == 1 then return state.set! index (donor.getD index erased)
+  if way == 1 then return state.set! index (donor.getD index erasedValue)
   return state.set! index (← (← evaluate Value (← sample type size)).getDM failure)
 
 /-- Each state with the values of the context before it and of the result after it, and its row without values. -/
@@ -80,7 +80,7 @@ unsafe def explore (xs : Array Expr) (recursion : Recursion) (consumed : Option 
     return if type.hasFVar || isFixed || (← isProof x) then none else some (index, type)
   let isNeeded ← IO.mkRef false
   let rowsOf (values : Array Value) (visits : Array Visit) (offset : Nat) (isReached : Bool) := visits.mapM fun visit => do
-    let result := visit.result.getD erased
+    let result := visit.result.getD erasedValue
     let truth ← post.run (values.push (toValue fun (_ : Unit) => unsafeBaseIO do isNeeded.set true; return result))
     let row : Row := { caller := visit.caller.map (· + offset), isReached, isGood := truth ≥ undecided }
     return ((values ++ visit.state).push result, row)
@@ -131,7 +131,7 @@ unsafe def observeIn (xs reverted : Array Expr) (recursion : Recursion) (isLate 
     guard (rows.any (·.2.isReached))
     let scope := (xs ++ state).push result
     let prefixOf ← translate scope (← mkAppM ``List.take #[count, whole])
-    let points ← rows.mapM fun (values, _) => return values.push ((← (← read).run prefixOf values).getD erased)
+    let points ← rows.mapM fun (values, _) => return values.push ((← (← read).run prefixOf values).getD erasedValue)
     let mut columns := #[]
     for term in ← invariantFeatures recursion facts (consumed.map (seen, ·)) result do
       if ← isLate then break

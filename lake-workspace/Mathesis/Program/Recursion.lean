@@ -107,7 +107,7 @@ def withLoop (statement subject : Expr) (action : Recursion → MetaM α) : Meta
   let (isWhile, initial, named) := ((← inferType collection).isConstOf ``Loop, tupleParts first, stateNames step)
   let returns := first.isApp && initial.length > max 1 named.length && (initial.headD first).isAppOf ``Option.none
   let names := (if returns then [`returned] else []) ++ named ++ initial.map fun _ => `s
-  let elements ← if isWhile then pure [] else do pure [(`rest, ← mkAppM ``ForIn.toList #[collection])]
+  let elements ← if isWhile then pure [] else do pure [(`rest, ← mkAppM `ForIn.toList #[collection])]
   let post ← abstracted statement subject
   withState (names.zip initial ++ elements) fun state => do
     let variables := state.toList.take initial.length

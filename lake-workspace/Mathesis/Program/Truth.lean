@@ -64,7 +64,7 @@ partial def extracted (x value pattern : Expr) : MetaM Expr := do
 def candidatesFrom? (x guard : Expr) : MetaM (Option Expr) := observing? do
   let closed (e : Expr) : MetaM Expr := if e.hasLooseBVars || e.containsFVar x.fvarId! then failure else pure e
   let list ← match guard.getAppFn.constName?, guard.getAppArgs with
-    | ``Membership.mem, #[_, _, _, collection, member] => _root_.guard (member == x) *> mkAppM ``ForIn.toList #[← closed collection]
+    | ``Membership.mem, #[_, _, _, collection, member] => _root_.guard (member == x) *> mkAppM `ForIn.toList #[← closed collection]
     | ``LT.lt, #[_, _, small, large] | ``LE.le, #[_, _, small, large] =>
       _root_.guard (small == x || (small.isAppOf ``HAdd.hAdd && small.getAppArgs.contains x))
       mkAppM ``List.range #[← mkAppM ``Nat.succ #[← mkAppM ``Min.min #[← closed large, mkNatLit maxRange]]]
@@ -94,7 +94,7 @@ unsafe def rangeOf (scope : Array Expr) (x body : Expr) (isUniversal : Bool) : R
     let other ← inferType known
     if other == type then lists := lists.push (← translate scope (← mkListLit type [known]))
     else if (other.isAppOf ``List || other.isAppOf ``Array) && other.appArg! == type then
-      lists := lists.push (← translate scope (← mkAppM ``ForIn.toList #[known]))
+      lists := lists.push (← translate scope (← mkAppM `ForIn.toList #[known]))
   let samples ← (← instancesOf type).filterMapM (evaluate Value)
   return (lists.push fun _ => toValue samples.toList, false)
 
@@ -183,7 +183,7 @@ unsafe def quantified (scope : Array Expr) (name : Name) (domain body : Expr) (i
         let holds := premise values
         -- Code that takes a proof may be unsafe where that does not hold.
         if holds == 0 || (holds < certain && body.hasLooseBVars) then min holds undecided
-        else min holds (sought (values.push erased))
+        else min holds (sought (values.push erasedValue))
     let (lists, isWhole) ← rangeOf scope x (body.instantiate1 x) isUniversal
     let machine ← read
     return dual fun values => lists.foldl (init := if isWhole then 0 else 1) fun best list =>
