@@ -37,9 +37,7 @@ def loop_proofs(
     if observed.consumed and "∈" in post:  # It says that the element in hand is in the list.
         hints.append("List.mem_append_cons_self")
     steps += [] if goal.vocabulary.root.parses(["exact ⇓_ => ⌜True⌝"])[0] else ["open Std.Do in"]
-    steps += ["set_option mvcgen.warning false in", f"apply {WP_RULE} {h}"]
-    is_unfolded = any(step.startswith("simp") for step in steps)  # Then `h` would distract `grind`.
-    steps += [*[f"clear {h}"] * is_unfolded, "mvcgen invariants"]
+    steps += ["set_option mvcgen.warning false in", f"apply {WP_RULE} {h}", "mvcgen invariants"]
     steps += (f"| inv{number} => {term}" for number, term in enumerate(terms, 1))
     closer = with_definitions("grind", goal, hints, without=[observed.function])
     yield Witness((*steps, f"with {closer}"), weight=weight)
