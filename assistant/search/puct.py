@@ -193,10 +193,11 @@ class Puct(Generic[S, A]):
         elif isinstance(choice := node.untried.pop(), Deferred):
             self._find(node, choice, remaining)
             # The time of finding it counts against the node, so search might be slow to come back.
-            if depth and (likely := list(filter(_is_likely_to_close, node.untried))):
+            remaining -= self._world.clock.now() - started
+            if depth and remaining > 0 and (likely := [*filter(_is_likely_to_close, node.untried)]):
                 node.untried.remove(likely[-1])
                 node.untried.append(likely[-1])
-                return self._work(node, depth, remaining - (self._world.clock.now() - started))
+                return self._work(node, depth, remaining)
         else:
             outcome = self._try(node, choice, remaining)
             value = outcome.value if isinstance(outcome, Edge) else 0.0

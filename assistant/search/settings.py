@@ -51,13 +51,13 @@ class Settings:
     def context(self, goal: State, imports: Imports, budget: Budget | None = None) -> Context:
         vocabulary, budget = imports.vocabulary(goal), budget or self.budget(goal)
         world, srk = LeanWorld(budget.clock, vocabulary), Kernel(vocabulary, self.srk, budget)
-        models = self.brain, self.language_model
         return Context(
             world,
             imports.library,
             srk,
             budget.seconds,
-            *models,
+            self.brain,
+            self.language_model,
             self.seed,
             allows_native=self.native,
         )

@@ -73,7 +73,7 @@ def _fewer_arguments(tactic: str) -> Iterator[str]:
 
 def _plain_sequences(tactic: str) -> Iterator[str]:
     """`<;>` after a tactic that leaves one goal draws a warning."""
-    for chain in re.finditer(_ONE_GOAL, tactic):
+    for chain in _ONE_GOAL.finditer(tactic):
         yield f"{tactic[: chain.start()]}{chain[1]}; {tactic[chain.end() :]}"
 
     if tactic.startswith("apply ") and tactic.endswith(" <;> assumption"):

@@ -91,3 +91,16 @@ def test_a_hammer_keeps_only_the_lemmas_that_it_needs(prover, goal_in, operator)
         context_for(prover, goal).world.step(goal, action, 10).tactic
         == f"{operator} [total_append]"
     )
+
+
+def test_lemmas_are_stated_at_the_goals_terms_and_hypotheses(goal_in):
+    state = goal_in(
+        """opaque cost : Nat → Nat
+axiom cost_step {n d : Nat} (h : 0 < n) : cost (n + d) = cost n + cost d
+axiom cost_le (n k : Nat) : cost n ≤ cost n + k
+example (a b : Nat) (ha : 0 < a) : cost (a + b) = 3 := sorry"""
+    )
+    assert state.instances(["cost_step", "cost_le", "List.length_map"]) == [
+        "@cost_step a b ha",
+        "cost_le (a + b)",
+    ]

@@ -153,3 +153,12 @@ def test_a_steps_new_goals_are_valued_together():
     maze, seen = Maze({"r": {"split": "ab"}, "a": {"go": "b"}, "b": {"end": ""}}), []
     assert Puct(maze, maze.policy, lambda new: seen.append(new) or [0.5] * len(new)).prove("r", 100)
     assert list(filter(None, seen)) == [["r"], ["a", "b"]]
+
+
+def test_a_goal_with_no_proof_comes_before_one_with_a_conditional_proof():
+    failing = {f"try{n}": None for n in range(20)}
+    moves = {"r": {"split": "ab"}, "a": {"lean": ""} | failing, "b": failing | {"end": ""}}
+    maze = Maze(moves, assumed=["lean"])
+    assert tactics(maze.prove()) == ["split", "lean", "end"]
+    before = maze.tried[maze.tried.index(("a", "lean")) + 1 : maze.tried.index(("b", "end"))]
+    assert {state for state, _ in before} == {"b"}

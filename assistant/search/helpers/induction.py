@@ -89,12 +89,9 @@ class InductionSearch:
         return []
 
     def definitions(self, state: State) -> tuple[Lemma, ...]:
-        kind, loops = (
-            self._theory.environment.kind,
-            self._theory.environment.vocabulary.loops_in_simp,
-        )
-        names = (name for name in self._names(state) if kind(name) == "definition")
-        return tuple(Lemma(name) for name in names if not loops(name))
+        environment = self._theory.environment
+        names = (name for name in self._names(state) if environment.kind(name) == "definition")
+        return tuple(Lemma(n) for n in names if not environment.vocabulary.loops_in_simp(n))
 
     def rewrites(self, state: State) -> tuple[Lemma, ...]:
         return tuple(lemma for lemma, law in self._lemmas(state) if law.sides)

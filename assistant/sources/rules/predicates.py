@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from assistant.actions.action import Action, Built, Pointer, act
 from assistant.actions.goal import Fact, Goal
+from assistant.premises.origin import is_own
 from assistant.sources.candidate import Candidate, closer, step
 from assistant.sources.rules.closers import grind_with_own
 from assistant.weights import WEIGHTS
@@ -22,6 +23,8 @@ def rule_inductions(goal: Goal) -> Iterator[Candidate]:
             continue
         weight = W["induction"] * goal.induction_damping
         for induction in _inductions(goal, fact):
+            if induction.name == "proposed" and not is_own(constant.origin):
+                weight *= W["named_library_index"]
             yield step(induction, weight)
             yield closer(induction.followed_by(grind), W["and_close"] * weight)
             for other in [other for other in facts if other is not fact][:1]:

@@ -6,13 +6,13 @@ from assistant.actions.action import EVERYWHERE, TARGET, Operand, Text, act, bac
 from assistant.actions.goal import FIELDS, NUMBERS, Fact, Goal
 from assistant.sources.candidate import Candidate, closer, safe, step
 from assistant.sources.rules.unfoldings import standard_unfoldings
+from assistant.srk.programs import LOOPS, WP_RULE
 from assistant.weights import WEIGHTS
 from lean_bridge.hypergraph.graph import EntityId, Form
 
 W = WEIGHTS["rewriting"]
 _CASTS = {"Nat.cast", "Int.cast", "Rat.cast", "Complex.ofReal", "NNReal.toReal"}
 _FOLDS = {"Array.foldl": "← Array.foldl_toList", "String.foldl": "String.foldl_eq_foldl_toList"}
-_LOOPS = {"ForIn.forIn", "ForIn'.forIn'"}
 _DIVISIONS = {"HDiv.hDiv", "Inv.inv"}
 
 
@@ -105,12 +105,13 @@ def wrappers(goal: Goal) -> Iterator[Candidate]:
         if not constant or constant.recursive:
             continue
         if any(map(recurs, constant.mentions)) or not {"List.foldl", *_FOLDS}.isdisjoint(uses):
-            facts = [f.proof for f in goal.facts if definition.name in goal.heads_in(f.statement)]
-            place = TARGET if not facts else EVERYWHERE
+            is_in_a_fact = any(definition.name in goal.heads_in(f.statement) for f in goal.facts)
+            place = EVERYWHERE if is_in_a_fact else TARGET
             yield step(act("unfold", definition, place), W["wrapper"] * goal.induction_damping)
-        if not _LOOPS.isdisjoint(uses):  # `simp` makes a fold of a loop that never ends early.
+        # Where there is no `mvcgen`, `simp` still makes a fold of a loop that never ends early.
+        if not LOOPS.isdisjoint(uses) and not goal.constant(WP_RULE):
             yield step(act("simp", (definition, Text("← apply_ite"))), W["loop_as_fold"])
-    for fold in goal.heads & _FOLDS.keys():
+    for fold in sorted(goal.heads & _FOLDS.keys()):
         yield step(act("simp_only", (Text(_FOLDS[fold]),), EVERYWHERE), W["list_fold"])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import inf, prod
 
 from assistant.actions.action import EVERYWHERE, Lemma, Text, act
-from assistant.actions.goal import UNSIGNED, WORDS, Goal
+from assistant.actions.goal import ORDERS, UNSIGNED, WORDS, Goal
 from assistant.sources.candidate import Candidate, closer, step
 from assistant.weights import WEIGHTS
 from lean_bridge.hypergraph.graph import EntityId
@@ -35,7 +35,10 @@ _SIZES, _MAX_CASES = {"UInt8": 256, "Bool": 2}, 4096
 
 def to_numbers(goal: Goal) -> Iterator[Candidate]:
     """With the user's definitions unfolded, which is where the comparisons mostly are."""
-    mentioned = goal.types | {use.partition(".")[0] for uses in goal.uses.values() for use in uses}
+    operations = goal.heads.union(*goal.uses.values()) - {"Char.ofNat"}
+    mentioned = {name.partition(".")[0] for name in operations if "." in name}
+    mentioned |= {goal.carrier(e) for e in goal.subterms if goal.graph.head(e) in ORDERS}
+    mentioned |= goal.types - {"Char"}  # A list of characters alone calls for no arithmetic.
     written = [rule for kind, rules in _TO_NAT.items() if kind in mentioned for rule in rules]
     goal.vocabulary.look_up(rule.removeprefix("← ") for rule in written)
     known = (rule for rule in written if goal.vocabulary.constant(rule.removeprefix("← ")))
@@ -72,8 +75,7 @@ def bits(goal: Goal) -> Iterator[Candidate]:
 def _size(goal: Goal, variable: EntityId) -> float:
     """How many values its type has."""
     graph, name = goal.graph, goal.type_name(variable)
-    if name in ("Fin", "BitVec") and (
-        n := graph.numeral(graph.arguments(graph.type_of(variable))[0])
-    ):
-        return float(n if name == "Fin" else 2 ** min(n, 64))
-    return _SIZES.get(name, inf)
+    if name not in ("Fin", "BitVec"):
+        return _SIZES.get(name, inf)
+    n = graph.numeral(graph.arguments(graph.type_of(variable))[0])
+    return inf if n is None else float(n if name == "Fin" else 2 ** min(n, 64))

@@ -9,13 +9,14 @@ from lean_bridge.protocol import Constant
 
 W = WEIGHTS["programs"]
 WP_RULE = "Std.Do.Id.of_wp_run_eq"
+LOOPS = frozenset({"ForIn.forIn", "ForIn'.forIn'"})
 _CLOSURES = {"Relation.ReflTransGen", "Relation.TransGen"}
 
 
 def has_loop(goal: Goal) -> bool:
     """Whether the goal has one, or a definition that the goal itself names."""
     uses = (goal.heads, *(goal.uses[definition.name] for definition in goal.own_definitions))
-    return any(not {"ForIn.forIn", "ForIn'.forIn'"}.isdisjoint(used) for used in uses)
+    return any(not LOOPS.isdisjoint(used) for used in uses)
 
 
 def _invariant_weight(goal: Goal) -> float:

@@ -41,7 +41,10 @@ def asList (whole part : Expr) : MetaM Replacement := do
     | ``String => observing? (mkAppM `String.ofList #[part])
     | _ => pure none
   let same := (← isDefEq (← inferType inner) (← inferType part)) && whole.isAppOf `ForIn.toList
-  return (whole, part) :: (if same then [(inner, part)] else listed.toList.map (·, part) ++ rebuilt.toList.map (inner, ·))
+  if same then return [(whole, part), (inner, part)]
+  let size ← observing? do
+    return (← mkAppM (head ++ if head == ``Array then `size else `length) #[inner], ← mkAppM ``List.length #[part])
+  return (whole, part) :: listed.toList.map (·, part) ++ rebuilt.toList.flatMap fun rebuilt => (inner, rebuilt) :: size.toList
 
 /-- A statement about all numbers, or some, for those on one side of `counter`. -/
 def restricted (counter p : Expr) (isBelow : Bool) : MetaM (Option Expr) := do
