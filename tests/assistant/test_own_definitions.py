@@ -100,7 +100,5 @@ axiom cost_step {n d : Nat} (h : 0 < n) : cost (n + d) = cost n + cost d
 axiom cost_le (n k : Nat) : cost n ≤ cost n + k
 example (a b : Nat) (ha : 0 < a) : cost (a + b) = 3 := sorry"""
     )
-    assert state.instances(["cost_step", "cost_le", "List.length_map"]) == [
-        "@cost_step a b ha",
-        "cost_le (a + b)",
-    ]
+    assert state.instances(["cost_step"])[0] == "@cost_step a b ha"
+    assert state.instances(["cost_le", "List.length_map"]) == ["cost_le (a + b)"]

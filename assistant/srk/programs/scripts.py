@@ -33,7 +33,7 @@ def loop_proofs(
     if function and any(use.startswith("String.instForIn") for use in function.uses):
         steps.append(f"simp only [{function.spelling}, String.forIn_eq_forIn_toList] at {h}")
     if "String.length" in goal.heads:
-        hints += ["String.length_toList", "String.length_ofList"]
+        hints.append("String.length_toList")
     if observed.consumed and "∈" in post:  # It says that the element in hand is in the list.
         hints.append("List.mem_append_cons_self")
     steps += [] if goal.vocabulary.root.parses(["exact ⇓_ => ⌜True⌝"])[0] else ["open Std.Do in"]
