@@ -47,6 +47,18 @@ def carrier(graph: Hypergraph, entity: EntityId) -> str:
     return graph.head(graph.type_of(entity))
 
 
+def has_instance(graph: Hypergraph, ring: EntityId, *classes: str) -> bool:
+    types = (graph.type_of(local.entity) for local in graph.context)
+    return any(graph.head(t) in classes and graph.arguments(t) == (ring,) for t in types)
+
+
+def is_ordered_field(graph: Hypergraph, ring: EntityId) -> bool:
+    """For a type variable."""
+    classes = ("Field", "LinearOrder", "IsStrictOrderedRing")
+    is_variable = graph[ring].form is Form.VARIABLE
+    return is_variable and all(has_instance(graph, ring, name) for name in classes)
+
+
 def view(graph: Hypergraph, entity: EntityId) -> tuple[Op, tuple[EntityId, ...]]:
     """The notation at a term's head. What it means depends on the `carrier`."""
     op, arity = _OPS.get(graph.head(entity), (Op.ATOM, 0))

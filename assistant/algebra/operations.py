@@ -20,7 +20,7 @@ from assistant.algebra.sorts import (
 from assistant.algebra.values import NATIVE, Data, Operation, Value, at_most, call
 
 MAX_LENGTH = 1000
-MAX_FACTORIAL = 512
+MAX_FACTORIAL = 1000
 CASTS = ("Nat.cast", "Int.cast", "Rat.cast", "Fin.val", "NNReal.toReal", "Complex.ofReal")
 
 _Table = dict[str, tuple[int, Operation]]  # with the number of each one's explicit operands
@@ -66,6 +66,7 @@ _ON_NUMBERS: dict[tuple[str, ...], _Table] = {
         "Int.floor": (1, floor),
         "Int.ceil": (1, lambda a: -floor(-a)),
         "Nat.floor": (1, lambda a: max(floor(a), 0)),
+        "Nat.ceil": (1, lambda a: max(-floor(-a), 0)),
     },
     INTEGERS: {
         "Dvd.dvd": (2, lambda a, b: remainder(b, a) == 0),
@@ -86,6 +87,8 @@ _ON_NUMBERS: dict[tuple[str, ...], _Table] = {
         "Finset.range": (1, lambda count: frozenset(span(0, count))),
         "Finset.Icc": (2, lambda a, b: frozenset(span(a, b + 1))),
         "Finset.Ico": (2, lambda a, b: frozenset(span(a, b))),
+        "Finset.Ioc": (2, lambda a, b: frozenset(span(a + 1, b + 1))),
+        "Finset.Ioo": (2, lambda a, b: frozenset(span(a + 1, b))),
     },
     ("Real",): {
         "Real.sqrt": (1, arithmetic.root),

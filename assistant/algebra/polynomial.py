@@ -157,6 +157,9 @@ class Polynomial:
         quotient, remainder = self.renamed(swap)._with(divmod, divisor.renamed(swap))
         return _wrap(quotient).renamed(swap), _wrap(remainder).renamed(swap)
 
+    def gcd(self, other: "Polynomial") -> "Polynomial":
+        return _wrap(self._with(lambda a, b: a.gcd(b), other))
+
     def derivative(self, unknown: int) -> "Polynomial":
         return _wrap(self._flint.derivative(unknown)) if unknown in self.powers else ZERO
 

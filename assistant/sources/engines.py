@@ -36,9 +36,10 @@ def _witnesses(name: str, leaf: Leaf, context: Context, seconds: float) -> list[
     extra = witness_weights(leaf.state, context) if witnesses else {}
     for witness in witnesses:
         action = act("srk", Text("\n".join(witness.steps)))
-        cost, limit = action.operator.seconds, context.seconds / 2
+        cost, limit = action.operator.seconds, min(context.seconds / 2, witness.limit)
         if witness.closes:
             weight, follow = W["closing"] * witness.weight, W["closing_follow"] * witness.weight
+            weight *= W["certain"] if witness.weight >= 1 else 1.0
         else:
             own = W["lossless"] if witness.lossless else W["step"] * witness.weight
             weight = follow = own * leaf.discount

@@ -1,8 +1,10 @@
 """The protocol of an engine: lift a goal, give an energy, and at zero a witness."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from math import inf
 from typing import Any
 
 from assistant.actions.goal import Goal, Namer
@@ -13,17 +15,18 @@ from assistant.loading import load
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
 from lean_bridge.protocol import Attempt
 from lean_bridge.text.brackets import argument
-from lean_bridge.workers.state import State
+from lean_bridge.workers.state import Progress, State
 
 
 @dataclass(frozen=True)
 class Query:
-    """A goal and its environment. Engines may ask Lean about names, but run no tactic."""
+    """A goal and its environment. Engines may have Lean restate it, but search runs their steps."""
 
     state: State
     graph: Hypergraph
     vocabulary: Vocabulary
     budget: Budget
+    is_guided: bool = True  # whether energy may choose among facts
 
     @property
     def has_mathlib(self) -> bool:
@@ -42,6 +45,24 @@ class Query:
 
     def within(self, seconds: float) -> "Query":
         return replace(self, budget=self.budget.within(seconds))
+
+    @contextmanager
+    def after(self, steps: Sequence[str], seconds: float = 1.0) -> Iterator[list["Query"] | None]:
+        """The goals that the steps leave, or None if they fail."""
+        attempt = self.budget.clock.attempt("\n".join(steps), min(seconds, self.remaining()))
+        result = self.state.run(attempt)
+        states = result.states if isinstance(result, Progress) else ()
+        try:
+            goals = [replace(self, state=s, graph=s.graphs[0]) for s in states if s.graph]
+            is_read = isinstance(result, Progress) and len(goals) == len(states)
+            yield goals if is_read else None
+        finally:
+            if states:
+                self.state.free(states)
+
+    def closes(self, steps: Sequence[str], seconds: float = 1.0) -> bool:
+        with self.after(steps, seconds) as goals:
+            return goals == []
 
     def kernel_check(self, proof: str, seconds: float, explain: bool = False) -> Attempt:
         return self.budget.clock.attempt(proof, seconds, certify=True, explain=explain)
@@ -69,6 +90,7 @@ class Witness:
     closes: bool = True  # if not, search goes on with the goals that the steps leave
     weight: float = 1.0  # the chance that it leads to a proof
     lossless: bool = False  # it only restates the goal, in a form that other engines read better
+    limit: float = inf  # seconds, for steps that are only a shorter form of another witness
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ _MISSING_CONDITION = lazy("assistant.srk.geometry.degeneracy:missing_condition")
 
 class SrkMode(StrEnum):
     FULL = "full"
-    WITNESSES = "witnesses"  # no pruning, and no energy in the priors
+    WITNESSES = "witnesses"  # no pruning, and no energy in the priors or in the choice of facts
     OFF = "off"
 
 
@@ -149,7 +149,8 @@ class Kernel:
         outside_tactics = Budget(0, Clock(worker.python_clock))
         budget = Budget(seconds, self._budget.clock.for_engine())
         try:
-            return function(Query(state, state.graph, self._vocabulary, budget))
+            is_guided = self.mode is SrkMode.FULL
+            return function(Query(state, state.graph, self._vocabulary, budget, is_guided))
         except ClosedError:
             raise
         except (DeclinedError, MathesisError, RecursionError):

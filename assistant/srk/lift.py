@@ -12,6 +12,7 @@ from assistant.algebra.expression import (
     assumptions,
     carrier,
     constant,
+    is_ordered_field,
     relation,
     view,
 )
@@ -58,11 +59,6 @@ def comparisons(query: Query) -> Iterator[Proved]:
                 symbol, lemma = ("≤", "not_lt") if said.symbol == "<" else ("<", "not_le")
                 prefix = "" if query.has_mathlib else f"{carrier(graph, said.left)}."
                 yield f"{prefix}{lemma}.1 {proof}", Relation(symbol, said.right, said.left)
-
-
-def has_instance(graph: Hypergraph, ring: EntityId, *classes: str) -> bool:
-    types = (graph.type_of(local.entity) for local in graph.context)
-    return any(graph.head(t) in classes and graph.arguments(t) == (ring,) for t in types)
 
 
 def ring_operation(
@@ -140,10 +136,14 @@ class Lifter:
         if (value := constant(graph, term)) is not None:
             return Polynomial.constant(value)
         match view(graph, term):
-            case Op.DIV | Op.INV, (*dividend, divisor) if carrier(graph, term) in FIELDS:
+            case Op.DIV | Op.INV, (*dividend, divisor) if self._is_in_a_field(term):
                 inverse = self._inverse(divisor)
                 return None if inverse is None else product([inverse, *map(self.lift, dividend)])
         return ring_operation(graph, term, self.lift, MAX_EXPONENT)
+
+    def _is_in_a_field(self, term: EntityId) -> bool:
+        graph = self.graph
+        return carrier(graph, term) in FIELDS or is_ordered_field(graph, graph.type_of(term))
 
     def _inverse(self, divisor: EntityId) -> Polynomial | None:
         value = constant(self.graph, divisor)

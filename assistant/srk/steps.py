@@ -30,6 +30,13 @@ def linear_combination(terms: Iterable[tuple[Polynomial, str]], name: Callable[[
     return f"linear_combination {total(summands)}" if summands else "linear_combination"
 
 
+def by_evaluation(statement: str) -> str:
+    # Instance search gives up on the decision procedure of a long statement.
+    is_long = sum(map(statement.count, "∀→∧∨")) > 3
+    option = "set_option synthInstance.maxSize 20000 in " * is_long
+    return f"(by {option}decide +kernel : {statement})"
+
+
 def chained(lemma: str, proofs: Sequence[str]) -> str:
     """A lemma about the product of two factors, for any number of them."""
     return reduce(lambda rest, first: f"{lemma} {argument(first)} {argument(rest)}", proofs[::-1])

@@ -7,9 +7,10 @@ from assistant.algebra.expression import Op, carrier, relation, view
 from assistant.algebra.polynomial import Polynomial
 from assistant.algebra.printing import operand
 from assistant.srk.arithmetic.elimination import is_small
-from assistant.srk.arithmetic.problem import CASE_FINISHER, MAX_OPEN_CASES, Problem, by_evaluation
+from assistant.srk.arithmetic.problem import CASE_FINISHER, MAX_OPEN_CASES, Problem
 from assistant.srk.engine import Witness
 from assistant.srk.lift import Lifter
+from assistant.srk.steps import by_evaluation
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_DIVIDEND = 2500

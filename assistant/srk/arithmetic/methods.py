@@ -15,17 +15,13 @@ Methods = dict[str, Callable[[Problem], object]]
 DISCRETE: Methods = {
     "instances:instantiate": lambda p: p.rules,
     "recurrences:solve_recurrence": lambda p: p.rules,
-    "sets:list_members": lambda p: p.mentions("Membership.mem"),
     "divisors:split_on_divisors": lambda p: p.nonlinear or p.mentions("Dvd.dvd", "Nat.ModEq"),
     "divisors:split_on_prime": lambda p: p.mentions("Nat.Prime"),
     "residues:split_on_residues": lambda p: any(map(p.is_integer, p.nonlinear)),
-    "bounds:bound_and_enumerate": lambda p: p.nonlinear,  # last, since its scan may take long
 }
 # These use Mathlib's tactics.
 SYMBOLIC: Methods = {
-    "series:close_series": lambda p: p.mentions("Finset.sum", "Finset.prod"),
     "identities:rewrite_by_identities": lambda p: p.mentions(*IDENTITIES),
-    "monotone:solve_monotone": lambda p: p.mentions("HPow.hPow"),
     "radicals:evaluate_radicals": lambda p: any(is_radical(p.graph, e) for e in p.subterms),
     "roots:solve_for_witness": lambda p: p.graph.head(p.target) == "Exists",
     "factoring:split_on_factors": lambda p: p.equations and p.nonlinear,

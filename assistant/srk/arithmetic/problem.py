@@ -89,13 +89,6 @@ def alternatives(term: str, values: Iterable[object]) -> str:
     return " ∨ ".join(f"{term} = {value}" for value in values)
 
 
-def by_evaluation(statement: str) -> str:
-    # Instance search gives up on the decision procedure of a long statement.
-    is_long = sum(map(statement.count, "∀→∧∨")) > 3
-    option = "set_option synthInstance.maxSize 2000 in " * is_long
-    return f"(by {option}decide +kernel : {statement})"
-
-
 def is_real_power(graph: Hypergraph, entity: EntityId) -> bool:
     op, inner = view(graph, entity)
     return op is Op.POW and all(carrier(graph, operand) == "Real" for operand in inner)

@@ -105,7 +105,7 @@ class Atoms:
         nonzero: tuple[str | Fact, ...]
         power = 1
         if scale := self._side(divisor, text, Sign.POSITIVE):
-            nonzero = ("(ne_of_gt ", scale, ")")
+            nonzero = (scale, ".ne'")
             self._bound(unknown, Sign.POSITIVE, "inv_pos.2 ", scale)
         elif divisor in self._nonzero:
             nonzero, scale, power = (self._nonzero[divisor],), self._positive_square(divisor), 2

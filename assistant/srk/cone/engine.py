@@ -3,20 +3,22 @@
 from dataclasses import replace
 
 from assistant.algebra.cone.certificate import Fact, Problem, Sign, Term, derive
-from assistant.algebra.expression import Relation, relation
+from assistant.algebra.expression import Relation, is_ordered_field, relation
 from assistant.algebra.polynomial import ONE
 from assistant.algebra.printing import bullet
 from assistant.errors import DeclinedError
 from assistant.srk.cone.atoms import Atoms
+from assistant.srk.cone.brief import brief_scripts
 from assistant.srk.cone.lifting import MAX_ATOMS, ConeLifter, as_fact
 from assistant.srk.cone.script import written
-from assistant.srk.cone.strategy import Strategy
+from assistant.srk.cone.strategy import Cases, Strategy
 from assistant.srk.engine import Query, Reading, Witness
 from assistant.srk.lift import Proved, comparisons
 from lean_bridge.hypergraph.graph import EntityId
 
 MAX_FACTS = 24
 MAX_SCRIPT_CHARACTERS = 60_000
+_WORTH_A_TRY, _BRIEF_SECONDS = 0.9, 1.2
 
 
 def read(query: Query) -> Reading:
@@ -36,8 +38,13 @@ def read(query: Query) -> Reading:
         if strategy.energy is None:
             raise DeclinedError("the goal is past the caps")
         return Reading(strategy.energy)
-    fits = sum(map(len, steps)) <= MAX_SCRIPT_CHARACTERS
-    return Reading(0.0, (Witness(tuple(steps)),) if fits else ())
+    fits = (size := sum(map(len, steps))) <= MAX_SCRIPT_CHARACTERS
+    shorter = (s for s in strategy.briefs if sum(map(len, s)) < _WORTH_A_TRY * size)
+    briefs = sorted(shorter, key=lambda s: sum(map(len, s))) if goal and goal.symbol in "<≤" else []
+    tries = (
+        Witness(tuple(s), weight=1.5 - k / 4, limit=_BRIEF_SECONDS) for k, s in enumerate(briefs)
+    )
+    return Reading(0.0, (*tries, Witness(tuple(steps))) if fits else ())
 
 
 def _ring(query: Query, goal: Relation | None) -> EntityId:
@@ -48,7 +55,8 @@ def _ring(query: Query, goal: Relation | None) -> EntityId:
     if goal and goal.symbol == "=" and not known:
         raise DeclinedError("an identity is for the ideal engine")
     for said in [goal] if goal else sorted(known, key=lambda said: said.symbol not in "<≤"):
-        if graph.head(ring := graph.type_of(said.left)) in ("Real", "Rat", "Int"):
+        ring = graph.type_of(said.left)
+        if graph.head(ring) in ("Real", "Rat", "Int") or is_ordered_field(graph, ring):
             return ring
     raise DeclinedError("no ordered ring that the engine knows")
 
@@ -87,6 +95,8 @@ def _refute(
     if not atoms.splits:  # Otherwise the cases may link facts that now seem apart.
         problem = problem.having(pivot, problem.others)
     proof = strategy.prove(problem, atoms, thorough)
+    if negation and proof and not isinstance(proof, Cases) and lifter.query.has_mathlib:
+        strategy.briefs = list(brief_scripts(proof, lifter, atoms, negation))
     return None if proof is None else written(proof, lifter, negation)
 
 

@@ -15,7 +15,7 @@ MAX_ATOMS = 16
 class ConeLifter(FractionLifter):
     def __init__(self, query: Query, ring: EntityId) -> None:
         super().__init__(query)
-        self.ring, self.is_field = ring, self.graph.head(ring) != "Int"
+        self.ring, self.is_field = ring, self.graph.head(ring) not in ("Int", "Nat")
         self.prefix = "" if query.has_mathlib else f"{self.graph.head(ring)}."  # of lemmas
         self.fresh = query.namer()
         mentioned = set(self.graph.visible(self.graph.target))

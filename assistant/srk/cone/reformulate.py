@@ -137,9 +137,11 @@ def pruned(problem: Problem) -> Problem:
         evident = min(fact.poly.coefficients) > 0 and all(
             Polynomial.unknown(unknown) in signs for unknown in fact.poly.unknowns
         )
+        own, primitive = fact.poly.terms.keys(), fact.poly.primitive
         if evident or any(
             (a.strict or b.strict or not fact.strict)
-            and fact.poly.primitive == (a.poly + b.poly).primitive
+            and own >= a.poly.terms.keys() ^ b.poly.terms.keys()
+            and primitive == (a.poly + b.poly).primitive
             for a, b in combinations(rest, 2)
         ):
             kept = rest

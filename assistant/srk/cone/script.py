@@ -12,7 +12,7 @@ from assistant.algebra.printing import bullet
 from assistant.srk.cone.lifting import ConeLifter
 from assistant.srk.cone.strategy import Cases, Proof
 from assistant.srk.steps import chained, linear_combination
-from lean_bridge.text.brackets import argument
+from lean_bridge.text.brackets import argument, is_atomic, outside_brackets
 
 
 def written(proof: Proof, lifter: ConeLifter, negation: Fact | None) -> list[str]:
@@ -24,12 +24,22 @@ def written(proof: Proof, lifter: ConeLifter, negation: Fact | None) -> list[str
     return (script.with_mathlib if lifter.query.has_mathlib else script.in_core)(proof, negation)
 
 
+def hints(
+    refutation: Certificate, lifter: ConeLifter, negation: Fact | None
+) -> tuple[list[str], list[str]]:
+    """The steps to take first, and the facts and products from which `linarith` then finds it."""
+    script = _Script(lifter)
+    terms = (term for term in refutation if term.factors != (negation,) or term.base != ONE)
+    listed = [script.hint(term) for term in terms if term.factors or term.base != ONE]
+    return script.steps, list(dict.fromkeys(listed))
+
+
 class _Script:
     """The steps that close one goal. A fact gets its `have` when it is first used."""
 
     def __init__(self, lifter: ConeLifter) -> None:
         self._lifter, self._name = lifter, lifter.name
-        self._steps: list[str] = []
+        self.steps: list[str] = []
         self._proofs: dict[Fact, str] = {}
         self._visible: set[Fact] = set()
 
@@ -38,14 +48,20 @@ class _Script:
         if direct is not None and (self._lifter.is_field or _content(direct).denominator == 1):
             last = self._tactic(direct)
             if negation not in self._proofs:
-                return [*self._steps, last]
+                return [*self.steps, last]
         scale = 1 / _content(refutation)
         last = self._tactic(tuple(term.times(scale) for term in refutation))
         opening = ["exfalso"] if negation else []
         if negation in self._proofs:
             lemma = "le_of_not_gt" if negation.strict else "lt_of_not_ge"
             opening = [f"refine {lemma} fun {self._proofs[negation]} => ?_"]
-        return [*opening, *self._steps, f"apply lt_irrefl (0 : {self._lifter.ring_name})", last]
+        return [*opening, *self.steps, f"apply lt_irrefl (0 : {self._lifter.ring_name})", last]
+
+    def hint(self, term: Term) -> str:
+        if len(term.factors) == 1 and term.base == ONE:
+            return unwrapped(self._proof(term.factors[0]))
+        proofs = [self._against_zero(fact, term.strict) for fact in term.factors]
+        return self._product(term, proofs, "sq_nonneg")
 
     def in_core(self, refutation: Certificate, negation: Fact | None) -> list[str]:
         ring, square, steps = self._lifter.ring_name, self._lifter.fresh("sq"), []
@@ -106,7 +122,7 @@ class _Script:
 
     def _have(self, fact: Fact, proof: str) -> str:
         name = self._lifter.fresh("h")
-        self._steps.append(f"have {name} : {self._claim(fact)} := {proof}")
+        self.steps.append(f"have {name} : {self._claim(fact)} := {proof}")
         return name
 
     def _show(self, fact: Fact) -> None:
@@ -141,6 +157,13 @@ class _Script:
     def _against_zero(self, fact: Fact, strict: bool) -> str:
         proof = self._proof(fact) + (".le" if fact.strict and not strict else "")
         return proof if fact.from_zero else f"{'sub_pos' if strict else 'sub_nonneg'}.2 {proof}"
+
+
+def unwrapped(proof: str) -> str:
+    """Without parentheses around it all, unless they give it a type."""
+    inner = proof[1:-1]
+    is_wrapped = proof[0] == "(" and is_atomic(proof) and " : " not in outside_brackets(inner)
+    return inner if is_wrapped else proof
 
 
 def _content(terms: Certificate) -> Fraction:

@@ -34,6 +34,7 @@ class Strategy:
     def __init__(self, lifter: ConeLifter) -> None:
         self.lifter = lifter
         self.energy: float | None = None  # of the goal, once a linear program has measured it
+        self.briefs: list[list[str]] = []  # short scripts that may do for the last proof
 
     def prove(self, problem: Problem, atoms: Atoms, thorough: bool) -> Proof | None:
         self.energy, self._atoms = None, atoms

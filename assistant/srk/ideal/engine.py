@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from assistant.actions.goal import Namer
-from assistant.algebra.expression import FIELDS, relation
+from assistant.algebra.expression import FIELDS, has_instance, relation
 from assistant.algebra.membership import MAX_POWER, find_membership
 from assistant.algebra.polynomial import ONE, Polynomial, content, product
 from assistant.algebra.printing import bullet
@@ -13,7 +13,7 @@ from assistant.errors import DeclinedError
 from assistant.srk.engine import Query, Reading, Witness
 from assistant.srk.ideal.facts import Facts
 from assistant.srk.ideal.script import Script
-from assistant.srk.lift import Proved, comparisons, has_instance
+from assistant.srk.lift import Proved, comparisons
 from assistant.srk.steps import chained, respell
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 from lean_bridge.text.brackets import argument

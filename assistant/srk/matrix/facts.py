@@ -3,10 +3,9 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from assistant.algebra.expression import FIELDS, assumptions
+from assistant.algebra.expression import FIELDS, assumptions, has_instance
 from assistant.algebra.words import Words, word
 from assistant.srk.engine import Query
-from assistant.srk.lift import has_instance
 from assistant.srk.matrix.lifting import MatrixLifter
 from assistant.srk.matrix.notation import Predicate, entry_ring, predicate
 from lean_bridge.hypergraph.graph import EntityId

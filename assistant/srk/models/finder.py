@@ -6,11 +6,12 @@ import random
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache, partial
-from itertools import chain, islice
+from itertools import chain, islice, product
 from operator import getitem
 
 from assistant.algebra.universe import splits
 from assistant.algebra.values import Point
+from assistant.errors import DeclinedError
 from assistant.srk.models.constraints import Constraints
 from assistant.srk.models.descent import minimise
 from assistant.srk.models.energy import Energy, Margins
@@ -21,6 +22,7 @@ RATIONAL_ROUNDS = 6  # before these are over, an equation is not solved with a s
 _MARGINS = (Margins(0.05, 0.05), Margins(1e-3), Margins(1e-4, 1e-4), Margins(1e-7))
 _DENOMINATORS = (1, 2, 4, 6, 12, 30, 100, 1000, 10**4, 10**6)
 _SIMPLER_VALUES = 12
+_SHORT, _ROUNDING_TRIES = 100, 3
 
 
 class ModelFinder:
@@ -63,6 +65,7 @@ class ModelFinder:
 
     def simplified(self, model: Point) -> Point:
         """Gives each unknown in turn the simplest value that keeps the point a model."""
+        model = self._rounded(model)
         for variable, values in self._values.items():
             for value in values[:_SIMPLER_VALUES]:
                 if value == model[variable]:
@@ -71,6 +74,24 @@ class ModelFinder:
                     model = trial
                     break
         return model
+
+    def _rounded(self, model: Point) -> Point:
+        """A model with short fractions. Solving an equation can give very long ones."""
+
+        def height(point: Point) -> int:
+            values = (point[v] for v in self._reals if isinstance(point[v], Fraction))
+            return max((max(abs(x.numerator), x.denominator) for x in values), default=0)
+
+        best, exact = model, [v for v in self._reals if isinstance(model[v], Fraction)]
+        with contextlib.suppress(DeclinedError):  # The model at hand will do when time is up.
+            for limit, _ in product(_DENOMINATORS, range(_ROUNDING_TRIES)):
+                if height(best) <= max(_SHORT, limit):
+                    break
+                near = model | {v: model[v].limit_denominator(limit) for v in exact}
+                is_model = self._constraints.accepts(near)
+                found = near if is_model else self._equations.solved(near, irrational=False)
+                best = min(best, found or best, key=height)
+        return best
 
     def _small_points(self) -> Iterator[Point]:
         """Every combination of the listed values, by the sum of their ranks."""

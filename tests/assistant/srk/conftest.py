@@ -3,6 +3,21 @@ import pytest
 from assistant.actions.vocabulary import Vocabulary, available_operators
 from assistant.budget import Budget
 from assistant.srk.engine import Query
+from lean_bridge.protocol import Attempt
+from lean_bridge.workers.state import Progress
+
+ANALYSIS = """import Mathlib.Analysis.MeanInequalities
+import Mathlib.Analysis.SpecialFunctions.Log.Base
+import Mathlib.Tactic.IntervalCases
+import Mathlib.Tactic.NormNum.Prime
+open Filter Topology Finset
+def SeqLim (a : ℕ → ℝ) (L : ℝ) : Prop := ∀ ε > 0, ∃ N, ∀ n ≥ N, |a n - L| < ε
+def Bdd (a : ℕ → ℝ) : Prop := ∃ M, ∀ n, |a n| ≤ M
+def ContAt (f : ℝ → ℝ) (a : ℝ) : Prop := ∀ ε > 0, ∃ δ > 0, ∀ x, |x - a| < δ → |f x - f a| < ε
+def Close (ε x y : ℚ) : Prop := |x - y| ≤ ε
+def IsCauchy (a : ℕ → ℚ) : Prop := ∀ ε > 0, ∃ N, ∀ n ≥ N, ∀ m ≥ N, Close ε (a n) (a m)
+def fb : ℕ → ℕ | 0 => 0 | 1 => 1 | n + 2 => fb (n + 1) + fb n
+"""
 
 
 @pytest.fixture
@@ -10,5 +25,28 @@ def query_for():
     def make(state, seconds=30):
         vocabulary = Vocabulary(state, available_operators(state))
         return Query(state, state.graph, vocabulary, Budget(seconds))
+
+    return make
+
+
+@pytest.fixture
+def closed_by(mathlib_goal_in, query_for):
+    """Has Lean's kernel check an engine's first witness, and gives its text."""
+
+    def check(read, statement):
+        state = mathlib_goal_in(f"{ANALYSIS}example {statement} := by sorry")
+        tactic = "\n".join(read(query_for(state)).witnesses[0].steps)
+        outcome = state.run(Attempt(tactic=tactic, certify=True, explain=True))
+        assert isinstance(outcome, Progress), (tactic, outcome)
+        assert not outcome.states and not outcome.assumptions, tactic
+        return tactic
+
+    return check
+
+
+@pytest.fixture
+def real_query(mathlib_goal_in, query_for):
+    def make(statement, seconds=30):
+        return query_for(mathlib_goal_in(f"{ANALYSIS}example {statement} := by sorry"), seconds)
 
     return make

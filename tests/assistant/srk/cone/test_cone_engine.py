@@ -20,7 +20,7 @@ def example(statement):
 def assert_closes(state, query):
     reading = read(query)
     assert reading.energy == 0
-    tactic = "\n".join(reading.witnesses[0].steps)
+    tactic = "\n".join(reading.witnesses[-1].steps)  # The others are shorter, and may fail.
     outcome = state.run(Attempt(tactic=tactic, certify=True, explain=True))
     assert isinstance(outcome, Progress), (tactic, outcome)
     assert not outcome.states
@@ -49,6 +49,8 @@ def test_core_lean(goal_in, query_for, statement):
         "(x y : ℝ) : 0 < x ^ 4 + y ^ 4 - 3 * x * y + x + 3",
         "(x y : ℤ) (h : 0 < x ∧ 0 < y) : x + y ≤ x * y + 1",
         "(x y : ℚ) (h : x ^ 2 + y ^ 2 = 0) : x = 0",
+        "{K : Type} [Field K] [LinearOrder K] [IsStrictOrderedRing K] (x y : K) (h : x + y = 2)"
+        " : 2 ≤ x ^ 4 + y ^ 4",
         "(x : ℝ) (h : x < 0) : x + 4 / x ≤ -4",
         "(x : ℝ) (h : x ≠ 0) : 6 ≤ x ^ 2 + 9 / x ^ 2",
         "(x y : ℝ) : max x y * min x y ≤ |x| * |y|",
@@ -109,4 +111,9 @@ def test_declines_past_the_deadline(goal_in, query_for):
 def test_many_fractions_get_a_short_proof_by_cauchy_schwarz(mathlib_goal_in, query_for):
     fractions = "a / (b + c) + b / (c + d) + c / (d + a) + d / (a + b)"
     state = mathlib_goal_in(REALS + example(f"{POSITIVE} (d : ℝ) (hd : 0 < d) : 2 ≤ {fractions}"))
-    assert sum(map(len, read(query_for(state)).witnesses[0].steps)) < 3000
+    assert sum(map(len, read(query_for(state)).witnesses[-1].steps)) < 3000
+
+
+def test_a_short_proof_is_offered_first(closed_by):
+    proof = closed_by(read, f"{POSITIVE} : 9 / (a + b + c) ≤ 1 / a + 1 / b + 1 / c")
+    assert "nlinarith" in proof and len(proof) < 250

@@ -1,0 +1,44 @@
+"""The engine for comparisons between terms with `√`, `exp`, `log`, powers, sines, `|·|` or sums.
+
+Start from `prover.py`. The engines for limits, induction and enumeration are built on it.
+"""
+
+from assistant.actions.goal import Goal
+from assistant.srk.engine import Engine, lazy
+from assistant.weights import WEIGHTS
+
+W = WEIGHTS["engines"]
+TRANSCENDENTAL = frozenset(
+    f"Real.{name}"
+    for name in ["exp", "log", "logb", "sin", "cos", "tan", "pi", "arcsin", "arccos", "sqrt"]
+)
+_OWN = TRANSCENDENTAL | {"Finset.sum", "Finset.prod", "ConvexOn", "ConcaveOn"}
+_SHARED = {"abs", "HMul.hMul", "HDiv.hDiv", "HPow.hPow", "Inv.inv", "Nat.factorial"}
+_CLAIMS = {"LE.le", "LT.lt", "GE.ge", "GT.gt", "Eq", "Ne", "And", "Or", "Not", "False", "Iff", ""}
+
+
+def has_real_power(goal: Goal) -> bool:
+    powers = (goal.graph.arguments(e) for e in goal.subterms if goal.graph.head(e) == "HPow.hPow")
+    return any(goal.type_name(operands[-1]) == "Real" for operands in powers if operands)
+
+
+def is_own(goal: Goal) -> bool:
+    """Whether it has a function that no other engine knows."""
+    return bool(goal.heads & _OWN - {"Real.sqrt"}) or has_real_power(goal)
+
+
+def _weight(goal: Goal) -> float:
+    if "linarith" not in goal.vocabulary.operators or goal.graph.head(goal.target) not in _CLAIMS:
+        return 0.0
+    if is_own(goal):
+        return W["analysis"]
+    return W["analysis_other"] * bool(goal.heads & (_SHARED | _OWN))
+
+
+ENGINE = Engine(
+    _weight,
+    lazy("assistant.srk.analysis.engine:read"),
+    seconds=0.3,
+    first_share=0.4,
+    refute=lazy("assistant.srk.analysis.refutation:refute"),
+)

@@ -1,0 +1,108 @@
+from dataclasses import replace
+
+import pytest
+
+from assistant.errors import DeclinedError
+from assistant.srk.analysis.engine import read
+from assistant.srk.analysis.refutation import refute
+from lean_bridge.protocol import Attempt
+from lean_bridge.workers.state import Progress
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "(x : ℝ) (h : 3 < x) (k : Real.log x + Real.log (x - 3) = Real.log 10) : x = 5",
+        "(x : ℝ) (h : 0 < x) (k : Real.logb 2 x + Real.logb 4 x = 6) : x = 16",
+        "(x : ℝ) (k : (4 : ℝ) ^ x - 3 * 2 ^ x - 4 = 0) : x = 2",
+        "(x : ℝ) : 2 ≤ Real.exp x + Real.exp (-x)",
+        "(x : ℝ) (h : 0 ≤ x) : (1 + x) ^ (1 / 3 : ℝ) ≤ 1 + x / 3",
+        "(x y : ℝ) (h : x < y) : x + Real.exp (2 * x) < y + Real.exp (2 * y)",
+        "(x : ℝ) (h : (3 : ℝ) ^ (x + 1) + 1 = 28) : x = 2",
+        "(x : ℝ) (h : 13 = (2 : ℝ) ^ x + 3 ^ x) : x = 2",
+    ],
+)
+def test_logarithms_and_powers(closed_by, statement):
+    closed_by(read, statement)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "(x : ℝ) : Real.sin (3 * x) + Real.sin x = 4 * Real.sin x * Real.cos x ^ 2",
+        "(x : ℝ) : Real.cos (2 * x) + 2 * Real.sin x ≤ 3 / 2",
+        "(x : ℝ) (h : Real.tan x = 2) : Real.sin (2 * x) = 4 / 5",
+    ],
+)
+def test_trigonometry(closed_by, statement):
+    closed_by(read, statement)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        ": 0.84 < Real.sin 1 ∧ Real.cos 1 < 0.55",
+        ": Real.logb 2 3 > Real.logb 3 4",
+    ],
+)
+def test_numbers_are_enclosed(closed_by, statement):
+    closed_by(read, statement)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "(n : ℕ) (x : Fin n → ℝ) (h : ∀ i, 0 < x i) : (n : ℝ) ^ 2 ≤ (∑ i, x i) * ∑ i, 1 / x i",
+        "(n : ℕ) (x : Fin n → ℝ) (h : ∀ i, 0 < x i) (k : ∑ i, x i = n) : ∏ i, x i ≤ 1",
+        "{ι : Type*} (s : Finset ι) (x : ι → ℝ)"
+        " (k : ∑ i ∈ s, x i = 0) : (s.card : ℝ) ≤ ∑ i ∈ s, Real.exp (x i)",
+        "(n : ℕ) (hn : 0 < n) (x : Fin n → ℝ) (h : ∀ i, 0 ≤ x i)"
+        " : (∑ i, x i) ^ 3 ≤ n ^ 2 * ∑ i, x i ^ 3",
+    ],
+)
+def test_sums_of_any_length(closed_by, statement):
+    closed_by(read, statement)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "(a b : ℕ) (h : a < b) : 2 * a * b + 1 ≤ a ^ 2 + b ^ 2",
+    ],
+)
+def test_natural_numbers(closed_by, statement):
+    closed_by(read, statement)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "(x : ℝ) : Real.exp x ≤ 1 + x",
+        "(p q : Prop) (h : p) : q",
+    ],
+)
+def test_declines(real_query, statement):
+    with pytest.raises(DeclinedError):
+        read(real_query(statement, seconds=3))
+
+
+def test_without_guidance_the_same_facts_are_on_offer(closed_by):
+    closed_by(lambda query: read(replace(query, is_guided=False)), "(x : ℝ) : x < Real.exp x")
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "(x : ℝ) (h : 0 < x) : Real.log x ≤ x - 2",
+        "(x : ℝ) : Real.sin x + Real.cos x ≤ 1.3",
+        ": Real.exp 1 < 2.7",
+    ],
+)
+def test_a_false_statement_is_refuted(real_query, statement):
+    query = real_query(statement)
+    found = refute(query)
+    assert query.state.negated().run(Attempt(tactic=found.proof)) == Progress((), (), ())
+
+
+def test_a_true_statement_that_is_tight_is_not_refuted(real_query):
+    assert refute(real_query("(x : ℝ) (h : 0 < x) : Real.log x ≤ x - 1", seconds=3)) is None

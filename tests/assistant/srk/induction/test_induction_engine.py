@@ -1,0 +1,69 @@
+import pytest
+
+from assistant.errors import DeclinedError
+from assistant.srk.induction.engine import read
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "(n : ℕ) : ∑ k ∈ range n, k * k.factorial + 1 = n.factorial",
+        "(x : ℝ) (h : x ≠ 1) (n : ℕ)"
+        " : ∑ k ∈ range n, (k + 1) * x ^ k = (1 - (n + 1) * x ^ n + n * x ^ (n + 1)) / (1 - x) ^"
+        " 2",
+        "(a : ℕ → ℝ) (n : ℕ) : ∑ k ∈ range n, (k + 1) * (a (k + 1) - a k) = n * a n - ∑ k ∈"
+        " range n, a k",
+    ],
+)
+def test_closed_forms(closed_by, statement):
+    closed_by(read, statement)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "(n : ℕ) : ∑ k ∈ Icc 1 n, 1 / (k : ℝ) ^ 2 < 7 / 4",
+        "(n : ℕ) : ∑ k ∈ range n, 1 / (k.factorial : ℝ) ≤ 3",
+        "(n : ℕ) (h : 10 ≤ n) : n ^ 3 < 2 ^ n",
+    ],
+)
+def test_a_bound_is_strengthened(closed_by, statement):
+    closed_by(read, statement)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "(n : ℕ) : ∑ k ∈ range (n + 1), fb k ^ 2 = fb n * fb (n + 1)",
+        "(n : ℕ) : (fb (n + 1) : ℤ) ^ 2 - fb n * fb (n + 2) = (-1) ^ n",
+    ],
+)
+def test_recurrences(closed_by, statement):
+    closed_by(read, statement)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        ": ∑ k ∈ Icc (1 : ℕ) 300, (k : ℝ) / 2 ^ k < 2",
+        ": ∑ k ∈ Icc (1 : ℕ) 99, 1 / (√k + √(k + 1)) = 9",
+    ],
+)
+def test_a_long_sum_is_replaced_by_its_closed_form(real_query, statement):
+    query = real_query(statement)
+    with query.after(read(query).witnesses[0].steps, seconds=20) as goals:
+        assert goals is not None
+        assert not any(
+            "Finset.sum" in map(g.graph.head, g.graph.visible(g.graph.target)) for g in goals
+        )
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "(n : ℕ) : ∑ k ∈ range n, 1 / ((k : ℝ) + 1) ≤ 5",
+    ],
+)
+def test_declines(real_query, statement):
+    with pytest.raises(DeclinedError):
+        read(real_query(statement, seconds=3))
