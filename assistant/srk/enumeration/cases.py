@@ -57,8 +57,8 @@ class Enumerator:
         if not is_whole and context.workspace.query.has_mathlib:
             is_real = any(x.sort not in INTEGERS for x in claim.free) or not claim.free
             with context.workspace.within(2.0 if is_real else 0.3):
-                if proof := prove(context, claim, Effort.FULL if is_real else Effort.LINEAR):
-                    return run.around(proof)
+                if found := prove(context, claim, Effort.FULL if is_real else Effort.LINEAR):
+                    return run.around(found)
         return run.around(self._enumerate(context, claim))
 
     def _enumerate(self, outer: Context, claim: Term) -> Steps:
