@@ -16,7 +16,7 @@ from assistant.srk.engine import Engine, Query, Refutation, Witness, lazy
 from assistant.srk.engines import ENGINES, engine_named
 from assistant.srk.geometry import is_figure
 from assistant.weights import WEIGHTS
-from lean_bridge.errors import ClosedError, MathesisError
+from lean_bridge.errors import ClosedError, MathesisError, WorkerLostError
 from lean_bridge.workers.state import Progress, State
 
 T = TypeVar("T")
@@ -64,6 +64,7 @@ class Kernel:
         self.witnesses: dict[State, list[Witness]] = defaultdict(list)
         self._vocabulary, self._budget = vocabulary, budget
         self._consulted: set[str] = set()
+        self._fatal: set[Callable[[Query], object]] = set()
 
     def relevant(self, goal: Goal) -> Iterator[tuple[str, Engine, float]]:
         """The engines that may help, each with its name and its weight."""
@@ -143,7 +144,7 @@ class Kernel:
         return words
 
     def _run(self, function: Callable[[Query], T], state: State, seconds: float) -> T | None:
-        if state.graph is None or self.mode is SrkMode.OFF:
+        if state.graph is None or self.mode is SrkMode.OFF or function in self._fatal:
             return None
         worker = state.worker
         outside_tactics = Budget(0, Clock(worker.python_clock))
@@ -153,6 +154,9 @@ class Kernel:
             return function(Query(state, state.graph, self._vocabulary, budget, is_guided))
         except ClosedError:
             raise
+        except WorkerLostError:  # A program that has hung on one goal would on those beneath it.
+            self._fatal.add(function)
+            return None
         except (DeclinedError, MathesisError, RecursionError):
             return None
         except Exception as error:  # Engines only give hints, so a fault in one must not end a run.
