@@ -1,7 +1,7 @@
 """Breaks a tactic that is too long for its line, without changing what it means."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from lean_bridge.text.brackets import depths, is_atomic, outside_brackets
 
@@ -52,32 +52,38 @@ def _by_structure(tactic: str) -> list[str] | None:
 
 def _at_spaces(line: str, indent: int) -> list[str]:
     """Breaks in the fewest brackets. A `by` minds its columns, so it breaks only at its start."""
-    if len(line) <= MAX_WIDTH:
-        return [line]
-    depth, blocks = list(depths(line)), _by_blocks(line)
+    lines = []
+    while len(line) > MAX_WIDTH and (cut := _best_space(line, indent)) is not None:
+        lines.append(line[:cut])
+        if (end := _by_blocks(line).get(cut)) is not None:
+            stop = (line + " ").index(" ", end)  # The closing brackets stay with the block.
+            lines += wrapped(" " * (indent + 2) + line[cut + 1 : stop])
+            if not line[(cut := stop) :]:
+                return lines
+        line = " " * indent + line[cut + 1 :]
+    return [*lines, line]
+
+
+def _best_space(line: str, indent: int) -> int | None:
+    depth, blocks = list(depths(line[: MAX_WIDTH + 1])), _by_blocks(line)
     closed = [*blocks.items(), *(location.span() for location in _LOCATION.finditer(line))]
-    spaces = [
+    spaces = (
         i
         for i in range(indent + 1, len(line))
         if line[i] == " " != line[i - 1] and not any(a < i < b for a, b in closed)
-    ]
-    if not spaces:
-        return [line]
-    cut = min(
-        [i for i in spaces if i <= MAX_WIDTH] or spaces[:1],
+    )
+    if (first := next(spaces, None)) is None or first > MAX_WIDTH:
+        return first
+    return min(
+        [first, *takewhile(lambda i: i <= MAX_WIDTH, spaces)],
         key=lambda i: (i < _SHORTEST_LINE, i in blocks, depth[i], line[i - 1] not in "+-,∧", -i),
     )
-    if cut not in blocks:
-        return [line[:cut], *_at_spaces(" " * indent + line[cut + 1 :], indent)]
-    stop = (line + " ").index(" ", blocks[cut])  # The closing brackets stay with the block.
-    rest = _at_spaces(" " * indent + line[stop + 1 :], indent) if line[stop:] else []
-    return [line[:cut], *wrapped(" " * (indent + 2) + line[cut + 1 : stop]), *rest]
 
 
 def _by_blocks(line: str) -> dict[int, int]:
     """From the space after each outermost `by` to the end of its tactics."""
     blocks: dict[int, int] = {}
-    depth = list(depths(line))
+    depth = list(depths(line)) if "by " in line else []
     for by in re.finditer(r"(?<![\w.'])by ", line):
         if by.start() >= max(blocks.values(), default=0):
             level, after = depth[by.start()], range(by.end(), len(line))

@@ -185,3 +185,10 @@ def test_two_intros_are_merged_even_with_no_time_left(goal_in):
     state = goal_in("example : ∀ p : Prop, p → p := by sorry")
     proof = replay(state, "intro p", ("intro h", ("exact h",)))
     assert Tidier(proof, Budget(0)).tidy().text() == "intro p h\nexact h"
+
+
+def test_a_certificate_of_thousands_of_lines_is_wrapped():
+    line = "  linear_combination " + " + ".join(["12345678901234567890 * h"] * 4000)
+    lines = wrapped(line)
+    assert max(map(len, lines)) <= 100
+    assert " ".join(lines).split() == line.split()
