@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from math import inf
 
 from assistant.actions.action import Action, Text, act
 from assistant.sources.brain import witness_weights
@@ -36,7 +37,7 @@ def _witnesses(name: str, leaf: Leaf, context: Context, seconds: float) -> list[
     extra = witness_weights(leaf.state, context) if witnesses else {}
     for witness in witnesses:
         action = act("srk", Text("\n".join(witness.steps)))
-        cost, limit = action.operator.seconds, min(context.seconds / 2, witness.limit)
+        cost, limit = action.operator.seconds, min(context.seconds / 2, witness.limit or inf)
         if witness.closes:
             weight, follow = W["closing"] * witness.weight, W["closing_follow"] * witness.weight
             weight *= W["certain"] if witness.weight >= 1 else 1.0

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from math import inf
 from typing import Any
 
 from assistant.actions.goal import Goal, Namer
@@ -90,7 +89,7 @@ class Witness:
     closes: bool = True  # if not, search goes on with the goals that the steps leave
     weight: float = 1.0  # the chance that it leads to a proof
     lossless: bool = False  # it only restates the goal, in a form that other engines read better
-    limit: float = inf  # seconds, for steps that are only a shorter form of another witness
+    limit: float | None = None  # seconds, for steps that are a shorter form of another witness
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise, takewhile
 
-from lean_bridge.text.brackets import depths, is_atomic, outside_brackets
+from lean_bridge.text.brackets import depths, is_parenthesised, outside_brackets
 
 MAX_WIDTH = 100
 LEADER = re.compile(r"(?: |· |\. )*")
@@ -24,7 +24,7 @@ def wrapped(line: str) -> list[str]:
     if tactic.startswith("· ") or (tactic.startswith("| ") and not _CASE.match(tactic)):
         first, *rest = wrapped(f"{margin}  {tactic[2:]}")
         return [f"{margin}{tactic[:2]}{first[indent + 2 :]}", *rest]
-    if tactic[0] == "(" and tactic[-1] == ")" and is_atomic(tactic) and tactic[1:5] != "fun ":
+    if is_parenthesised(tactic) and not tactic.startswith("(fun "):
         return wrapped(margin + tactic[1:-1])
     pieces = _by_structure(tactic)
     if pieces is None:

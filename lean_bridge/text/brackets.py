@@ -33,6 +33,11 @@ def is_atomic(text: str) -> bool:
     return _ATOM.fullmatch(outside_brackets(text)) is not None
 
 
+def is_parenthesised(text: str) -> bool:
+    """Whether one pair of parentheses holds all of it."""
+    return re.fullmatch(r"\(_*\)", outside_brackets(text)) is not None
+
+
 def argument(text: str) -> str:
     """The term, in parentheses if it needs them as an argument."""
     return text if is_atomic(text) else f"({text})"

@@ -58,7 +58,8 @@ example (a n : Nat) : pad a n ≤ gap (n + 1) 0 + gap 1 n + a + n := by sorry"""
     goal, renderer = tools(goal_in(text))
     tactics = [renderer.tactic(candidate.action) for candidate in inductions(goal)]
     assert tactics[0] == "induction n generalizing a"
-    assert "fun_induction gap" in tactics and not {"induction a", "fun_induction pad"} & {*tactics}
+    assert "fun_induction gap 1 n" in tactics
+    assert not {"induction a", "fun_induction pad"} & {*tactics}
     assert [renderer.tactic(c.action) for c in unblocking_cases(goal)] == ["cases n"]
 
 

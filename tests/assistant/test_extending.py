@@ -12,7 +12,7 @@ from assistant.srk.engines import ENGINES
 
 GUIDE = (Path(__file__).parents[2] / "CONTRIBUTING.md").read_text(encoding="utf-8")
 GOAL = re.search(r"echo '(example .*)'", GUIDE)[1]
-PROOF = "exact ⟨1009, by decide⟩"
+PROOF = "exact ⟨100003, by decide⟩"
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def test_the_guides_engine_proves_the_guides_goal(prover, hasty_prover, add_file
     assert not hasty_prover.prove_text(GOAL).all_proved
     add_file("toy_engine", re.search(r'```python\n(""".*?)```', GUIDE, re.S)[1])
     monkeypatch.setitem(ENGINES, "factor", "toy_engine:ENGINE")
-    assert "1009" in prover.prove_text(GOAL).results[0].proof
+    assert "100003" in prover.prove_text(GOAL).results[0].proof
 
 
 def test_an_engine_with_a_fault_is_named_and_search_goes_on(add_file, monkeypatch):
@@ -50,7 +50,7 @@ def propose(leaf, context):
 """
     add_file("toy_source", source)
     monkeypatch.setattr(policy, "SOURCES", (*policy.SOURCES, "toy_source:propose"))
-    assert "1009" in prover.prove_text(GOAL).results[0].proof
+    assert "100003" in prover.prove_text(GOAL).results[0].proof
 
 
 def test_a_new_strategy_is_chosen_by_its_name(add_file, monkeypatch):
@@ -63,4 +63,4 @@ def search(goal, budget, context, settings):
     add_file("toy_strategy", strategy)
     monkeypatch.setitem(STRATEGIES, "guess", "toy_strategy:search")
     with Prover(search="guess") as prover:
-        assert "1009" in prover.prove_text(GOAL).results[0].proof
+        assert "100003" in prover.prove_text(GOAL).results[0].proof

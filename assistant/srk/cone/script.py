@@ -12,7 +12,7 @@ from assistant.algebra.printing import bullet
 from assistant.srk.cone.lifting import ConeLifter
 from assistant.srk.cone.strategy import Cases, Proof
 from assistant.srk.steps import chained, linear_combination
-from lean_bridge.text.brackets import argument, is_atomic, outside_brackets
+from lean_bridge.text.brackets import argument, is_parenthesised, outside_brackets
 
 
 def written(proof: Proof, lifter: ConeLifter, negation: Fact | None) -> list[str]:
@@ -162,7 +162,7 @@ class _Script:
 def unwrapped(proof: str) -> str:
     """Without parentheses around it all, unless they give it a type."""
     inner = proof[1:-1]
-    is_wrapped = proof[0] == "(" and is_atomic(proof) and " : " not in outside_brackets(inner)
+    is_wrapped = is_parenthesised(proof) and " : " not in outside_brackets(inner)
     return inner if is_wrapped else proof
 
 

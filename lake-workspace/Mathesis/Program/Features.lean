@@ -44,7 +44,7 @@ def asList (whole part : Expr) : MetaM Replacement := do
   if same then return [(whole, part), (inner, part)]
   let size ← observing? do
     return (← mkAppM (head ++ if head == ``Array then `size else `length) #[inner], ← mkAppM ``List.length #[part])
-  return (whole, part) :: listed.toList.map (·, part) ++ rebuilt.toList.flatMap fun rebuilt => (inner, rebuilt) :: size.toList
+  return (whole, part) :: listed.toList.map (·, part) ++ (rebuilt.map fun rebuilt => (inner, rebuilt) :: size.toList).getD []
 
 /-- A statement about all numbers, or some, for those on one side of `counter`. -/
 def restricted (counter p : Expr) (isBelow : Bool) : MetaM (Option Expr) := do
