@@ -5,8 +5,8 @@ node it takes the choice with the highest Q + c·π·√ΣN / (1 + N). For an ed
 beneath it. For an untried action, N is the time that it is expected to take, so an action's chance
 is weighed against its cost. Of an edge's open children it takes the one that has had least time,
 and one with no proof at all before one whose proof rests on a `sorry`.
-An action that runs out of time comes back with a longer limit and a higher cost. One that is
-proposed twice runs once, with both weights.
+An action that runs out of time comes back with a longer limit and a higher cost, as soon as there
+is more time to give it. One that is proposed twice runs once, with both weights.
 
 Several threads may run rounds at once. Each charges its path with the time that it expects to take,
 which steers the others elsewhere, and corrects that afterwards.
@@ -92,6 +92,7 @@ class Puct(Generic[S, A]):
         self._policy = policy
         self._values = values
         self._nodes: dict[Hashable, Node[S, A]] = {}
+        self._postponed: list[tuple[Node[S, A], Proposal[A]]] = []  # until the next `prove`
 
     def prove(self, state: S, seconds: float, pause: float = inf) -> Proof[S] | None:
         """Called again, it goes on where it stopped.
@@ -102,6 +103,10 @@ class Puct(Generic[S, A]):
         clock = self._world.clock.now
         deadline, stop = clock() + seconds, clock() + min(seconds, pause)
         root = self.node(state)
+        while self._postponed:
+            node, retry = self._postponed.pop()
+            node.running -= 1
+            node.untried = sorted([*(node.untried or ()), retry], key=_rank)
         self._team.run(lambda: self._round(root, deadline, stop), lambda: root.is_settled)
         return extract(root)
 
@@ -136,8 +141,7 @@ class Puct(Generic[S, A]):
         if leaf is None:
             return False
         chosen = leaf.untried[-1] if leaf.untried else None
-        # A retry's cost grows without bound, and would swallow the efforts that it is added to.
-        typical = min(chosen.cost if chosen else SECONDS_PER_VISIT, deadline - started)
+        typical = chosen.cost if chosen else SECONDS_PER_VISIT
         end = deadline if chosen and _is_owed(chosen) else stop
         self._charge(path, leaf, typical)
         leaf.running += 1
@@ -230,8 +234,11 @@ class Puct(Generic[S, A]):
         if isinstance(outcome, Miss):
             if outcome.is_timeout and node.untried is not None:
                 node.tried.pop(choice.action, None)
-                if not (self._world.clock.is_repeatable and choice.limit > remaining):
+                if choice.limit <= remaining:
                     insort(node.untried, _retry(choice), key=_rank)
+                else:  # It had all the time that was left.
+                    self._postponed.append((node, _retry(choice)))
+                    node.running += 1
             return outcome
         if node.is_false or (outcome.states and not choice.follow):
             node.tried.pop(choice.action, None)

@@ -30,7 +30,7 @@ class Node(Generic[S, A]):
     is_covered: bool = False  # It has a proof, though that may rest on assumptions.
     dead: bool = False
     is_false: bool = False
-    running: int = 0  # pieces of work that threads have begun here
+    running: int = 0  # pieces of work that threads have begun here, or that wait for more time
 
     @property
     def is_settled(self) -> bool:

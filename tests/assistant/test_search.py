@@ -103,20 +103,13 @@ def test_a_timed_out_action_gets_another_turn_with_more_time():
     assert tactics(maze.prove()) == ["long"] and len(maze.tried) == 2
 
 
-def test_endless_retries_do_not_spoil_the_count_of_time():
-    maze = Maze({"r": {"go": "a"}, "a": {"endless": ""}}, seconds={"endless": 9})
-    run = maze.step
-
-    def step(state, action, seconds):
-        if action == "go":
-            return run(state, action, seconds)
-        maze.now += 0.001
-        return Miss.TIMED_OUT_BEFORE
-
-    maze.step = step
+def test_an_action_that_had_all_the_time_left_waits_for_a_call_with_more():
+    maze = Maze({"r": {"go": "a"}, "a": {"long": ""}}, seconds={"long": 3})
+    maze.clock = Clock(lambda: 0.0)  # as it is while another thread warms up
     search = Puct(maze, maze.policy, each(lambda _: 0.5))
-    assert search.prove("r", 1) is None
-    assert 0.01 <= search.node("r").effort <= 1
+    assert search.prove("r", 2) is None
+    assert maze.tried.count(("a", "long")) == 2
+    assert tactics(search.prove("r", 5)) == ["go", "long"]
 
 
 def test_an_assured_action_waits_for_quick_ones_and_then_gets_its_whole_turn():
