@@ -50,6 +50,12 @@ def read_rows(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
+def partial_share(rows: list[dict[str, Any]]) -> str:
+    """A row has a partial proof only if that closes a case."""
+    unproved = [row for row in rows if row["status"] == "unproved"]
+    return f"partial proofs: {sum(bool(row['partial']) for row in unproved)} of {len(unproved)}"
+
+
 @contextmanager
 def goal_of(pool: Pool, text: str) -> Iterator[State | None]:
     """The goal at the text's first hole, or None if Lean finds an error on the way."""

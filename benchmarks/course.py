@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from benchmarks.common import MATHESIS, import_lines, mathlib_arguments, read_rows
+from benchmarks.common import MATHESIS, import_lines, mathlib_arguments, partial_share, read_rows
 from lean_bridge.text.lexer import hole_spans
 
 DONE = ("proved", "conditional")  # A student may use an earlier exercise.
@@ -29,6 +29,7 @@ def summarise(rows: list[dict[str, Any]]) -> None:
         print(f"{chapter}: {sum(row['status'] in DONE for row in own)} of {len(own)}")
     print(dict(Counter(row["status"] for row in rows)))
     print(f"done: {sum(row['status'] in DONE for row in goals)} of {len(goals)}")
+    print(partial_share(rows))
     print(f"refused in their place: {sum('Lean refused' in (r['message'] or '') for r in goals)}")
 
 

@@ -12,7 +12,7 @@ import psutil
 
 from assistant import Prover
 from assistant.batch.problems import read_problems
-from benchmarks.common import import_lines, mathlib_arguments, read_rows
+from benchmarks.common import import_lines, mathlib_arguments, partial_share, read_rows
 from benchmarks.course import DONE, staged
 from lean_bridge.system import private_memory
 from lean_bridge.text.source import Source
@@ -57,6 +57,7 @@ def rate(rows: list[Row]) -> float:
 def summarise(rows: list[Row], baseline: dict[str, Row]) -> None:
     seconds = sum(row["search_seconds"] for row in rows)
     print(dict(Counter(row["status"] for row in rows)))
+    print(partial_share(rows))
     print(f"no tactic running: {1 - sum(row['tactic_seconds'] for row in rows) / seconds:.1%}")
     print(f"most private memory after a goal: {max(row['mib'] for row in rows)} MiB")
     pairs = [(row, baseline[key_of(row)]) for row in rows if key_of(row) in baseline]

@@ -11,7 +11,7 @@ from typing import Any
 from assistant import Prover
 from assistant.budget import Budget
 from assistant.training.theorems import Theorem, blanked, by_hash, by_module
-from benchmarks.common import read_rows
+from benchmarks.common import partial_share, read_rows
 from lean_bridge.projects.modules import Modules
 from lean_bridge.projects.toolchain import find_toolchain
 from lean_bridge.protocol import Attempt
@@ -122,6 +122,7 @@ def main() -> None:
                         print(json.dumps(row, ensure_ascii=False), file=file)
     rows = read_rows(arguments.out)
     print(f"Mathesis: {sum(row['status'] in _DONE for row in rows)} of {len(rows)}")
+    print(partial_share(rows))
     print(dict(Counter(tactic for row in rows for tactic in row["closers"])))
 
 
