@@ -39,6 +39,29 @@ def factors(term: Term, power: int = 1) -> Iterator[tuple[Term, int]]:
             yield term, power
 
 
+def deriv(function: Term, point: Term) -> Term:
+    """Mathlib's `deriv function point`."""
+    return point.table.make("deriv", (function, point), point.type)
+
+
+def value_at(function: Term, x: Term) -> Term:
+    """Of a function from a type to itself, as Lean would write it once `∘` and `+` are unfolded."""
+    match function:
+        case Term("Function.comp", (outer, inner)) if inner.type is function.type:
+            return value_at(outer, value_at(inner, x))
+        case Term("+" | "-" | "*" | "/" | "neg" | "⁻¹" as head, args):
+            return x.table.make(head, tuple(value_at(arg, x) for arg in args), x.type)
+        case Term(head, args) if head == "deriv" or head.startswith("Real."):
+            return x.table.make("√" if head == "Real.sqrt" else head, (*args, x), x.type)
+    return function(x)
+
+
+def slope(function: Term, point: Term) -> Term:
+    """The formal value of `deriv function point`."""
+    x = point.table.variable("x", point.type)
+    return derivative(value_at(function, x), x).replace({x: point})
+
+
 def derivative(term: Term, x: Term) -> Term:
     """`x` may be any subterm. No claim is made that the derivative exists."""
     if term is x or x not in term.subterms():
@@ -54,6 +77,8 @@ def derivative(term: Term, x: Term) -> Term:
             return k.value * a ** int(k.value - 1) * derivative(a, x)
         case Term("^", (a, p)) if p.sort == "Real":
             return term * derivative(p * a.apply("Real.log"), x)
+        case Term("deriv", (function, a)):
+            return derivative(slope(function, a), x)
         case Term(head, (a,)):
             outer = {
                 "⁻¹": lambda: -(term**2),
@@ -62,6 +87,7 @@ def derivative(term: Term, x: Term) -> Term:
                 "Real.log": lambda: 1 / a,
                 "Real.sin": lambda: a.apply("Real.cos"),
                 "Real.cos": lambda: -a.apply("Real.sin"),
+                "Real.tan": lambda: 1 + term**2,
             }
             if head in outer:
                 return outer[head]() * derivative(a, x)

@@ -1,4 +1,4 @@
-"""The engine for comparisons between terms with `√`, `exp`, `log`, powers, sines, `|·|` or sums.
+"""The engine for comparisons with `√`, `exp`, `log`, powers, sines, `|·|`, sums or derivatives.
 
 Start from `prover.py`. The engines for limits, induction and enumeration are built on it.
 """
@@ -15,11 +15,12 @@ TRANSCENDENTAL = frozenset(
 )
 _OWN = TRANSCENDENTAL | {"Finset.sum", "Finset.prod", "ConvexOn", "ConcaveOn"}
 _METRIC = {"Dist.dist", "Metric.ball", "Metric.closedBall"}
-_OWN |= _METRIC
+_SMOOTHNESS = {"HasDerivAt", "Differentiable", "DifferentiableAt", "DifferentiableOn"}
+_OWN |= _METRIC | _SMOOTHNESS | {"deriv"}
 _ORDERED = {"Nat", "Int", "Rat", "Real"}
 _SHARED = {"abs", "HMul.hMul", "HDiv.hDiv", "HPow.hPow", "Inv.inv", "Nat.factorial"}
 _CLAIMS = {"LE.le", "LT.lt", "GE.ge", "GT.gt", "Eq", "Ne", "And", "Or", "Not", "False", "Iff", ""}
-_CLAIMS |= {"HasSubset.Subset", "Membership.mem"}
+_CLAIMS |= {"HasSubset.Subset", "Membership.mem"} | _SMOOTHNESS
 
 
 def has_real_power(goal: Goal) -> bool:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from assistant.algebra.printing import indented
+from assistant.algebra.terms.calculus import deriv
 from assistant.algebra.terms.term import ORDERED, Term, distance
 from assistant.algebra.terms.text import bare
 from assistant.errors import DeclinedError
@@ -149,6 +150,12 @@ def parts(fact: Known) -> Iterator[Known]:
     if claim.head == "StrictMono" and set(claim.args[0].type.args) == {claim.table.nat}:
         n = claim.table.variable("n", claim.table.nat)
         yield Known(f"{proof}.id_le", claim.table.for_all(n, n <= claim.args[0](n)))
+    if claim.head == "HasDerivAt" and claim.args[1].sort == claim.args[2].sort == "Real":
+        yield Known(f"{proof}.deriv", deriv(claim.args[0], claim.args[2]).equals(claim.args[1]))
+    if claim.head == "=" and [side.head for side in claim.args] == ["var", "fun"]:
+        x = claim.args[1].fresh()
+        pointwise = claim.table.for_all(x, claim.args[0](x).equals(claim.args[1](x)))
+        yield Known(f"congrFun {proof}", pointwise)
     meaning = restated(claim)
     if not meaning or (claim.is_comparison and meaning[0].startswith("abs_l")):
         yield fact
@@ -177,6 +184,13 @@ def restated(claim: Term) -> tuple[str, Term] | None:
             return "not_or", table.claim("¬", a) & table.claim("¬", b)
         case Term("¬", (Term("∧", (a, b)),)):
             return "not_and_or", table.claim("¬", a) | table.claim("¬", b)
+        case Term("Differentiable", (field, f)):
+            x = table.variable("x", f.type.args[0])
+            return "", table.for_all(x, table.claim("DifferentiableAt", field, f, x))
+        case Term("DifferentiableOn", (field, f, members)):
+            x = table.variable("x", f.type.args[0])
+            within = table.claim("DifferentiableWithinAt", field, f, members, x)
+            return "", table.for_all(x, table.claim("→", table.claim("∈", members, x), within))
         case Term("∈", (members, x)):
             return _membership(members, x)
         case Term("≤" | "HasSubset.Subset", (a, b)) if a.sort == "Set":

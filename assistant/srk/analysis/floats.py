@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 
 from assistant.algebra.evaluator import Evaluator
 from assistant.algebra.sorts import INTEGERS, Sort
+from assistant.algebra.terms.calculus import deriv, slope
 from assistant.algebra.terms.term import ORDERED, Term
 from assistant.algebra.values import Code, Operation, Point, Value
 from assistant.errors import DeclinedError
@@ -62,12 +63,20 @@ class Floats(Evaluator):
             is_data = row.head == "var" and row.sort not in ORDERED
             if is_data or self.graph[term].form is Form.CALL:
                 raise DeclinedError("a variable is no number")
+            is_slope = row.head == "deriv" and [a.sort for a in row.args[1:]] == ["Real"]
+            if is_slope and row.sort == "Real" and not self.graph.free_bound[term]:
+                return self._formally(slope(*row.args))
             return super().translate(term)
         except (DeclinedError, ValueError) as error:
             if self.graph.free_bound[term] or row.sort not in ORDERED:
                 raise DeclinedError("a term cannot be evaluated") from error
             self._opaque.add(term)
             return operator.itemgetter(term)
+
+    def _formally(self, value: Term) -> Code:
+        if any(unknown.head != "var" for unknown in self.unknowns([value])):
+            raise DeclinedError("a derivative cannot be evaluated")
+        return self.compile(value.id)
 
     def meaning(self, term: EntityId) -> Operation | None:
         row = self._rows[term]
@@ -110,6 +119,8 @@ class Floats(Evaluator):
 
     def holds(self, claim: Term, point: Point, noise: float = 1e-9) -> bool | None:
         """Sides that are within the noise are taken to be equal."""
+        if claim.head == "HasDerivAt":
+            claim = deriv(claim.args[0], claim.args[2]).equals(claim.args[1])
         if not claim.is_comparison:
             truths = [self.holds(part, point, noise) for part in claim.args if part.sort == "Prop"]
             if claim.head in _CONNECTIVES and None not in truths:

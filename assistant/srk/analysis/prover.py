@@ -8,9 +8,10 @@ from assistant.srk.analysis.comparison import Comparison
 from assistant.srk.analysis.context import Context, Known, Steps
 from assistant.srk.analysis.handover import by_cone, by_ideal
 from assistant.srk.analysis.instances import with_instances
+from assistant.srk.analysis.laws import derivatives
 from assistant.srk.analysis.laws.logarithms import is_exponential
 from assistant.srk.analysis.logic import both, by_logic
-from assistant.srk.analysis.premises import Effort
+from assistant.srk.analysis.premises import Effort, Premises
 from assistant.srk.analysis.scene import Scene, linked
 from assistant.srk.analysis.signs import evident, is_unconstrained
 from assistant.srk.analysis.splits import (
@@ -39,6 +40,8 @@ def prove(
     context.workspace.remaining()
     if proof := context.proof_of(claim):
         return [f"exact {proof}"]
+    if derivatives.is_about_a_slope(claim) and (steps := _differentiate(context, claim, effort)):
+        return steps
     if claim.is_comparison or claim is context.table.false:
         if (steps := evident(context, claim)) or effort is Effort.EVIDENT:
             return steps
@@ -81,6 +84,15 @@ def fact(context: Context, claim: Term, effort: Effort) -> str | None:
     if len(steps) == 1 and steps[0].startswith("exact ") and "by " not in steps[0]:
         return context.record(claim, steps[0].removeprefix("exact "))
     return context.record(claim, context.have(claim, steps))
+
+
+def _differentiate(context: Context, claim: Term, effort: Effort) -> Steps | None:
+    scene = Scene(context, context.table.false, context.table.real, is_thorough=False)
+    premises = Premises(scene, effort, lambda inner, premise, _: fact(inner, premise, effort))
+    with context.workspace.within(context.workspace.remaining()):
+        proof = premises.cite(derivatives.law_for(context, claim))
+        return context.inline(proof) if proof else None
+    return None
 
 
 def _contraries(claim: Term) -> list[Term]:

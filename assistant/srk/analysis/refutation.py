@@ -38,8 +38,8 @@ def refute(query: Query) -> Refutation | None:
         for e in graph.visible(graph.target, *graph.facts)
         if graph.head(graph.type_of(e)) == "Real"
     )
-    if not any(
-        graph.head(e) in TRANSCENDENTAL
+    if graph.head(graph.target) != "HasDerivAt" and not any(
+        graph.head(e) in TRANSCENDENTAL | {"deriv"}
         or (
             graph.head(e) == "HPow.hPow"
             and graph.type_of(graph.arguments(e)[1]) == graph.type_of(e)

@@ -32,13 +32,18 @@ def query_for():
 
 
 @pytest.fixture
-def closed_by(mathlib_goal_in, query_for):
+def analysis_header():
+    return ANALYSIS
+
+
+@pytest.fixture
+def closed_by(real_query):
     """Has Lean's kernel check an engine's first witness, and gives its text."""
 
     def check(read, statement):
-        state = mathlib_goal_in(f"{ANALYSIS}example {statement} := by sorry")
-        tactic = "\n".join(read(query_for(state)).witnesses[0].steps)
-        outcome = state.run(Attempt(tactic=tactic, certify=True, explain=True))
+        query = real_query(statement)
+        tactic = "\n".join(read(query).witnesses[0].steps)
+        outcome = query.state.run(Attempt(tactic=tactic, certify=True, explain=True))
         assert isinstance(outcome, Progress), (tactic, outcome)
         assert not outcome.states and not outcome.assumptions, tactic
         return tactic
@@ -56,8 +61,9 @@ def declined_by(real_query):
 
 
 @pytest.fixture
-def real_query(mathlib_goal_in, query_for):
+def real_query(mathlib_goal_in, query_for, analysis_header):
     def make(statement, seconds=30):
-        return query_for(mathlib_goal_in(f"{ANALYSIS}example {statement} := by sorry"), seconds)
+        text = f"{analysis_header}example {statement} := by sorry"
+        return query_for(mathlib_goal_in(text), seconds)
 
     return make

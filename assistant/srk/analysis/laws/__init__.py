@@ -9,6 +9,7 @@ from assistant.algebra.terms.term import Term
 from assistant.srk.analysis.laws import (
     congruence,
     convexity,
+    derivatives,
     distances,
     enclosures,
     integers,
@@ -41,7 +42,10 @@ _IDENTITIES: tuple[Laws, ...] = (
     *(congruence.common_factors, sums.identities, powers.identities),
     *(logarithms.identities, trigonometry.identities),
 )
-_CHEAP_IDENTITIES = (integers.exact_quotients, congruence.equal_arguments, distances.equal_points)
+_CHEAP_IDENTITIES = (
+    *(derivatives.identities, integers.exact_quotients),
+    *(congruence.equal_arguments, distances.equal_points),
+)
 _ESTIMATES: tuple[Laws, ...] = (
     *(enclosures.laws, sums.estimates, termwise.laws, convexity.laws),
     *(monotonicity.laws, convexity.tangents),
