@@ -69,6 +69,10 @@ def _fitting_best(hits: Sequence[Hit]) -> Iterator[Candidate]:
     best = dict.fromkeys(hit.name for hit in sorted(hits, key=lambda hit: -hit.score))
     lemmas = tuple(map(Lemma, best))[:_FITTING]
     yield closer(replace(act("grind", lemmas), is_hammer=True), W["fitting"])
+    applicable = [hit for hit in hits if hit.use is Use.APPLY and not hit.loose]
+    for rank, hit in enumerate(sorted(applicable, key=lambda hit: -hit.score)[:_FITTING], 1):
+        weight = W["fitting_apply"] / rank
+        yield closer(act("apply", Lemma(hit.name)), weight, follow=weight)
 
 
 def _for_this_step(ranking: Ranking, hits: Sequence[Hit]) -> Iterator[Candidate]:

@@ -70,6 +70,16 @@ def test_no_partial_proof_leaves_a_false_goal(counting):
     assert only_result(counting, text).partial is None
 
 
+def test_an_equation_in_a_lattice_is_split_into_its_two_bounds(mathlib_prover):
+    text = (
+        "import Mathlib.Order.Lattice\nvariable {α : Type} [Lattice α]\n"
+        "example (f : α → α) (a b : α) (h : f a ≤ a) : a ⊓ b = f a ⊓ b := by sorry\n"
+    )
+    result = only_result(mathlib_prover.with_settings(timeout=6), text)
+    assert result.partial.startswith("apply le_antisymm")
+    assert [goal.splitlines()[-1] for goal in result.remaining] == ["⊢ a ⊓ b ≤ f a ⊓ b"]
+
+
 def test_a_search_that_stops_early_says_so(counting):
     prover = counting.with_settings(search="portfolio", steps=1000)
     result = only_result(prover, OPEN + "theorem t : Hard 1 := by sorry\n")

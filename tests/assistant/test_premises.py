@@ -94,3 +94,12 @@ def test_a_block_survives_its_bytes_and_a_damaged_one_is_noticed(goal_in):
     assert b"Nat.gcd_comm\0" in Block.from_bytes(data).names
     assert Block.from_bytes(data).to_bytes() == data
     assert [Block.from_bytes(bad) for bad in (b"", data[:-1], b"\x09" + data[1:])] == [None] * 3
+
+
+def test_a_lemma_that_fits_the_goal_is_applied_though_few_proofs_cite_it(mathlib_prover):
+    text = (
+        "import Mathlib.Data.Nat.Prime.Defs\nimport Mathlib.Data.Nat.Factorial.Basic\n"
+        "example (n p : ℕ) (h : p.Prime) (k : p < n + 1) : p ∣ n.factorial := by sorry\n"
+    )
+    (result,) = mathlib_prover.prove_text(text).results
+    assert "Nat.dvd_factorial" in result.proof

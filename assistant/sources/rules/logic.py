@@ -11,6 +11,7 @@ from lean_bridge.hypergraph.graph import EntityId, Form, Kind
 
 W = WEIGHTS["logic"]
 _EXTENSIONAL = {"Set", "Finset", "Multiset", "Matrix", "Prod", "Subtype", "Equiv", "Fin"}
+_LATTICE = {"Max.max", "Min.min", "SupSet.sSup", "InfSet.sInf", "iSup", "iInf"}
 _MAX_CASE_SPLITS = 4
 
 
@@ -84,6 +85,8 @@ def _equality_introductions(goal: Goal) -> Iterator[Candidate]:
         )
     elif carrier in NUMBERS - {"Complex"}:
         yield step(act("apply", Lemma("le_antisymm")), W["antisymm"])
+    elif {graph.head(side) for side in sides} & _LATTICE:
+        yield step(act("apply", Lemma("le_antisymm")), W["antisymm_in_lattice"])
     if graph.head(sides[0]) == graph.head(sides[1]) and graph[sides[0]].operands:
         yield step(act("congr"), W["congr"])
 

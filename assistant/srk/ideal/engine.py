@@ -13,7 +13,7 @@ from assistant.errors import DeclinedError
 from assistant.srk.engine import Query, Reading, Witness
 from assistant.srk.ideal.facts import Facts
 from assistant.srk.ideal.script import Script
-from assistant.srk.lift import Proved, comparisons
+from assistant.srk.lift import Lifter, Proved, comparisons
 from assistant.srk.steps import chained, focused, respell
 from lean_bridge.hypergraph.graph import EntityId, Hypergraph
 from lean_bridge.text.brackets import argument
@@ -152,6 +152,8 @@ def _expanded_size(cofactors: Sequence[Polynomial], generators: Sequence[Polynom
 def _divide(query: Query, statement: EntityId) -> Reading:
     """`a ∣ b` holds if `b` is in the ideal once `a` joins it, and `a`'s cofactor is the witness."""
     divisor, multiple = query.graph.arguments(statement)
+    if query.graph.head(query.graph.type_of(divisor)) == "Nat":
+        return _divide_naturals(query, divisor, multiple)
     facts = _facts(query, query.graph.type_of(divisor), [])
     modulus, goal = facts.lift(divisor), facts.lift(multiple)
     if facts.divisors or not modulus.degree:
@@ -166,3 +168,15 @@ def _divide(query: Query, statement: EntityId) -> Reading:
     first = f"refine ⟨{quotient.text(facts.name)}, ?_⟩"
     last = Script(facts, query.namer(), {}).combination(cofactors, {})
     return Reading(0.0, (Witness((first, last), weight=0.95),))
+
+
+def _divide_naturals(query: Query, divisor: EntityId, multiple: EntityId) -> Reading:
+    """Equations cannot be combined without subtraction, so it must be a factor as it stands."""
+    lifter = Lifter(query)
+    factor, whole = lifter.lift(divisor), lifter.lift(multiple)
+    if not factor.degree:
+        raise DeclinedError("the divisor is not a polynomial")
+    quotient, rest = whole.divide(factor, max(factor.unknowns))
+    if rest or any(c < 0 or c.denominator != 1 for c in quotient.coefficients):
+        raise DeclinedError("the divisor is no factor")
+    return Reading(0.0, (Witness((f"exact ⟨{quotient.text(lifter.name)}, by ring⟩",)),))

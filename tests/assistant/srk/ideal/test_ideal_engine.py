@@ -43,6 +43,7 @@ def run(state, witness):
         "(x y : ℝ) (h : x ^ 2 = x * y) (k : 0 < x) (l : x ≠ y) : False",
         "(R : Type) [CommRing R] (a b : R) (h : a * b = 1) (k : a ^ 2 = a) : a = 1",
         "(a b c : ℤ) (h : c = a ^ 2) : a - b ∣ c - b ^ 2",
+        "(a b : ℕ) : a + 1 ∣ b * (a ^ 2 + a) + (a + 1) * (b - a)",
     ],
 )
 def test_lean_accepts_the_certificate(goal, query_for, statement):
