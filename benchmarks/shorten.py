@@ -38,7 +38,7 @@ def compiled(prover: Prover, project: Path, text: str) -> dict[str, float]:
 
 
 def measure(prover: Prover, project: Path, source: Source, out: Path) -> dict[str, Any]:
-    with prover.open(source) as file:
+    with prover.open(source, compiled=False) as file:
         report = Report(source, shorten(file))
     (out / source.name).write_text(report.text, encoding="utf-8")
     old, new = (

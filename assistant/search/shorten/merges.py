@@ -27,6 +27,7 @@ _PAIRS: tuple[tuple[str, tuple[str, ...]], ...] = (
     (rf"simp\b(.*)⏎{_TERM}", (r"simpa\1 using \2",)),
     (r"simp\b(.*)⏎assumption", (r"simpa\1",)),
     (rf"r?intro ([^|]+)⏎{_TERM}", (r"exact fun \1 => \2",)),
+    (r"symm⏎exact ([\w.']+)", (r"exact \1.symm",)),
     (rf"show .*⏎{_TERM}", (r"exact \1",)),
     (r"have (\S+) :.*?= (.+)⏎(?:rcases|cases) \1 with (.+)", (r"obtain \3 := \2",)),
     (r"have (\S+) (:.+?) := (.+)⏎rcases \1 with (.+)", (r"obtain \4 \2 := \3",)),

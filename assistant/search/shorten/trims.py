@@ -27,10 +27,20 @@ _NEVER_SPARE = re.compile(
     r"[·.] |(?:case|next|exact|apply|refine|calc|induction|constructor|left|right|use)\b"
 )
 _OFTEN_SPARE = re.compile(r"(?:dsimp|show|change|unfold|clear|beta_reduce|have|let)\b")
+# Lemmas about a hypothesis, each with the name that it has after a dot.
+_FIELDS = {"le_of_lt": "le", "le_of_eq": "le", "ne_of_lt": "ne", "ne_of_gt": "ne'"}
+_FIELDS |= {"lt_of_le_of_lt": "trans_lt", "lt_of_lt_of_le": "trans_le", "le_antisymm": "antisymm"}
+_FIELDS |= {f"{relation}_trans": "trans" for relation in ("le", "lt", "dvd", "subset")}
+_OF_A_NAME = re.compile(
+    rf"(?<![\w.'@])(?:({'|'.join(_FIELDS)})|(?:Eq|Ne|Iff|And|Or|Subset)\.(\w+))"
+    rf" ({NAME.pattern}(?:\.\d)*)"
+)
+_REFLEXIVE = re.compile(r"(?<![\w.'@])(le|dvd|subset)_refl [\w']+")
 
 
 def trims(text: str, proof: Node) -> Iterator[Guess]:
     code = masked(text)
+    yield from _with_dots(text, code, proof)
     # What a full `simp` leaves changes with the library, so one that others follow keeps `only`.
     followed = {s.start for node in proof.walk() if node.kind in _BLOCKS for s in node.parts[:-1]}
     for node in proof.walk():
@@ -44,6 +54,17 @@ def trims(text: str, proof: Node) -> Iterator[Guess]:
             yield from (g for g in guesses if not kept or g[1].startswith(kept[0], node.start))
         if node.syntax.startswith("calc"):
             yield from _in_calc(text, code, node)
+
+
+def _with_dots(text: str, code: str, proof: Node) -> Iterator[Guess]:
+    """`(le_of_lt h)` is `h.le`, and `(le_refl _)` is `le_rfl`."""
+    dotted = _OF_A_NAME.finditer(code, proof.start, proof.stop)
+    changes = [(found, f"{found[3]}.{found[2] or _FIELDS[found[1]]}") for found in dotted]
+    changes += ((f, f"{f[1]}_rfl") for f in _REFLEXIVE.finditer(code, proof.start, proof.stop))
+    for found, new in changes:
+        start, stop = found.span()
+        is_bracketed = code[start - 1] + code[stop : stop + 1] == "()"
+        yield LIKELY, replaced(text, start - is_bracketed, stop + is_bracketed, new)
 
 
 def _in_block(text: str, steps: tuple[Node, ...]) -> Iterator[Guess]:
@@ -69,6 +90,8 @@ def _in_step(text: str, code: str, step: Node) -> Iterator[Guess]:
         yield UNLIKELY, replaced(text, start, stop, f"apply {found[1]}")
     if found := re.match(r"(?:simp|simpa|simp_all|norm_num)( only)\b", own):
         yield UNLIKELY, replaced(text, start + found.start(1), start + found.end(1), "")
+    if found := re.fullmatch(r"rw \[([^,←]+)\]", text[start:stop]):
+        yield UNLIKELY, replaced(text, start, stop, f"apply {found[1]}")
     if own.startswith("apply "):
         yield from _with_fewer_arguments(text, start + len("apply "), stop)
     if not any(part.kind in ("block", "group", "operand") for part in step.parts):
@@ -120,6 +143,8 @@ def _in_term(text: str, code: str, term: Node) -> Iterator[Guess]:
 def _as_term(text: str, term: Node, step: Node) -> Iterator[Guess]:
     """`by exact e` is `e`. It stays on the line of the step."""
     own = at_margin(text, step.start, step.stop)
+    if found := re.fullmatch(r"rw \[([^,←]+)\]", own):
+        yield EVEN, replaced(text, term.start, term.stop, f"{found[1]} ..")
     if found := re.fullmatch(r"(?:exact|apply)\s+(.*)|(rfl|trivial|calc\b.*)", own, re.S):
         head, gap = text[: term.start], text[term.start + len("by") : step.start].lstrip(" ")
         head = (head.rstrip(" ") if gap.startswith("\n") else head) + gap

@@ -64,3 +64,12 @@ def test_it_cites_neither_a_sorry_nor_a_later_theorem(report):
     new = declared(report.text)
     assert new["finished"] != declared(LONG)["finished"]
     assert "unfinished" not in new["finished"] and "again" not in new["finished"]
+
+
+def test_a_lemma_about_a_hypothesis_goes_after_a_dot(prover):
+    text = """opaque P : Nat → Nat → Prop
+axiom step {a b : Nat} : a = b → 0 < a → P a b
+theorem t (a b : Nat) (h : b = a ∧ 0 < a) : P a b := step (Eq.symm h.1) (And.right h)
+"""
+    (row,) = prover.with_settings(timeout=4).shorten_text(text).results
+    assert "And.right" not in row.proof and "Eq.symm" not in row.proof
