@@ -24,7 +24,7 @@ _RESTATES = re.compile(
 )
 _SPLITS = re.compile(
     r"(fun_induction|fun_cases|induction|cases|rcases|obtain|rintro|split|split_ifs|fin_cases"
-    r"|interval_cases)\b|apply \S*antisymm$|refine ⟨[?_,⟨⟩ ]*⟩$"
+    r"|interval_cases)\b|apply (\S*antisymm|List\.ext_getElem|Array\.ext)$|refine ⟨[?_,⟨⟩ ]*⟩$"
 )
 _OF_DATA = re.compile(r"fun_induction|fun_cases|induction|cases")
 _CHAINED = re.compile(r"\n|;")  # What follows the first word might lose something.

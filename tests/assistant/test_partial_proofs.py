@@ -70,6 +70,12 @@ def test_no_partial_proof_leaves_a_false_goal(counting):
     assert only_result(counting, text).partial is None
 
 
+def test_arrays_are_compared_by_size_and_by_element(counting):
+    text = "opaque f : Nat → Nat\nexample (a : Array Nat) : a.map f = a.map (f ∘ f) := by sorry\n"
+    result = only_result(counting.with_settings(steps=120), text)
+    assert result.partial.startswith("apply Array.ext") and len(result.remaining) == 1
+
+
 def test_an_equation_in_a_lattice_is_split_into_its_two_bounds(mathlib_prover):
     text = (
         "import Mathlib.Order.Lattice\nvariable {α : Type} [Lattice α]\n"

@@ -11,6 +11,7 @@ from lean_bridge.hypergraph.graph import EntityId, Form, Kind
 
 W = WEIGHTS["logic"]
 _EXTENSIONAL = {"Set", "Finset", "Multiset", "Matrix", "Prod", "Subtype", "Equiv", "Fin"}
+_BY_INDEX = {"List": "List.ext_getElem", "Array": "Array.ext"}
 _LATTICE = {"Max.max", "Min.min", "SupSet.sSup", "InfSet.sInf", "iSup", "iInf"}
 _MAX_CASE_SPLITS = 4
 
@@ -83,6 +84,8 @@ def _equality_introductions(goal: Goal) -> Iterator[Candidate]:
         yield step(
             act("ext", (goal.fresh("x"),) if carrier.endswith(("set", "Set")) else ()), W["ext"]
         )
+    elif carrier in _BY_INDEX:
+        yield step(act("apply", Lemma(_BY_INDEX[carrier])), W["by_index"])
     elif carrier in NUMBERS - {"Complex"}:
         yield step(act("apply", Lemma("le_antisymm")), W["antisymm"])
     elif {graph.head(side) for side in sides} & _LATTICE:
