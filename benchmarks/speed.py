@@ -77,6 +77,7 @@ def main() -> None:
     parser.add_argument("--only", help="the goals that have this status in the baseline")
     parser.add_argument("--every", type=int, default=1, help="only every Nth of those")
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--srk", default="full")
     parser.add_argument("--timeout", type=float, default=10)
     arguments = parser.parse_args()
     baseline = {
@@ -88,7 +89,8 @@ def main() -> None:
     def is_wanted(place: Row) -> bool:
         return arguments.only is None or key_of(place) in chosen
 
-    prover = Prover(arguments.project, timeout=arguments.timeout, threads=arguments.threads)
+    options = {name: getattr(arguments, name) for name in ("timeout", "threads", "srk")}
+    prover = Prover(arguments.project, **options)
     with prover, arguments.out.open("x", encoding="utf-8") as out:
         for source in sources(arguments.goals, arguments.imports):
             if arguments.only is None or any(key.split(":")[0] == source.name for key in chosen):
