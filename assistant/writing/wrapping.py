@@ -28,7 +28,8 @@ def wrapped(line: str) -> list[str]:
         return wrapped(margin + tactic[1:-1])
     pieces = _by_structure(tactic)
     if pieces is None:
-        return _at_spaces(line, indent + 4 if tactic.endswith(":= by") else indent + 2)
+        has_lines_below = tactic.endswith(":= by") or tactic.startswith("calc ")
+        return _at_spaces(line, indent + (4 if has_lines_below else 2))
     return [part for piece in pieces for part in wrapped(margin + piece)]
 
 
@@ -74,10 +75,13 @@ def _best_space(line: str, indent: int) -> int | None:
     )
     if (first := next(spaces, None)) is None or first > MAX_WIDTH:
         return first
-    return min(
-        [first, *takewhile(lambda i: i <= MAX_WIDTH, spaces)],
-        key=lambda i: (i < _SHORTEST_LINE, i in blocks, depth[i], line[i - 1] not in "+-,∧", -i),
-    )
+
+    def fault(i: int) -> tuple[int, ...]:
+        starts_proof = line.endswith(":=", 0, i) and not depth[i]
+        is_after_sign = line[i - 1] in "+-,∧"
+        return i < _SHORTEST_LINE, not starts_proof, i in blocks, depth[i], not is_after_sign, -i
+
+    return min([first, *takewhile(lambda i: i <= MAX_WIDTH, spaces)], key=fault)
 
 
 def _by_blocks(line: str) -> dict[int, int]:

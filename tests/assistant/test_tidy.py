@@ -132,6 +132,11 @@ def test_brackets():
     assert [is_atomic(t) for t in ("h.1", "(a + b)", "(a) + (b)", "f x")] == [1, 1, 0, 0]
 
 
+def test_a_long_fact_is_broken_between_its_statement_and_its_proof():
+    claim = f"  have h : {' + '.join(['a * b'] * 9)} = c - 1 :="
+    assert wrapped(f"{claim} (first_lemma a b).trans (second_lemma c)")[0] == claim
+
+
 def test_a_long_line_is_never_broken_within_its_location():
     lemmas = ", ".join(["Nat.add_comm"] * 6)
     lines = wrapped(f"  simp only [{lemmas}] at first second third ⊢")

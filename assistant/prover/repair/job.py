@@ -12,6 +12,7 @@ from assistant.prover.results import Result, Status
 from assistant.prover.revising import Declaration, declarations
 from assistant.prover.selection import EVERYTHING, Selection
 from assistant.prover.solver import Solver
+from assistant.search.repair.dialect import modernised
 from assistant.search.repair.faults import Region
 from assistant.search.repair.mender import Mender
 from assistant.search.repair.polish import polished
@@ -20,6 +21,7 @@ from assistant.search.solve import Effort
 from assistant.sources.native import is_compiler
 from assistant.writing.script import Script
 from lean_bridge.protocol import Diagnostic as Message
+from lean_bridge.text.commands import split_proof
 from lean_bridge.text.lexer import has_hole
 from lean_bridge.workers.document import Diagnostic, Hole
 from lean_bridge.workers.reading import Reading
@@ -55,6 +57,15 @@ class _Repair:
         seconds = self._file.document.worker.clock() - self._declaration.started
         return replace(result, seconds=seconds, **vars(self._effort))
 
+    def _advised(self, error: Message) -> str:
+        """A statement is never changed, but one in an old notation is shown in today's."""
+        statement = split_proof(self._original.text)[0]
+        for new in modernised(statement, 0, len(statement)):
+            if not self._revision.read(f"{new}:= sorry", self._patience).errors:
+                changed = (line.strip() for line in new.split("\n") if line not in statement)
+                return f"{error.message}; Lean accepts the statement with `{' '.join(changed)}`"
+        return error.message
+
     def _outcome(self) -> Result:
         read = partial(self._revision.read, seconds=self._patience, holes=True)
         reading = with_fields_followed(self._original, read)
@@ -63,7 +74,7 @@ class _Repair:
         proofs = values(reading)
         blank = self._blank(reading, proofs)
         if blank.errors and proofs and blank.errors[0].start < proofs[0].start:
-            return self._failure(Status.ERROR, blank.errors[0].message, blank.errors[0])
+            return self._failure(Status.ERROR, self._advised(blank.errors[0]), blank.errors[0])
         holes = [hole for hole in blank.holes if proofs and hole.start > proofs[0].start]
         if blank.errors or not holes or any(hole.kind != "goal" for hole in holes):
             if (text := with_proofs_written(reading)) != reading.text:
@@ -71,7 +82,7 @@ class _Repair:
             proofs, holes = within_data(reading), []
             blank = self._blank(reading, proofs)
             if blank.errors or not proofs:
-                return self._failure(Status.ERROR, self._error.message)
+                return self._failure(Status.ERROR, self._advised(self._error))
         if len(holes) == 1 and (refuted := self._refuted(holes[0])):
             return refuted
         mended = self._mended(reading, proofs)

@@ -49,6 +49,8 @@ def _halved(tactic: str, works: Callable[[str], bool]) -> str:
 def same_lemma(hole: Hole, budget: Budget) -> list[Script]:
     """A lemma whose new name is nothing like its old one is still found by its type."""
     state = hole.states[0]
+    if closes(state, "assumption", budget.within(_TACTIC_SECONDS)):
+        return [Script("assumption")]
     state.warm_library_search()
     result = state.run(budget.clock.attempt("exact?", max(0.0, budget.left()), suggest=True))
     if not isinstance(result, Progress) or result.states or result.assumptions:

@@ -168,7 +168,8 @@ def _in_calc(text: str, code: str, calc: Node) -> Iterator[Guess]:
         yield LIKELY, replaced(text, last.end(), stop, "_")
     for (start, proof), (following, after) in pairwise(zip(starts, proofs, strict=True)):
         relation = _RELATION.search(own, start, proof.start)
-        if relation is None or code[following] != "_":
+        is_commented = text[proof.stop : following].strip()
+        if relation is None or code[following] != "_" or is_commented:
             continue
         one, other = (text[each.start : each.stop] for each in (proof, after))
         pair = re.fullmatch(r"by rw \[(.*)\]⏎by rw \[(.*)\]", f"{one}⏎{other}")

@@ -172,3 +172,11 @@ def test_it_needs_the_worker(monkeypatch):
     monkeypatch.setenv("MATHESIS_WORKER", "off")
     with Prover() as prover, pytest.raises(MathesisError, match="needs the Lean worker"):
         prover.repair_text(TWO)
+
+
+def test_a_statement_in_an_old_notation_is_kept_and_shown_in_todays(prover):
+    text = "theorem old :\n    (λ n, n + 1) 1 = 2 := by\n  rfl\n"
+    report = prover.repair_text(text)
+    (row,) = report.results
+    assert row.status == "error" and report.text == text
+    assert row.message.endswith("; Lean accepts the statement with `(fun n => n + 1) 1 = 2`")
