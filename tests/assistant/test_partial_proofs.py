@@ -79,7 +79,8 @@ def test_arrays_are_compared_by_size_and_by_element(counting):
 def test_an_equation_in_a_lattice_is_split_into_its_two_bounds(mathlib_prover):
     text = (
         "import Mathlib.Order.Lattice\nvariable {α : Type} [Lattice α]\n"
-        "example (f : α → α) (a b : α) (h : f a ≤ a) : a ⊓ b = f a ⊓ b := by sorry\n"
+        "opaque f (a : α) : α := a\n"
+        "example (a b : α) (h : f a ≤ a) : a ⊓ b = f a ⊓ b := by sorry\n"
     )
     result = only_result(mathlib_prover.with_settings(timeout=6), text)
     assert result.partial.startswith("apply le_antisymm")
