@@ -27,6 +27,7 @@ _NEVER_SPARE = re.compile(
     r"[·.] |(?:case|next|exact|apply|refine|calc|induction|constructor|left|right|use)\b"
 )
 _OFTEN_SPARE = re.compile(r"(?:dsimp|show|change|unfold|clear|beta_reduce|have|let)\b")
+_ONE_REWRITE = re.compile(r"rw \[([^,←]+)\]")
 # Lemmas about a hypothesis, each with the name that it has after a dot.
 _FIELDS = {"le_of_lt": "le", "le_of_eq": "le", "ne_of_lt": "ne", "ne_of_gt": "ne'"}
 _FIELDS |= {"lt_of_le_of_lt": "trans_lt", "lt_of_lt_of_le": "trans_le", "le_antisymm": "antisymm"}
@@ -90,7 +91,7 @@ def _in_step(text: str, code: str, step: Node) -> Iterator[Guess]:
         yield UNLIKELY, replaced(text, start, stop, f"apply {found[1]}")
     if found := re.match(r"(?:simp|simpa|simp_all|norm_num)( only)\b", own):
         yield UNLIKELY, replaced(text, start + found.start(1), start + found.end(1), "")
-    if found := re.fullmatch(r"rw \[([^,←]+)\]", text[start:stop]):
+    if found := _ONE_REWRITE.fullmatch(text[start:stop]):
         yield UNLIKELY, replaced(text, start, stop, f"apply {found[1]}")
     if own.startswith("apply "):
         yield from _with_fewer_arguments(text, start + len("apply "), stop)
@@ -143,7 +144,7 @@ def _in_term(text: str, code: str, term: Node) -> Iterator[Guess]:
 def _as_term(text: str, term: Node, step: Node) -> Iterator[Guess]:
     """`by exact e` is `e`. It stays on the line of the step."""
     own = at_margin(text, step.start, step.stop)
-    if found := re.fullmatch(r"rw \[([^,←]+)\]", own):
+    if found := _ONE_REWRITE.fullmatch(own):
         yield EVEN, replaced(text, term.start, term.stop, f"{found[1]} ..")
     if found := re.fullmatch(r"(?:exact|apply)\s+(.*)|(rfl|trivial|calc\b.*)", own, re.S):
         head, gap = text[: term.start], text[term.start + len("by") : step.start].lstrip(" ")
