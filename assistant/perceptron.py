@@ -12,6 +12,8 @@ from lean_bridge.errors import MathesisError
 
 Floats = NDArray[np.float32]
 
+_BLOCK = 64  # For more rows at once BLAS would start threads, and Lean needs the other cores.
+
 
 class _Header(TensorHeader):
     key, description = "mathesis_perceptron", "a perceptron"
@@ -26,10 +28,12 @@ class Perceptron:
     layers: tuple[Floats, ...]
 
     def __call__(self, rows: Floats) -> Floats:
+        count = len(rows)
+        blocks = np.zeros((-(-count // _BLOCK), _BLOCK, rows.shape[1]), np.float32)
+        blocks.reshape(-1, rows.shape[1])[:count] = rows
         for depth, layer in enumerate(self.layers):
-            # BLAS would start threads for this, and Lean needs the other cores.
-            rows = np.einsum("ri,io->ro", rows.clip(0) if depth else rows, layer[:-1]) + layer[-1]
-        return rows
+            blocks = (np.maximum(blocks, 0) if depth else blocks) @ layer[:-1] + layer[-1]
+        return blocks.reshape(-1, blocks.shape[2])[:count]
 
     def pack(self) -> bytes:
         arrays = {str(at): np.ascontiguousarray(layer) for at, layer in enumerate(self.layers)}

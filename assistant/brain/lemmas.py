@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from math import log1p
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from assistant.brain.ranker import DEFINITION, PremiseMatch
 from assistant.brain.view import GoalView, symbol
@@ -15,7 +18,8 @@ from lean_bridge.protocol import Signature
 
 USES = ("apply", "rewrite", "rewrite_back", "forward", "hint", DEFINITION)
 LEMMA_WORDS = 24
-TRAITS = 37
+_FIT_TRAITS, _WITNESS_TRAITS, _STANDING_TRAITS = 33, 4, 2  # in this order
+TRAITS = _FIT_TRAITS + _WITNESS_TRAITS + _STANDING_TRAITS
 _REGION_WORDS = (("head", 1), ("left", 4), ("right", 4), ("given", 3), ("over", 3))
 
 
@@ -45,11 +49,21 @@ def _read(signature: Signature) -> _LemmaSymbols:
 
 def witness_traits(witness: Witness) -> list[float]:
     own = [1.0, min(witness.weight, 4.0), witness.closes, witness.lossless]
-    return [0.0] * (TRAITS - len(own)) + own
+    return [0.0] * _FIT_TRAITS + own + [0.0] * _STANDING_TRAITS
+
+
+def with_every_trait(table: NDArray[Any]) -> NDArray[Any]:
+    """A stored table with a column for each trait. One that it lacks gets zeros."""
+    return np.pad(table, ((0, 0), (0, max(0, TRAITS - table.shape[1]))))
+
+
+def without_unlearnt_traits(table: NDArray[Any]) -> NDArray[Any]:
+    """Undoes `with_every_trait`, so that weights that have not changed keep their checksum."""
+    return np.ascontiguousarray(table[:, : len(np.trim_zeros(table.any(axis=0), "b"))])
 
 
 class LemmaFeatures:
-    """The goal's side of the comparison."""
+    """The goal's side of the comparison. `matches` have the likeliest first."""
 
     def __init__(self, view: GoalView, matches: Sequence[PremiseMatch]) -> None:
         graph = view.graph
@@ -61,6 +75,8 @@ class LemmaFeatures:
         sides = graph.arguments(graph.target) or (graph.target,)
         self._firsts = [symbol(graph, entity) for entity in (graph.target, sides[0], sides[-1])]
         self._fact_heads = set(map(graph.head, graph.facts))
+        names = dict.fromkeys(match.signature.name for match in matches)
+        self._standings = {name: standing for standing, name in enumerate(names)}
         self._best_score = max((match.score for match in matches), default=0.0)
         lines = sorted({m.signature.line for m in matches if m.signature.line}, reverse=True)
         self._ages = {line: age for age, line in enumerate(lines)}
@@ -97,7 +113,9 @@ class LemmaFeatures:
         )
         if line := signature.line:
             found += (1.0, 1 / (1 + self._ages[line]), 1 / (1 + (self._last_line - line) / 30))
-        return lemma.words, found + [0.0] * (TRAITS - len(found))
+        found += [0.0] * (_FIT_TRAITS + _WITNESS_TRAITS - len(found))
+        standing = self._standings[signature.name]
+        return lemma.words, [*found, 3 - log1p(standing), 8 / (4 + standing)]
 
     def _overlap(self, region: frozenset[str]) -> tuple[float, float]:
         """Remembered, since many lemmas have the same symbols in a region."""

@@ -14,7 +14,8 @@ import numpy as np
 from assistant.brain.backends import Backend
 from assistant.brain.batch import Array, Batch
 from assistant.brain.grammar import SYMBOL_NAMES, Need
-from assistant.brain.parameters import parameters_from
+from assistant.brain.lemmas import without_unlearnt_traits
+from assistant.brain.parameters import BY_TRAIT, parameters_from
 from assistant.brain.weights import Weights
 
 MASKED = -1e9  # A softmax gives it exactly nothing, and a row of it is no NaN.
@@ -44,6 +45,7 @@ class Network:
 
     def weights(self) -> Weights:
         arrays = {n: self.backend.get(p).astype(np.float16) for n, p in self.parameters.items()}
+        arrays[BY_TRAIT] = without_unlearnt_traits(arrays[BY_TRAIT])
         return Weights(self.shape, self.operators, SYMBOL_NAMES, arrays)
 
     def encode(self, batch: Batch) -> Encoding:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from assistant.brain.grammar import SYMBOL_NAMES, Need
-from assistant.brain.lemmas import TRAITS
+from assistant.brain.lemmas import TRAITS, with_every_trait
 from assistant.brain.observation import ENERGY_INPUTS
 from assistant.brain.view import POSITIONS
 from assistant.brain.weights import Shape, Weights
@@ -14,6 +14,7 @@ from assistant.brain.words import WORDS
 from assistant.tensor_files import Arrays
 from lean_bridge.errors import MathesisError
 
+BY_TRAIT = "traits.weight"
 _BY_OPERATOR = ("operator_head.weight", "operator_head.bias", "operators.weight")
 
 
@@ -94,6 +95,8 @@ def parameters_from(weights: Weights, operators: Sequence[str]) -> Arrays:
     parameters = {}
     for name, spec in _specs(weights.shape, len(weights.operators), len(weights.symbols)).items():
         array = weights.arrays.get(name)
+        if name == BY_TRAIT and array is not None and array.ndim == 2:
+            array = with_every_trait(array)
         if array is None or array.shape != spec.size:
             raise MathesisError(f"the weights do not fit the Brain: {name} is missing or misshapen")
         if not np.isfinite(array).all():

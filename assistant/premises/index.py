@@ -77,7 +77,7 @@ class PremiseIndex:
         self._modules = [name for name, _ in modules]
         blocks = [*(block for _, block in modules), Block.of([])]
         self._names: list[bytes] = b"".join(block.names for block in blocks).split(b"\0")[:-1]
-        self.traits = traits = np.concatenate([block.traits for block in blocks])
+        self.traits = traits = _joined([block.traits for block in blocks])
         owners = np.repeat(np.arange(len(self)), traits["patterns"])
         self.patterns = PatternTable(np.concatenate([b.patterns for b in blocks]), owners)
         *bags, self._cited = map(np.concatenate, zip(*(b.bags for b in blocks), strict=True))
@@ -120,6 +120,11 @@ class PremiseIndex:
         """Those of the names that are lemmas here."""
         at = positions(self._hashes, hashes)
         return self._by_hash[at[at < len(self)]]
+
+
+def _joined(tables: Sequence[NDArray[np.void]]) -> NDArray[np.void]:
+    """`np.concatenate` would compare the fields of every table, which is most of its time."""
+    return np.frombuffer(b"".join(table.tobytes() for table in tables), tables[0].dtype)
 
 
 def best(scores: Scores, count: int) -> Indices:

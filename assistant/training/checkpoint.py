@@ -7,8 +7,10 @@ import torch
 from pydantic import BaseModel
 from torch import Tensor
 
+from assistant.brain.lemmas import with_every_trait
+from assistant.brain.parameters import BY_TRAIT
 from assistant.jobs.folder import Folder
-from assistant.tensor_files import TensorHeader
+from assistant.tensor_files import Arrays, TensorHeader
 from assistant.training.layouts import CHECKPOINT
 from lean_bridge.errors import MathesisError
 
@@ -47,6 +49,7 @@ def restore(
         return TrainingState(settings=settings)
     state, arrays = TrainingState.read(path)
     folder.require_same(settings, state.settings)
+    _add_new_traits(arrays, model, optimiser)
     groups: dict[str, dict[str, Tensor]] = {}
     for key, array in arrays.items():
         owner, _, name = key.partition(" ")
@@ -59,3 +62,17 @@ def restore(
     moments = {int(index): tensors for index, tensors in groups.items()}
     optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
     return state
+
+
+def _add_new_traits(arrays: Arrays, model: Mapping[str, Tensor], optimiser: Any) -> None:
+    """A checkpoint may be from a Brain that saw fewer traits of a lemma."""
+    optimised = [id(tensor) for group in optimiser.param_groups for tensor in group["params"]]
+    for name, tensor in model.items():
+        if name.removeprefix("brain.") == BY_TRAIT:
+            index = optimised.index(id(tensor))
+            for key in arrays.keys() & {
+                f"network {name}",
+                f"{index} exp_avg",
+                f"{index} exp_avg_sq",
+            }:
+                arrays[key] = with_every_trait(arrays[key])

@@ -13,6 +13,7 @@ from safetensors.numpy import load_file, save
 
 from assistant.actions.action import Lemma
 from assistant.brain.grammar import MAX_TOKENS, OPERATOR_NAMES, SYMBOL_NAMES, SYMBOLS
+from assistant.brain.lemmas import with_every_trait
 from assistant.brain.observation import Observation, observe
 from assistant.jobs.folder import Folder
 from assistant.jobs.processes import Lost
@@ -63,6 +64,7 @@ class Shard(NamedTuple):
 
     def read(self) -> list[Example]:
         arrays, cut = load_file(self.path), len(Observation._fields)
+        arrays["traits"] = with_every_trait(arrays["traits"])
         columns = [np.split(arrays[name], arrays[f"{name}.ends"][:-1]) for name in _COLUMNS]
         rows = zip(*columns, strict=True)
         return [Example(Observation(*row[:cut]), Labels(*row[cut:])) for row in rows]

@@ -95,6 +95,14 @@ def test_a_lemma_that_training_never_saw_comes_first(brain, look):
     assert "grow_le" in dict(ranking.premises[:2]) and "grow" in dict(ranking.premises)
 
 
+def test_the_order_of_the_offers_is_seen(brain, look):
+    shown = look("(a b : Nat) : a * b ≤ b * a + 1")[0]
+    last = [match for match in shown.premises if match.use != "definition"][-1]
+    promoted = replace(shown, premises=(last, *(m for m in shown.premises if m != last)))
+    before, after = (dict(ranking.premises) for ranking in brain.rank([shown, promoted], 1))
+    assert after[last.signature.name] > 2 * before[last.signature.name]
+
+
 def test_energies_and_witnesses_are_seen(brain, look):
     shown = look("(a b : Int) : 2 * a * b ≤ a ^ 2 + b ^ 2")[0]
     read = replace(shown, energies={"cone": 0.0}, witnesses=(Witness(("one", "two")),))
