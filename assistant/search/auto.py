@@ -22,4 +22,7 @@ def search(
     context.favoured_goals = _FAVOURED_GOALS
     tree = new_tree(context, team=settings.team(goal.worker))
     proof = with_helpers(tree, goal, budget, context) if settings.helpers else None
-    return proof or tree.prove(goal, budget.left()) or tree
+    proof = proof or tree.prove(goal, budget.left())
+    if settings.observe:
+        settings.observe(tree, context)
+    return proof or tree

@@ -7,6 +7,7 @@ from assistant.actions.render import Renderer
 from assistant.actions.vocabulary import Vocabulary, available_operators
 from assistant.algebra.printing import bullet
 from assistant.sources.rules.induction import inductions, unblocking_cases
+from assistant.sources.rules.logic import eliminations
 from assistant.sources.rules.table import RULES
 from assistant.writing.script import Script
 from lean_bridge.protocol import Attempt, Failure
@@ -37,6 +38,10 @@ def tools(state):
         ("(f : Nat → Nat) (h : ∀ x, x < f x) : f (2 + 3) ≠ 0", "have h1 := h (2 + 3)"),
         ("(m n : Nat) : ∃ k, m ≤ k ∧ n ≤ k", "refine ⟨max m n, ?_⟩"),
         ("(a b : Nat) (h : half a = b) : half a < 3", "rw [h]"),
+        (
+            "(f g : Nat → Nat) (h : ∀ x, f x = x + 1) (k : ∀ x, g x = 2) : g 0 ≤ f 3",
+            "simp only [h, k] at *",
+        ),
         ("(f g : Nat → Nat) : f = g", "funext x"),
         ("(a : Nat) : a < 2 ∨ 1 < a", "by_cases h : a < 2"),
         ("(a b : Nat) (h : (a : Int) < b) : a < b", "exact_mod_cast h"),
@@ -49,6 +54,13 @@ def test_the_rules_offer_the_everyday_step_and_lean_takes_it(goal_in, statement,
     usable = [a for a in actions if goal.vocabulary.allows(a) and is_well_typed(a, goal.graph)]
     assert tactic in map(renderer.tactic, usable)
     assert not isinstance(state.run(Attempt(tactic=tactic)), Failure)
+
+
+def test_only_a_plain_conjunction_is_safe_to_take_apart(mathlib_goal_in):
+    for fact, is_safe in (("IsLeast s 3", False), ("3 ∈ s ∩ s", True), ("3 ∈ s ∧ 4 ∈ s", True)):
+        text = f"import Mathlib.Order.Bounds.Basic\nexample (s : Set Nat) (h : {fact}) : 5 ∈ s"
+        goal, _ = tools(mathlib_goal_in(f"{text} := sorry"))
+        assert [candidate.safe for candidate in eliminations(goal)] == [is_safe]
 
 
 def test_induction_follows_the_patterns_of_the_goals_functions(goal_in):

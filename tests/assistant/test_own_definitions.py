@@ -6,8 +6,10 @@ import pytest
 
 from assistant.actions.action import Lemma, act
 from assistant.actions.goal import Goal
+from assistant.sources import instances
 from assistant.sources.context import Imports
 from assistant.sources.rules.analogy import analogous_witnesses
+from assistant.sources.source import Leaf
 
 WORD = """inductive Word | nil | cons (letter : Nat) (rest : Word)
 def Word.glue : Word → Word → Word
@@ -102,3 +104,17 @@ example (a b : Nat) (ha : 0 < a) : cost (a + b) = 3 := sorry"""
     )
     assert state.instances(["cost_step"])[0] == "@cost_step a b ha"
     assert state.instances(["cost_le", "List.length_map"]) == ["cost_le (a + b)"]
+
+
+def test_a_goal_may_be_a_lemma_with_one_for_an_argument(prover, goal_in):
+    goal = goal_in(
+        """opaque cost : Nat → Nat
+axiom cost_scaled (k n : Nat) : cost n * k ≤ k ^ n + n
+example (a : Nat) : cost a ≤ 1 + a := sorry"""
+    )
+    context = context_for(prover, goal)
+    (later,) = instances.propose(
+        Leaf(goal, Goal(goal.graph, context.vocabulary), True, 1.0), context
+    )
+    steps = [context.world.step(goal, proposal.action, 5) for proposal in later.find(5)]
+    assert "simpa using cost_scaled 1 a" in [getattr(step, "tactic", None) for step in steps]

@@ -101,11 +101,14 @@ def eliminations(goal: Goal) -> Iterator[Candidate]:
     for fact in goal.facts:
         head = graph.head(fact.form)
         if head in ("And", "Exists") and not offered_safe:
-            offered_safe = True
             unpack = act("obtain", pattern_for(goal, fact.form, goal.namer()), fact.proof)
-            is_plain = fact.form == fact.statement or graph.head(fact.statement) != "Dvd.dvd"
-            offered_safe = is_plain
-            yield safe(unpack, W["unpack"]) if is_plain else step(unpack, W["unpack_divisibility"])
+            if (notion := _library_notion(goal, fact)) is None:
+                offered_safe = True
+                yield safe(unpack, W["unpack"])
+            else:
+                yield step(
+                    unpack, W["unpack_divisibility" if notion == "Dvd.dvd" else "unpack_notion"]
+                )
         elif head == "Or":
             yield step(
                 act("obtain", pattern_for(goal, fact.form, goal.namer()), fact.proof),
@@ -117,6 +120,13 @@ def eliminations(goal: Goal) -> Iterator[Candidate]:
         # The engines read an equation between numbers as it stands.
         kind = step if goal.carrier(equation.statement) in NUMBERS else safe
         yield kind(act("subst", equation.proof), W["subst"])
+
+
+def _library_notion(goal: Goal, fact: Fact) -> str | None:
+    """Such as `IsLeast`. To take it apart hides it from the lemmas and engines that know it."""
+    head = goal.graph.head(fact.statement)
+    is_plain = fact.form == fact.statement or head == "Membership.mem" or goal.is_own_notion(fact)
+    return None if is_plain else head or None
 
 
 def _substitutions(goal: Goal) -> Iterator[Fact]:

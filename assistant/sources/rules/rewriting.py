@@ -17,13 +17,14 @@ _DIVISIONS = {"HDiv.hDiv", "Inv.inv"}
 
 
 def hypothesis_rewrites(goal: Goal) -> Iterator[Candidate]:
-    graph = goal.graph
+    graph, total = goal.graph, list[Operand]()
     for fact in goal.facts:
         telescope = goal.telescope(fact.form)
         sides = goal.sides(telescope.conclusion)
         if sides is None or graph.head(telescope.conclusion) not in ("Eq", "Iff"):
             continue
         if telescope.binders:
+            total += [fact.proof] * _defines_totally(goal, fact, *sides)
             yield from _general_equation(goal, fact, *sides)
             continue
         for side, rule, weight in (
@@ -37,22 +38,25 @@ def hypothesis_rewrites(goal: Goal) -> Iterator[Candidate]:
             for other in goal.facts:
                 if other is not fact and side in graph.visible(other.statement):
                     yield step(act("rw", (rule,), other.proof), W["in_hypothesis"] * weight)
+    if total:  # Nothing is lost by unfolding `∀ x, f x = …`, and engines can read what is left.
+        yield step(act("simp_only", tuple(total), EVERYWHERE), W["total_definition"])
+
+
+def _defines(goal: Goal, left: EntityId, right: EntityId) -> bool:
+    subjects = set(filter(goal.is_variable, goal.graph.visible(left)))
+    return bool(subjects) and subjects.isdisjoint(goal.graph.visible(right))
+
+
+def _defines_totally(goal: Goal, fact: Fact, left: EntityId, right: EntityId) -> bool:
+    arguments = goal.graph.arguments(left)[1:] if goal.graph[left].form is Form.CALL else ()
+    return arguments == goal.telescope(fact.form).binders and _defines(goal, left, right)
 
 
 def _general_equation(
     goal: Goal, fact: Fact, left: EntityId, right: EntityId
 ) -> Iterator[Candidate]:
-    graph = goal.graph
-    subjects = {entity for entity in graph.visible(left) if goal.is_variable(entity)}
-    is_definition = bool(subjects) and not subjects & set(graph.visible(right))
-    if is_definition:
-        # Nothing is lost by unfolding `∀ x, f x = …`, and engines can read what is left.
-        arguments = graph.arguments(left)[1:] if graph[left].form is Form.CALL else ()
-        is_total = arguments == goal.telescope(fact.form).binders
-        yield step(
-            act("simp_only", (fact.proof,), EVERYWHERE),
-            W["total_definition"] if is_total else W["definition"],
-        )
+    if _defines(goal, left, right):
+        yield step(act("simp_only", (fact.proof,), EVERYWHERE), W["definition"])
         yield closer(
             act("norm_num", (fact.proof,)),
             W["norm_num_definition"],

@@ -26,9 +26,17 @@ _UNFOLDINGS: tuple[tuple[set[str], tuple[str, ...]], ...] = (
     ({"Odd", "Nat"}, ("Nat.odd_iff",)),
     ({"Odd", "Int"}, ("Int.odd_iff",)),
 )
+_LONGEST = 150  # `simp` unrolls a longer sum for seconds, and then passes its limit of depth.
+
+
+def _too_long(goal: Goal) -> set[str]:
+    graph = goal.graph
+    ranges = (term for term in goal.subterms if graph.head(term) in ("Finset.range", "Finset.Icc"))
+    ends = ((term, graph.numeral(end)) for term in ranges for end in graph.arguments(term)[-1:])
+    return {graph.head(term) for term, end in ends if end is not None and end > _LONGEST}
 
 
 def standard_unfoldings(goal: Goal) -> tuple[Lemma, ...]:
-    present = goal.heads | goal.types
+    present = (goal.heads | goal.types) - _too_long(goal)
     names = [name for heads, rules in _UNFOLDINGS if heads <= present for name in rules]
     return tuple(Lemma(name) for name in dict.fromkeys(names) if goal.vocabulary.constant(name))

@@ -210,7 +210,9 @@ def _ring(context: Context, claim: Term) -> Term | None:
 
 
 def _has_cast(hypothesis: Term, claim: Term) -> bool:
-    return any(term.head == "cast" and term.free & claim.free for term in hypothesis.subterms())
+    """The length of a sum counts too."""
+    casts = (term for term in hypothesis.subterms() if term.head in ("cast", "∑"))
+    return any(term.args[0].free & claim.free for term in casts)
 
 
 def _equate(scene: Scene, effort: Effort) -> Steps | None:

@@ -12,6 +12,7 @@ from assistant.srk.analysis.scene import Law, Scene, law
 _NAMES = {"∑": "Finset.sum", "∏": "Finset.prod"}
 _SIZES = {"Finset.range": "Finset.card_range", "Finset.univ": "Finset.card_fin"}
 INTERVALS = ("Finset.range", "Finset.Icc", "Finset.Ico", "Finset.Ioc")
+_SUMMING = {"≤": "sum_nonneg", "<": "sum_pos", "=": "sum_eq_zero"}
 
 
 def total(indices: Term, i: Term, body: Term) -> Term:
@@ -54,19 +55,46 @@ def summed(
     is_nested = any(c.height for c in scaled)
     rules = ["Finset.mul_sum" + " _ _ {}" * is_nested] * len(scaled)
     rules += ["← Finset.sum_add_distrib"] * (len(parts) - 1)
-    claim, premise = (whole >= 0, each >= 0) if head == "≤" else (whole.equals(0), each.equals(0))
+    claim, premise = (_compared(head, side) for side in (whole, each))
     premise, slots = everywhere(indices, i, premise), "{}"
     if general:
         c = i.table.variable("c", general[0].type)
         premise = reduce(lambda rest, fact: i.table.claim("→", fact, rest), general[:0:-1], premise)
         premise = i.table.for_all(c, premise.replace({general[0]: c}))
         slots = f"({{}}{' {}' * len(general)})"
-    last = f"exact Finset.sum_{'nonneg' if head == '≤' else 'eq_zero'} {slots}"
+    last, counted = f"exact Finset.{_SUMMING[head]} {slots}", [size(indices) > 0] * (head == "<")
+    last += f" {_nonempty(indices)}" * len(counted)
     proof = f"by rw [{', '.join(rules)}]; {last}" if rules else f"by {last}"
-    return law(claim, proof, *(scaled if is_nested else ()), premise, *general)
+    return law(claim, proof, *(scaled if is_nested else ()), premise, *general, *counted)
+
+
+def _nonempty(indices: Term) -> str:
+    """Its proof, with a slot for that of `0 < size(indices)`."""
+    return f"(Finset.card_pos.1 {_of_card(indices, '{}')})"
+
+
+def _of_card(indices: Term, proof: str) -> str:
+    """Turns a proof about `size(indices)` into one about `Finset.card`."""
+    if size(indices).head == "Finset.card":
+        return proof
+    lemma = _SIZES.get(indices.head, f"Nat.card_{indices.head[7:]}")
+    return f"(by rw [{lemma}]; exact {proof})"
+
+
+def _empty_sum(atom: Term) -> Law:
+    indices = atom.args[0]
+    is_empty = _of_card(indices, "(Nat.not_lt.2 {})")
+    proof = f"by exact Finset.sum_eq_zero fun i hi => absurd (Finset.card_pos.2 ⟨i, hi⟩) {is_empty}"
+    return law(atom.equals(0), proof, size(indices) <= 0)
+
+
+def _compared(head: str, side: Term) -> Term:
+    return {"≤": side >= 0, "<": side > 0, "=": side.equals(0)}[head]
 
 
 def identities(scene: Scene) -> Iterator[Law]:
+    sums = scene.having("∑")
+    yield from (_empty_sum(a) for a in sums if scene.context.proof_of(size(a.args[0]) <= 0))
     atoms = scene.having("∑", "∏")
     for atom in atoms:
         indices, function = atom.args
@@ -177,8 +205,5 @@ def estimates(scene: Scene) -> Iterator[Law]:
         if atom.head == "∏":
             yield law(atom > 0, "Finset.prod_pos {}", strict)
         else:
-            count, inhabited = size(indices), "(Finset.card_pos.1 {})"
-            if count.head != "Finset.card":
-                lemma = _SIZES.get(indices.head, f"Nat.card_{indices.head[7:]}")
-                inhabited = f"(Finset.card_pos.1 (by rw [{lemma}]; exact {{}}))"
-            yield law(atom > 0, f"by exact Finset.sum_pos {{}} {inhabited}", strict, count > 0)
+            proof = f"by exact Finset.sum_pos {{}} {_nonempty(indices)}"
+            yield law(atom > 0, proof, strict, size(indices) > 0)

@@ -11,6 +11,7 @@ from assistant.errors import DeclinedError
 from assistant.srk.analysis.laws.families import Terms, families, is_termwise
 from assistant.srk.analysis.laws.sums import (
     INTERVALS,
+    size,
     summed,
     total,
 )
@@ -61,16 +62,20 @@ def laws(scene: Scene) -> Iterator[Law]:
 
 
 def _hypotheses(terms: Terms) -> Iterator[Law]:
-    """What a `∀`-hypothesis says of two or more terms, added up."""
+    """What a `∀`-hypothesis says of two or more terms, or strictly of one, added up."""
     one = terms.one
     for claim in terms.context.comparisons:
         if claim.args[0].type is one.type and claim.head != "≠" and terms.i in claim.free:
             parts = [(one.like(c), t) for c, t in summands(claim.args[1] - claim.args[0])]
-            if sum(terms.i in t.free for _, t in parts) > 1 and any(
-                t in terms.bodies for _, t in parts
-            ):
-                parts = [(c, t) if terms.i in t.free else (c * t, one) for c, t in parts]
+            if not any(t in terms.bodies for _, t in parts):
+                continue
+            are_several = sum(terms.i in t.free for _, t in parts) > 1
+            parts = [(c, t) if terms.i in t.free else (c * t, one) for c, t in parts]
+            if are_several:
                 yield summed(terms.indices, terms.i, parts, "=" if claim.head == "=" else "≤")
+            if claim.head == "<":
+                yield summed(terms.indices, terms.i, parts, "<")
+                terms.scene.context.doubts.append(size(terms.indices) > 0)
 
 
 def _reflection(scene: Scene, atom: Term) -> Iterator[Law]:
