@@ -15,15 +15,15 @@ def read(query: Query) -> Reading:
     if not is_own(Goal(query.graph, query.vocabulary)):
         query = query.within(_SECOND_OPINION)
     context, target = Context.of(query)
-    places = [
-        p for claim, p in context.known.items() if p.isidentifier() and _has_outer_cast(claim)
-    ]
-    if places := list(dict.fromkeys(places + ["⊢"] * _has_outer_cast(target))):
-        opening = "push_cast" + f" at {' '.join(places)}" * (places != ["⊢"])
-        with query.after([opening]) as goals:
-            if goals is not None:
-                rest = (step for goal in goals for step in _steps(*Context.of(goal)))
-                return Reading(0.0, (Witness((opening, *rest)),))
+    named = {claim: proof for claim, proof in context.known.items() if proof.isidentifier()}
+    for tactic, is_needed in (("zify", _sums_naturals), ("push_cast", _has_outer_cast)):
+        places = (place for claim, place in (named | {target: "⊢"}).items() if is_needed(claim))
+        if at := " ".join(dict.fromkeys(places)):
+            opening = tactic if at == "⊢" else f"{tactic} at {at}"
+            with query.after([opening]) as goals:
+                if goals is not None:
+                    rest = (step for goal in goals for step in _steps(*Context.of(goal)))
+                    return Reading(0.0, (Witness((opening, *rest)),))
     return Reading(0.0, (Witness(_steps(context, target)),))
 
 
@@ -31,6 +31,15 @@ def _steps(context: Context, target: Term) -> tuple[str, ...]:
     if (steps := prove(context, target)) is None:
         raise DeclinedError("the laws on offer do not give the goal")
     return context.workspace.finished(context.close(steps))
+
+
+def _sums_naturals(claim: Term) -> bool:
+    """Of an unknown sequence. The laws for such sums need a ring."""
+    sums = (term for term in claim.subterms() if term.head == "∑" and term.sort == "Nat")
+    is_plain = claim.is_comparison and claim.args[0].sort == "Nat"
+    return is_plain and any(
+        part.head == "call" for s in sums for part in s.args[1](s.args[1].typical).subterms()
+    )
 
 
 def _has_outer_cast(claim: Term) -> bool:

@@ -37,5 +37,9 @@ def _weight(goal: Goal) -> float:
 
 
 ENGINE = Engine(
-    _weight, lazy("assistant.srk.enumeration.engine:read"), seconds=0.2, first_share=0.3
+    _weight,
+    lazy("assistant.srk.enumeration.engine:read"),
+    seconds=0.2,
+    first_share=0.3,
+    refute=lazy("assistant.srk.enumeration.engine:refute"),
 )

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from assistant.algebra.terms.term import Term
 from assistant.errors import DeclinedError
 from assistant.srk.analysis.context import Context
-from assistant.srk.engine import Query, Reading, Witness
+from assistant.srk.engine import Query, Reading, Refutation, Witness
 from assistant.srk.enumeration.cases import Enumerator
 from assistant.srk.enumeration.sets import extreme_members, listed_sets, unfoldings
+from assistant.srk.models.countermodel import by_negation
 from assistant.srk.steps import focused
 
 
@@ -25,6 +26,13 @@ def read(query: Query) -> Reading:
     for witness in _witnesses(context, target):
         return Reading(0.0, (witness,))
     raise DeclinedError("the integers were not bounded")
+
+
+def refute(query: Query) -> Refutation | None:
+    """A wrong size of a set."""
+    graph = query.graph
+    is_counted = "Set.ncard" in map(graph.head, graph.visible(graph.target))
+    return by_negation(query, read) if is_counted and not graph.context else None
 
 
 def _witnesses(context: Context, target: Term) -> Iterator[Witness]:

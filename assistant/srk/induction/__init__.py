@@ -27,7 +27,8 @@ def _weight(goal: Goal) -> float:
             forms = {graph[e].form for e in graph.visible(*last)}
             if forms & {Form.VARIABLE, Form.BOUND}:
                 return WEIGHTS["engines"]["induction"]
-    return WEIGHTS["engines"]["induction"] * has_series
+    has_sequence = any(graph[term].form is Form.CALL for term in goal.in_target)
+    return WEIGHTS["engines"]["induction_other" if has_sequence else "induction"] * has_series
 
 
 ENGINE = Engine(_weight, lazy("assistant.srk.induction.engine:read"), seconds=0.4, first_share=0.5)

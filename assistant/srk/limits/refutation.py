@@ -1,7 +1,6 @@
 """A limit of an explicit function that its values deny is refuted by proving its negation."""
 
 import contextlib
-from dataclasses import replace
 from itertools import product
 
 from assistant.algebra.terms.term import ORDERED, Term
@@ -13,7 +12,7 @@ from assistant.srk.engine import Query, Refutation
 from assistant.srk.limits.engine import read
 from assistant.srk.limits.game import all_parts
 from assistant.srk.limits.unfolding import meanings, own_definitions, unfolded
-from assistant.srk.models.countermodel import is_proof, negated
+from assistant.srk.models.countermodel import by_negation
 
 _TOLERANCE, _NEAR, _FAR = 0.01, 1e-7, 10**5
 
@@ -25,11 +24,7 @@ def refute(query: Query) -> Refutation | None:
         with unfolded(query, own_definitions(query) + meanings(query.graph)) as (_, plain):
             if not _looks_false(*Context.of(plain)):
                 return None
-        with negated(query) as (negation, statement):
-            (witness,) = read(replace(query, state=negation, graph=statement.graph)).witnesses
-            proof = "\n".join(witness.steps)
-            if is_proof(negation.run(query.kernel_check(proof, query.remaining()))):
-                return Refutation("the statement is false as it stands", proof)
+        return by_negation(query, read)
     return None
 
 

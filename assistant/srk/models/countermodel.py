@@ -2,12 +2,12 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 
 from assistant.errors import DeclinedError
-from assistant.srk.engine import Query, Refutation
+from assistant.srk.engine import Query, Reading, Refutation
 from assistant.srk.models.connectives import Holds, connective, truth
 from assistant.srk.models.statement import Binder, Role, Statement
 from lean_bridge.hypergraph.graph import EntityId, Form, Hypergraph
@@ -123,3 +123,13 @@ def refute_with(
 
 def is_proof(result: Progress | Failure) -> bool:
     return isinstance(result, Progress) and not result.states and not result.assumptions
+
+
+def by_negation(query: Query, read: Callable[[Query], Reading]) -> Refutation | None:
+    """For a statement with no variables, whose negation an engine can prove."""
+    with negated(query) as (negation, statement):
+        witness, *_ = read(replace(query, state=negation, graph=statement.graph)).witnesses
+        proof = "\n".join(witness.steps)
+        if is_proof(negation.run(query.kernel_check(proof, query.remaining()))):
+            return Refutation("the statement is false as it stands", proof)
+    return None

@@ -56,6 +56,8 @@ def test_numbers_are_enclosed(closed_by, statement):
     [
         "(n : ℕ) (x : Fin n → ℝ) (h : ∀ i, 0 < x i) : (n : ℝ) ^ 2 ≤ (∑ i, x i) * ∑ i, 1 / x i",
         "(n : ℕ) (x : Fin n → ℝ) (h : ∀ i, 0 < x i) (k : ∑ i, x i = n) : ∏ i, x i ≤ 1",
+        "(n : ℕ) (a : ℕ → ℕ) : (∑ i ∈ range n, a i) ^ 2 ≤ n * ∑ i ∈ range n, a i ^ 2",
+        "(n : ℕ) (a : ℕ → ℤ) : (∑ i ∈ range n, a i) ^ 2 ≤ n * ∑ i ∈ range n, a i ^ 2",
         "(n : ℕ) (a : ℕ → ℝ) (h : ∀ i, a i < 2) (k : ∑ i ∈ range n, a i = 6) : 4 ≤ n",
         "{ι : Type*} (s : Finset ι) (a b : ι → ℝ) (h : ∀ i ∈ s, a i < b i) (k : 2 ≤ #s)"
         " : ∑ i ∈ s, a i < ∑ i ∈ s, b i",

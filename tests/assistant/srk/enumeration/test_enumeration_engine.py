@@ -1,6 +1,6 @@
 import pytest
 
-from assistant.srk.enumeration.engine import read
+from assistant.srk.enumeration.engine import read, refute
 
 
 @pytest.mark.parametrize(
@@ -39,6 +39,11 @@ def test_sets(closed_by, statement):
 )
 def test_declines(declined_by, statement):
     declined_by(read, statement)
+
+
+def test_only_a_wrong_size_is_refuted(real_query):
+    sizes = (real_query(f": {{x : ℤ | |3 * x - 1| ≤ 10}}.ncard = {size}") for size in (6, 7))
+    assert [refute(query) is not None for query in sizes] == [True, False]
 
 
 def test_steps_after_an_open_fact_are_focused(real_query):
