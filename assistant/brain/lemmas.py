@@ -59,7 +59,8 @@ def with_every_trait(table: NDArray[Any]) -> NDArray[Any]:
 
 def without_unlearnt_traits(table: NDArray[Any]) -> NDArray[Any]:
     """Undoes `with_every_trait`, so that weights that have not changed keep their checksum."""
-    return np.ascontiguousarray(table[:, : len(np.trim_zeros(table.any(axis=0), "b"))])
+    last = np.flatnonzero(table.any(axis=0)).max(initial=0)
+    return np.ascontiguousarray(table[:, : last + 1])
 
 
 class LemmaFeatures:

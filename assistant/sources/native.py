@@ -35,7 +35,8 @@ def propose(leaf: Leaf, context: Context) -> Iterator[Choice[Action]]:
         return []
 
     if context.allows_native:
+        weight = W["root" if leaf.is_root else "allowed"]
         for text in filter(None, (blasting, "native_decide" * is_closed(leaf.goal))):
-            yield Proposal(act("proposed", Text(text)), W["allowed"], 0.0, _SECONDS, limit)
+            yield Proposal(act("proposed", Text(text)), weight, 0.0, _SECONDS, limit)
     elif blasting:
         yield Deferred(probe, W["probe"], _SECONDS)
