@@ -171,6 +171,10 @@ class Signature(NamedTuple):
     line: int | None = None  # where the open file declares it; None if it is imported
 
     @property
+    def is_lemma(self) -> bool:
+        return self.kind != "definition" and bool(self.conclusion)
+
+    @property
     def conclusion(self) -> str:
         """The constant at its head, if there is one."""
         return "".join(self.regions[0]) if self.regions else ""

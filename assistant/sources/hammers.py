@@ -33,7 +33,7 @@ def propose(leaf: Leaf, context: Context) -> Iterator[Deferred[Action]]:
             h.name for h in context.hits(leaf.state) if h.chance > _LEAST_CHANCE
         )
         found = context.relevant(leaf.state, leaf.goal, list(likeliest))
-        lemmas = [lemma for lemma in found if lemma.kind != "definition" and lemma.conclusion]
+        lemmas = [lemma for lemma in found if lemma.is_lemma]
         return context.proposals(_hammers(leaf.goal, lemmas, context), share)
 
     share = leaf.lemma_discount * (1.0 if leaf.is_root else W["subgoal"])

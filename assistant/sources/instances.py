@@ -21,7 +21,7 @@ def propose(leaf: Leaf, context: Context) -> Iterator[Deferred[Action]]:
         assert leaf.goal is not None
         fits = {hit.name: hit.score for hit in context.hits(leaf.state)}
         relevant = context.relevant(leaf.state, leaf.goal, list(fits)[: 2 * _LEMMAS])
-        lemmas = [s.name for s in relevant if s.kind != "definition" and s.conclusion]
+        lemmas = [s.name for s in relevant if s.is_lemma]
         facts = [f"have := {term}" for term in leaf.state.instances(lemmas[:_LEMMAS])]
         terms = leaf.state.instances(sorted(lemmas, key=lambda name: -fits[name])[:_NEAREST])
         weights: dict[str, float] = {}

@@ -26,12 +26,15 @@ _UNFOLDINGS: tuple[tuple[set[str], tuple[str, ...]], ...] = (
     ({"Odd", "Nat"}, ("Nat.odd_iff",)),
     ({"Odd", "Int"}, ("Int.odd_iff",)),
 )
+_RANGES = ("Finset.range", "Finset.Icc")
 _LONGEST = 150  # `simp` unrolls a longer sum for seconds, and then passes its limit of depth.
 
 
 def _too_long(goal: Goal) -> set[str]:
+    if goal.heads.isdisjoint(_RANGES):
+        return set()
     graph = goal.graph
-    ranges = (term for term in goal.subterms if graph.head(term) in ("Finset.range", "Finset.Icc"))
+    ranges = (term for term in goal.subterms if graph.head(term) in _RANGES)
     ends = ((term, graph.numeral(end)) for term in ranges for end in graph.arguments(term)[-1:])
     return {graph.head(term) for term, end in ends if end is not None and end > _LONGEST}
 
